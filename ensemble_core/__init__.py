@@ -1,0 +1,1 @@
+"""Compare ensemble methods on a table."""

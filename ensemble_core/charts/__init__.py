@@ -1,0 +1,1 @@
+"""Plotly figures, each with its question, its reading and its numbers."""

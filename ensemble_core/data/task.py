@@ -1,0 +1,91 @@
+"""What to predict, from which columns, as the plain arrays that fits work on."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ensemble_core.arrays import Array
+from ensemble_core.data.table import Table
+from ensemble_core.notices import Notice
+
+TaskKind = Literal["classification", "regression"]
+
+
+@dataclass(frozen=True)
+class TaskOptions:
+    """The user's choices. `None` and empty mean "make the safe choice"."""
+
+    target: str
+    kind: TaskKind | None = None
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    """Columns to use although a check left them out or doubts them."""
+    positive: str | None = None
+    balance: bool = False
+    """Weight the rows so that every class counts the same in training."""
+    group: str | None = None
+    time: str | None = None
+    copies_together: bool | None = None
+    sample_rows: int | None = None
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of `Task.x`. A date gives several, told apart by `part`."""
+
+    column: str
+    levels: tuple[str, ...] = ()
+    """A category's labels in the order of their codes; empty for a number."""
+    part: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    table: Table
+    options: TaskOptions
+    rows: Array
+    """The positions in the table of the rows that are studied."""
+    x: Array
+    """[row, feature] float64: numbers as read and category codes, NaN where missing. Nothing is learned yet."""
+    y: Array
+    """Positions in `classes`, or float64 numbers."""
+    features: tuple[Feature, ...]
+    classes: tuple[str, ...]
+    """Empty for regression."""
+    positive: int | None
+    """With two classes, the position of the one that precision, recall and the cut-off speak of."""
+    units: Array
+    """Integers from 0. Rows of one unit (a group, copies of a row, one moment) are never split apart.
+
+    With `options.time`, a later moment has a larger unit.
+    """
+    metric: str
+    """The metric that suits this table."""
+    notices: tuple[Notice, ...]
+    """The checks' notices; the reader's are on the table."""
+
+    @property
+    def kind(self) -> TaskKind:
+        return "classification" if self.classes else "regression"
+
+    @property
+    def used(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(feature.column for feature in self.features))
+
+    @property
+    def class_counts(self) -> dict[str, int]:
+        if not self.classes:
+            return {}
+        return dict(zip(self.classes, np.bincount(self.y, minlength=len(self.classes)).tolist(), strict=True))
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever anything that a fit can see does."""
+        facts = (self.features, self.classes, self.positive, self.options.balance, self.options.time)
+        digest = hashlib.sha256(repr(facts).encode())
+        for array in (self.x, self.y, self.units):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""Plan the fits of a study, run them and keep their results."""

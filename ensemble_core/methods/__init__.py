@@ -1,0 +1,1 @@
+"""Every learner, family and combiner, each declared once."""

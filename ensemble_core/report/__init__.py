@@ -1,0 +1,1 @@
+"""What leaves the product: the report, spreadsheets and the script."""
