@@ -1,0 +1,162 @@
+"""Which rows each fit learns from and is scored on. A unit's rows always stay together."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ensemble_core.arrays import Array
+from ensemble_core.errors import InputError
+
+BLOCKS = 16
+FEWEST_CURVE_ROWS = 30
+INNER_FOLDS = 4
+
+RowPair = tuple[Array, Array]
+
+
+class Part(NamedTuple):
+    """Names a set of training rows. They are scored on fold `fold`."""
+
+    repeat: int
+    fold: int
+    share: int = 1
+    """Only one in `share` of the training fold is used. Piece 0 of a smaller share lies within a larger's."""
+    piece: int = 0
+    inner: int = -1
+    """An inner fold that is held out as well, to teach a combiner."""
+    noise: int = 0
+    """The percentage of training targets that are spoiled on purpose."""
+
+
+def deal(units: Array, strata: Array, hands: int, seed: tuple[int, ...]) -> Array:
+    """Each row's hand, when units are dealt like cards: class by class, large units first."""
+    _, unit_of_row, sizes = np.unique(units, return_inverse=True, return_counts=True)
+    by_frequency = np.argsort(np.argsort(-np.bincount(strata), kind="stable"))
+    rarest = np.zeros(len(sizes), np.intp)
+    np.maximum.at(rarest, unit_of_row, by_frequency[strata])
+    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    keys = (rarest * 64 - np.log2(sizes).astype(np.intp) + 63).astype(np.uint16)
+    hand = np.empty(len(sizes), np.int16)
+    hand[shuffled[np.argsort(keys[shuffled], kind="stable")]] = np.arange(len(sizes)) % hands
+    return hand[unit_of_row]
+
+
+def _periods(units: Array, count: int) -> Array:
+    """Each row's period, for consecutive periods of nearly equal size, none of them empty."""
+    _, unit_of_row, sizes = np.unique(units, return_inverse=True, return_counts=True)
+    steps = np.arange(1, count)
+    starts = np.searchsorted(np.cumsum(sizes), steps * len(units) / count, "right")
+    starts = np.maximum.accumulate(np.clip(starts - steps, 0, len(sizes) - count)) + steps
+    return np.searchsorted(starts, unit_of_row, "right").astype(np.int16)
+
+
+def assign_folds(units: Array, strata: Array, count: int, ordered: bool, seed: tuple[int, ...]) -> Array:
+    """Each row's fold, with fewer folds if units run out. Rows in fold -1 are never held out."""
+    available = np.count_nonzero(np.bincount(units))
+    if ordered or available < 2:
+        return _periods(units, min(count + 1, available)) - 1
+    return deal(units, strata, min(count, available), seed)
+
+
+def hold_out(folds: Array, fold: int, ordered: bool) -> RowPair:
+    return np.flatnonzero(folds < fold if ordered else folds != fold), np.flatnonzero(folds == fold)
+
+
+@dataclass(frozen=True, eq=False)
+class Splits:
+    units: Array
+    strata: Array
+    """Classes, or zeros."""
+    count: int
+    ordered: bool
+    seed: int
+    dealt: dict[int, Array] = field(default_factory=dict)
+    """The folds of each repeat so far. A saved study keeps them, so it does not depend on the dealing."""
+    _memo: dict[Part, Array] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        available = np.count_nonzero(np.bincount(self.units))
+        if available < self.count + self.ordered:
+            noun = "different times" if self.ordered else "separate rows or groups"
+            raise InputError(
+                f"{self.count} folds need {self.count + self.ordered} {noun}, and the table has {available}. "
+                "Use fewer folds, or split by another column."
+            )
+
+    def folds(self, repeat: int) -> Array:
+        if repeat not in self.dealt:
+            self.dealt[repeat] = assign_folds(
+                self.units, self.strata, self.count, self.ordered, (self.seed, repeat)
+            )
+        return self.dealt[repeat]
+
+    def outer(self, repeats: int = 1) -> list[Part]:
+        return [Part(repeat, fold) for repeat in range(repeats) for fold in range(self.count)]
+
+    def test(self, part: Part) -> Array:
+        if part.inner < 0:
+            return np.flatnonzero(self.folds(part.repeat) == part.fold)
+        if self._pairs(part):
+            return np.flatnonzero(np.isin(self.folds(part.repeat), (part.fold, part.inner)))
+        outer = part._replace(inner=-1)
+        return self.train(outer)[self.inner_folds(outer) == part.inner]
+
+    def train(self, part: Part) -> Array:
+        if part.inner >= 0:
+            outer = part._replace(inner=-1)
+            return self.train(outer)[hold_out(self.inner_folds(outer), part.inner, self.ordered)[0]]
+        rows, _ = hold_out(self.folds(part.repeat), part.fold, self.ordered)
+        if part.share == 1:
+            return rows
+        whole = Part(part.repeat, part.fold)
+        if whole not in self._memo:
+            self._memo[whole] = deal(self.units[rows], self.strata[rows], BLOCKS, (self.seed, *whole[:2], 1))
+        return rows[self._memo[whole] % part.share == part.piece]
+
+    def spare(self, part: Part) -> Array:
+        """Rows of the training fold that a fit on a share of it leaves unused."""
+        if part.share == 1:
+            return np.empty(0, np.intp)
+        return self.train(part._replace(piece=part.piece ^ 1, inner=-1))
+
+    def inner_folds(self, part: Part) -> Array:
+        """The inner fold of each training row."""
+        rows = self.train(part)
+        if self._pairs(part):
+            return np.asarray(self.folds(part.repeat)[rows])
+        key = part._replace(inner=0, noise=0)
+        if key not in self._memo:
+            seed = (self.seed, *part[:4], 2)
+            self._memo[key] = assign_folds(
+                self.units[rows], self.strata[rows], INNER_FOLDS, self.ordered, seed
+            )
+        return self._memo[key]
+
+    def inner(self, part: Part) -> list[Part]:
+        """The parts whose held-out outputs teach a combiner that is trained on `part`."""
+        if self._pairs(part):
+            others = (fold for fold in range(self.count) if fold != part.fold)
+            return [
+                part._replace(fold=min(part.fold, other), inner=max(part.fold, other)) for other in others
+            ]
+        return [part._replace(inner=fold) for fold in range(self.inner_folds(part).max() + 1)]
+
+    def shares(self) -> list[int]:
+        """The points of the learning curve, beyond the whole training fold: 2, 4, 8 and 16, while rows last."""
+        folds = self.outer()
+
+        def fewest(share: int) -> int:
+            return min(
+                len(self.train(p._replace(share=share, piece=piece))) for p in folds for piece in (0, 1)
+            )
+
+        return [share for share in (2, 4, 8, 16) if fewest(share) >= (2 if share == 2 else FEWEST_CURVE_ROWS)]
+
+    def bare(self) -> "Splits":
+        """A copy to send to a worker: the folds, without what can be derived from them."""
+        return replace(self, dealt=dict(self.dealt), _memo={})
+
+    def _pairs(self, part: Part) -> bool:
+        """Holding out folds 1 and 2 teaches the combiners of both, so one fit serves two."""
+        return part.share == 1 and self.count > 2 and not self.ordered

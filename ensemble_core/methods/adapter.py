@@ -1,0 +1,54 @@
+"""A scikit-learn estimator as a model."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ensemble_core.arrays import Outputs
+from ensemble_core.data.features import Features
+from ensemble_core.data.training import Training
+from ensemble_core.methods.model import Model, softmax
+
+View = Literal["scaled", "for_trees"]
+
+
+@dataclass(frozen=True, eq=False)
+class Adapted(Model):
+    """Pads the classes that the training rows lacked, and undoes the scaling of a number target."""
+
+    estimator: Any
+    view: View
+    classes: int
+    centre: float = 0.0
+    scale: float = 1.0
+
+    def predict(self, x: Features) -> Outputs:
+        matrix = getattr(x, self.view)
+        if not self.classes:
+            return np.asarray(self.estimator.predict(matrix)[:, None] * self.scale + self.centre)
+        if hasattr(self.estimator, "predict_proba"):
+            seen = self.estimator.predict_proba(matrix)
+        else:
+            scores = self.estimator.decision_function(matrix)
+            seen = softmax(np.column_stack([-scores, scores]) / 2 if scores.ndim == 1 else scores)
+        outputs = np.zeros((len(x), self.classes))
+        outputs[:, self.estimator.classes_] = seen
+        return outputs
+
+
+def adapt(estimator: Any, training: Training, view: View = "scaled") -> Adapted:
+    """Fit the estimator. A number target is standardised, so that settings mean the same in any unit."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    matrix, y, weights = getattr(training.x, view), training.y, training.weights
+    if weights is not None and not weights.all():
+        matrix, y, weights = matrix[weights > 0], y[weights > 0], weights[weights > 0]
+    centre, scale = (0.0, 1.0) if training.classes else (float(y.mean()), float(y.std()) or 1.0)
+    keywords = {} if weights is None else {"sample_weight": weights}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        estimator.fit(matrix, y if training.classes else (y - centre) / scale, **keywords)
+    return Adapted(estimator, view, training.classes, centre, scale)

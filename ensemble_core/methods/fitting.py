@@ -1,0 +1,94 @@
+"""The two ways in to a fit: a member as it is, and a whole method with honest probabilities."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.features import Features
+from ensemble_core.data.training import Rows, Training
+from ensemble_core.methods.model import Constant, Model, Step, softmax
+from ensemble_core.methods.spec import Method
+
+_ROWS_FOR_CALIBRATION = 5_000
+
+
+def fit_member(method: Method, training: Training) -> Model:
+    if training.weights is not None and not method.spec.takes_weights:
+        training = replace(training.take(_resample(training)), weights=None)
+    y = training.y if training.weights is None else training.y[training.weights > 0]
+    if not len(y) or y.min() == y.max():
+        return Constant(training.targets[np.argmax(training.row_weights)])
+    return method.spec.fit(method, training)
+
+
+def fit_method(method: Method, training: Training, spare: Rows | None = None) -> Model:
+    """Scores become probabilities on rows the model has not seen: `spare` ones, or else in a rehearsal."""
+    model = fit_member(method, training)
+    if not (training.classes and gives_scores(method)):
+        return model
+    if spare is not None:
+        spare = spare.take(np.arange(0, len(spare.y), 1 + len(spare.y) // _ROWS_FOR_CALIBRATION))
+        weights = 1 / np.bincount(spare.y)[spare.y] if spare.balance else np.ones(len(spare.y))
+        return Tempered(
+            model, _sharpness(model.predict(training.encoder.encode(spare.raw)), spare.y, weights)
+        )
+    for train, test in replace(training, folds=None).inner(3)[-1:]:
+        inner = training.take(train)
+        outputs = fit_member(method, inner).predict(training.x.take(test))
+        return Tempered(model, _sharpness(outputs, training.y[test], training.row_weights[test]))
+    return model
+
+
+def gives_scores(method: Method) -> bool:
+    return method.spec.gives_scores or (method.spec.role == "family" and gives_scores(method.base))
+
+
+@dataclass(frozen=True, eq=False)
+class Tempered(Model):
+    """Temperature scaling: it sharpens or softens the outputs, and never changes the predicted class."""
+
+    model: Model
+    sharpness: float
+
+    def predict(self, x: Features) -> Outputs:
+        return self._temper(self.model.predict(x))
+
+    def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
+        for step in self.model.unfold(x, sizes):
+            yield step if step.combined is None else step._replace(combined=self._temper(step.combined))
+
+    def facts(self) -> dict[str, Array]:
+        return self.model.facts()
+
+    def _temper(self, outputs: Outputs) -> Outputs:
+        return softmax(self.sharpness * _logs(outputs))
+
+
+def _logs(outputs: Outputs) -> Array:
+    return np.asarray(np.log(np.maximum(outputs.astype(float), 1e-30)))
+
+
+def _sharpness(outputs: Outputs, y: Array, weights: Array) -> float:
+    """The factor on the log outputs with the lowest log loss, which is convex in it.
+
+    As in Platt's method, the truth is softened by one row, so a flawless rehearsal cannot promise certainty.
+    """
+    logs, classes = _logs(outputs), outputs.shape[1]
+    truth = (np.eye(classes)[y] * len(y) + 1) / (len(y) + classes)
+    low, high = np.log(1e-3), np.log(1e4)
+    for _ in range(14):
+        middle = (low + high) / 2
+        slope = weights @ ((softmax(np.exp(middle) * logs) - truth) * logs).sum(axis=1)
+        low, high = (middle, high) if slope < 0 else (low, middle)
+    return float(np.exp((low + high) / 2))
+
+
+def _resample(training: Training) -> Array:
+    """Rows repeated in proportion to their weights. Whole-number weights are followed exactly."""
+    weights = training.row_weights
+    if np.array_equal(weights, np.round(weights)) and weights.any():
+        return np.repeat(np.arange(len(weights)), weights.astype(np.intp))
+    chances = weights / weights.sum() if weights.any() else None
+    return np.sort(training.rng().choice(len(weights), len(weights), p=chances))

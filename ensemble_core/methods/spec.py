@@ -1,0 +1,154 @@
+"""How a method is declared. The form, the command line, the docs and the contract tests all read this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from ensemble_core.data.training import Training
+from ensemble_core.errors import InputError
+from ensemble_core.methods.model import Model
+
+Value = int | float | str | bool
+Role = Literal["learner", "ensemble", "family", "combiner"]
+Idea = Literal["single", "parallel", "serial", "hybrid", "mixed"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Its type is that of its default."""
+
+    name: str
+    label: str
+    default: Value
+    help: str
+    low: float = 0
+    high: float = 0
+    choices: tuple[str, ...] = ()
+    grid: tuple[Value, ...] = ()
+    """Values worth trying, from the simplest model to the most flexible, for tuning and for curves."""
+
+    def parse(self, value: Value) -> Value:
+        text = str(value).strip()
+        if isinstance(self.default, bool | str):
+            known: dict[str, Value] = {c: c for c in self.choices} or {"true": True, "false": False}
+            if text.lower() not in known:
+                raise InputError(f"The setting {self.name} is one of {', '.join(known)}, not {text!r}.")
+            return known[text.lower()]
+        whole = isinstance(self.default, int)
+        try:
+            number = float(text)
+        except ValueError:
+            number = float("nan")
+        if not self.low <= number <= self.high or (whole and not number.is_integer()):
+            noun = "a whole number" if whole else "a number"
+            raise InputError(
+                f"The setting {self.name} is {noun} from {self.low:g} to {self.high:g}, not {text!r}."
+            )
+        return int(number) if whole else number
+
+
+def members_setting(default: int = 100, help: str = "How many models are trained and combined.") -> Setting:
+    return Setting("members", "Members", default, help + " More is slower, and rarely worse.", 1, 2000)
+
+
+class Cost(NamedTuple):
+    """Rough seconds for one model or one member, to order the work and to warn. Runs correct it as they go."""
+
+    fixed: float = 0.002
+    per_cell: float = 1e-6
+    per_pair: float = 0.0
+    """Per column and pair of rows, for learners that compare every row with every other."""
+    per_class: bool = False
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    label: str
+    summary: str
+    fit: Callable[["Method", Training], Model] = field(compare=False)
+    settings: tuple[Setting, ...] = ()
+    role: Role = "learner"
+    idea: Idea = "single"
+    regression: bool = True
+    takes_weights: bool = True
+    """If not, it is fitted on a weighted resample instead."""
+    gives_scores: bool = False
+    """Its outputs rank the classes but are not probabilities until they are calibrated."""
+    voters: bool = False
+    """It has members that each give an answer of their own, so it has diversity."""
+    built_on: str = ""
+    """For a whole ensemble, the learner that its gain is measured against."""
+    cost: Cost = Cost()
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """A spec with its bases and its settings. Two methods are equal when they would fit the same."""
+
+    spec: Spec
+    bases: tuple["Method", ...] = ()
+    chosen: tuple[tuple[str, Value], ...] = ()
+    """The settings that differ from their defaults, sorted."""
+    alias: str = ""
+    """Its id, where that is not the one its structure gives."""
+
+    def __getitem__(self, name: str) -> Any:
+        return self.settings[name]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Method) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return self.key
+
+    @cached_property
+    def settings(self) -> dict[str, Value]:
+        return {setting.name: setting.default for setting in self.spec.settings} | dict(self.chosen)
+
+    @cached_property
+    def key(self) -> str:
+        return f"{self.spec.name}({','.join([*(b.key for b in self.bases), *(f'{k}={v}' for k, v in self.chosen)])})"
+
+    @cached_property
+    def id(self) -> str:
+        if self.alias or not self.bases:
+            return self.alias or self.spec.name
+        nested = len(self.bases) > 1
+        return f"{self.spec.name}:" + "+".join(
+            f"({b.id})" if nested and "+" in b.id else b.id for b in self.bases
+        )
+
+    @property
+    def base(self) -> "Method":
+        return self.bases[0]
+
+    @property
+    def offered(self) -> tuple[Setting, ...]:
+        """Its own settings and, for a family, those of its base that it does not hide."""
+        inherited = self.base.offered if self.spec.role == "family" else ()
+        return self.spec.settings + tuple(s for s in inherited if s.name not in self.settings)
+
+    def value(self, name: str) -> Value:
+        """The value of one of the `offered` settings."""
+        return self.settings[name] if name in self.settings else self.base.value(name)
+
+    def set(self, **values: Value) -> "Method":
+        method = self
+        for name, value in values.items():
+            setting = next((s for s in self.offered if s.name == name), None)
+            if setting is None:
+                known = ", ".join(s.name for s in self.offered) or "none"
+                raise InputError(f"{self.id} has no setting {name!r}. Its settings are: {known}.")
+            if name in self.settings:
+                chosen = dict(method.chosen) | {name: setting.parse(value)}
+                if chosen[name] == setting.default:
+                    del chosen[name]
+                method = replace(method, chosen=tuple(sorted(chosen.items())))
+            else:
+                method = replace(method, bases=(method.base.set(**{name: value}),))
+        return method

@@ -1,0 +1,120 @@
+"""The scores, all computed in one pass over a model's outputs.
+
+A study scores thousands of small arrays, where scikit-learn's input checks would cost more than the
+fits. The tests hold these functions to scikit-learn's values. An undefined score is NaN, never 0.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensemble_core.arrays import Array, Outputs
+
+SMALLEST_PROBABILITY = float(np.finfo(np.float64).eps)
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    help: str
+    higher_is_better: bool = True
+    bounds: tuple[float, float] = (0.0, 1.0)
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
+
+def _loss(name: str, label: str, help: str) -> Metric:
+    return Metric(name, label, help, higher_is_better=False, bounds=(0.0, np.inf))
+
+
+CLASS_METRICS = (
+    Metric("accuracy", "Accuracy", "The share of rows given the right class."),
+    Metric(
+        "balanced_accuracy", "Balanced accuracy", "Accuracy when every class counts equally, however rare."
+    ),
+    Metric("precision", "Precision", "Of the rows given a class, the share that really are that class."),
+    Metric("recall", "Recall", "Of the rows that really are a class, the share that are found."),
+    Metric("f1", "F1", "A blend of precision and recall that is high only when both are."),
+    Metric(
+        "roc_auc", "ROC AUC", "How often a row of a class is ranked above a row outside it; 0.5 is guessing."
+    ),
+    _loss(
+        "log_loss", "Log loss", "How far the probabilities are from the truth; confident mistakes cost most."
+    ),
+)
+NUMBER_METRICS = (
+    _loss("mse", "MSE", "The average squared miss."),
+    _loss("rmse", "RMSE", "The typical miss in the target's own units, with large misses counting extra."),
+    _loss("mae", "MAE", "The average miss in the target's own units."),
+    Metric(
+        "r2",
+        "R²",
+        "The share of the target's variation that is explained; 0 is guessing.",
+        True,
+        (-np.inf, 1),
+    ),
+)
+METRICS = {metric.name: metric for metric in CLASS_METRICS + NUMBER_METRICS}
+
+
+def metrics_for(classes: int) -> tuple[Metric, ...]:
+    return CLASS_METRICS if classes else NUMBER_METRICS
+
+
+def answers(outputs: Outputs) -> Array:
+    """The predicted classes, or numbers. Works on stacks of outputs too. A tie goes to the first class."""
+    return outputs[..., 0] if outputs.shape[-1] == 1 else np.asarray(outputs.argmax(axis=-1))
+
+
+def losses(y: Array, outputs: Outputs) -> Array:
+    """Each row's 0-1 or squared loss."""
+    return np.asarray((answers(outputs) - y) ** 2 if outputs.shape[-1] == 1 else answers(outputs) != y)
+
+
+def confusion(y: Array, labels: Array, classes: int) -> Array:
+    """[true class, predicted class] counts."""
+    return np.bincount(y.astype(np.intp) * classes + labels, minlength=classes**2).reshape(classes, classes)
+
+
+def ratio(top: Array | float, bottom: Array | float) -> Array:
+    """top / bottom, and NaN where bottom is 0."""
+    return np.asarray(top / np.where(np.asarray(bottom) == 0, np.nan, bottom))
+
+
+def defined_mean(values: Array, axis: int | None = None) -> Array:
+    """The mean of the values that are not NaN, and NaN if there are none."""
+    return ratio(np.nansum(values, axis=axis), np.sum(~np.isnan(values), axis=axis))
+
+
+def area_under_roc(is_member: Array, scores: Array) -> float:
+    inside, outside = np.sort(scores[is_member]), np.sort(scores[~is_member])
+    if not len(inside) or not len(outside):
+        return np.nan
+    beaten = outside.searchsorted(inside, "left").sum() + outside.searchsorted(inside, "right").sum()
+    return float(beaten / (2 * len(inside) * len(outside)))
+
+
+def score(y: Array, outputs: Outputs, positive: int | None) -> Array:
+    """Every metric of the task, in the order of `metrics_for`.
+
+    Precision, recall and F1 are those of the positive class or, without one, the mean over classes.
+    """
+    if outputs.shape[1] == 1:
+        misses = outputs[:, 0] - y
+        squared = np.mean(misses**2)
+        return np.array([squared, np.sqrt(squared), np.abs(misses).mean(), 1 - ratio(squared, y.var())])
+    counts = confusion(y, answers(outputs), outputs.shape[1])
+    hits, actual, called = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
+    per_class = ratio(np.array([hits, hits, 2 * hits]), np.array([called, actual, called + actual]))
+    present = np.flatnonzero(actual)
+    if positive is None:
+        three = np.nan_to_num(per_class[:, called + actual > 0]).mean(axis=1)
+        area = np.mean([area_under_roc(y == k, outputs[:, k]) for k in present])
+    else:
+        three = per_class[:, positive]
+        area = np.float64(area_under_roc(y == positive, outputs[:, positive]))
+    truth = np.maximum(outputs[np.arange(len(y)), y].astype(float), SMALLEST_PROBABILITY)
+    return np.array([hits.sum() / len(y), per_class[1, present].mean(), *three, area, -np.log(truth).mean()])
