@@ -30,6 +30,10 @@ class TaskOptions:
     time: str | None = None
     copies_together: bool | None = None
     sample_rows: int | None = None
+    drop_classes: tuple[str, ...] = ()
+    """Classes whose rows are left out."""
+    find_group: bool = True
+    """Without `group` or `time`, make folds by a repeated identifier if the table has one."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,8 @@ class Task:
     """The metric that suits this table."""
     notices: tuple[Notice, ...]
     """The checks' notices; the reader's are on the table."""
+    group: str | None = None
+    """The column that folds are made by, whether the user chose it or a check did."""
 
     @property
     def kind(self) -> TaskKind:

@@ -1,0 +1,90 @@
+"""Rare and dominant classes, and the metric and positive class that suit them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ensemble_core.arrays import Array
+from ensemble_core.data.checks.wording import MOST_NAMED, listed, rows_text
+from ensemble_core.data.task import Task, TaskOptions
+from ensemble_core.errors import InputError
+from ensemble_core.notices import Notice, Remedy
+
+FEWEST_TO_TEST = 5
+DOMINANT_SHARE = 2 / 3
+_AFFIRMATIVE = {"yes", "y", "true", "1", "positive"}
+
+
+def is_dominated(counts: Array) -> bool:
+    """One class has two thirds of the rows, or half of them and three times the next class."""
+    second, first = np.sort(counts)[-2:]
+    share = first / counts.sum()
+    return bool(share >= DOMINANT_SHARE or (share >= 0.5 and first >= 3 * second))
+
+
+def suitable_metric(y: Array, classes: tuple[str, ...]) -> str:
+    if not classes:
+        return "rmse"
+    if not is_dominated(np.bincount(y)):
+        return "accuracy"
+    return "roc_auc" if len(classes) == 2 else "balanced_accuracy"
+
+
+def positive_class(y: Array, classes: tuple[str, ...], options: TaskOptions) -> int | None:
+    if len(classes) != 2:
+        return None
+    if options.positive is None:
+        first, second = np.bincount(y)
+        return int(second < first if first != second else classes[0].casefold() not in _AFFIRMATIVE)
+    if options.positive not in classes:
+        raise InputError(
+            f"{options.positive!r} is not a class of {options.target!r}, whose classes are "
+            f"{listed(classes)}. Choose one of those as the positive class."
+        )
+    return classes.index(options.positive)
+
+
+def class_notices(task: Task, could_be_number: bool) -> Iterator[Notice]:
+    if task.classes:
+        yield from _rare(task, could_be_number)
+        yield from _imbalance(task)
+
+
+def _rare(task: Task, could_be_number: bool) -> Iterator[Notice]:
+    rare = {label: count for label, count in task.class_counts.items() if count < FEWEST_TO_TEST}
+    if rare:
+        named = [f"{label!r} ({rows_text(count)})" for label, count in rare.items()][:MOST_NAMED]
+        more = f" and {len(rare) - len(named)} more" if len(rare) > len(named) else ""
+        remedies = [Remedy("Leave those rows out", {"drop_classes": (*task.options.drop_classes, *rare)})]
+        if len(task.classes) - len(rare) < 2:
+            remedies = []
+        if could_be_number:
+            remedies.append(Remedy("Predict a number instead", {"kind": "regression"}))
+        yield Notice(
+            "rare_class",
+            f"Too rare to test: {', '.join(named)}{more}. Those rows stay in the study, but the scores say "
+            f"little about a class with fewer than {FEWEST_TO_TEST} rows.",
+            (task.options.target,),
+            tuple(remedies),
+        )
+
+
+def _imbalance(task: Task) -> Iterator[Notice]:
+    counts = np.bincount(task.y)
+    if not is_dominated(counts):
+        return
+    share = counts.max() / counts.sum()
+    metric = "ROC AUC" if task.metric == "roc_auc" else "balanced accuracy"
+    message = (
+        f"{share:.1%} of the rows are {task.classes[counts.argmax()]!r}, so always answering that looks "
+        f"accurate. Methods are ranked by {metric} instead, which gives that answer no credit."
+    )
+    weighted = task.options.balance
+    remedies = [Remedy("Stop weighting" if weighted else "Weight the classes", {"balance": not weighted})]
+    if task.positive is not None:
+        message += f" Precision and recall are about finding {task.classes[task.positive]!r}."
+        other = task.classes[1 - task.positive]
+        remedies.append(Remedy("Make the other class the positive one", {"positive": other}))
+    if weighted:
+        message += " The rows are weighted so that every class counts the same in training."
+    yield Notice("imbalance", message, (task.options.target,), tuple(remedies))

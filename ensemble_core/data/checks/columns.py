@@ -1,0 +1,104 @@
+"""Columns that no method should learn from: identifiers, constants and free text."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ensemble_core.data.checks.wording import dropping, keeping, listed, words
+from ensemble_core.data.schema import varies
+from ensemble_core.data.table import Kind
+from ensemble_core.data.task import Feature, TaskOptions
+from ensemble_core.notices import Notice
+
+MANY_LEVELS = 100
+FEWEST_FILLED = 3
+ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}
+_ROW_WORDS = {"row", "index", "idx", "serial", "record", "no", "nr", "number", "num", "#", "unnamed", "s"}
+_GLANCE = 200
+
+_REASONS = {
+    "identifier": ("identifier", "An identifier names a row and says nothing about new ones."),
+    "text": ("text", "The methods cannot read free text."),
+    "constant": ("constant", "Nothing can be learned from a column that is the same in every row."),
+    "empty": ("constant", "Nothing can be learned from a column that is empty, or nearly so."),
+}
+
+
+def is_named_as_id(name: str) -> bool:
+    parts = words(name)
+    return bool(parts) and (parts[0] in ID_WORDS or parts[-1] in ID_WORDS)
+
+
+def is_running_number(column: pd.Series) -> bool:
+    """Whole numbers that label the rows. Being all different is not enough: so are many measurements."""
+    if column.dtype.kind != "f":
+        return False
+    values, name = column.to_numpy(), str(column.name)
+    first = values[:_GLANCE]
+    parts = words(name)
+    named = is_named_as_id(name) or (bool(parts) and _ROW_WORDS.issuperset(parts))
+    if (first % 1 > 0).any() or (not named and len(set(first.tolist())) < 0.9 * len(first)):
+        return False
+    values = values[~np.isnan(values)]
+    if len(values) < len(column) / 2 or (values != np.floor(values)).any():
+        return False
+    steps = np.diff(values)
+    in_order = bool((steps > 0).all() or (steps < 0).all())
+    span = np.ptp(values) + 1
+    if named:
+        counts_up = np.mean(steps == 1) > 0.9 and span > 31
+        return bool(in_order or counts_up or len(pd.unique(values)) > 0.8 * len(values))
+    if in_order:
+        return bool(span <= 2 * len(values))
+    # Measurements that were packed this closely would collide.
+    room = 1.5 if len(values) >= 50 else 1
+    return bool(span <= room * len(values) and len(pd.unique(values)) >= 0.95 * len(values))
+
+
+def unusable(columns: Mapping[str, pd.Series], kinds: Mapping[str, Kind]) -> dict[str, str]:
+    """The reason, by column, not to learn from it."""
+    reasons = {name: _reason(column, kinds[name]) for name, column in columns.items()}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _reason(column: pd.Series, kind: Kind) -> str | None:
+    if kind in ("identifier", "text"):
+        return kind
+    if kind == "category":
+        values = column.array.codes
+        blank = values < 0
+    else:
+        values = column.to_numpy()
+        blank = np.isnan(values)
+    filled = len(values) - np.count_nonzero(blank)
+    if filled < FEWEST_FILLED:
+        return "empty"
+    if filled == len(values) and not (varies(values[:_GLANCE]) or varies(values)):
+        return "constant"
+    return "identifier" if is_running_number(column) else None
+
+
+def left_out_notices(reasons: Mapping[str, str], options: TaskOptions) -> Iterator[Notice]:
+    by_reason = defaultdict(list)
+    for name, reason in reasons.items():
+        by_reason[reason].append(name)
+    for reason, names in by_reason.items():
+        kind, why = _REASONS[reason]
+        verb, pronoun = ("is", "it") if len(names) == 1 else ("are", "them")
+        remedy = keeping(f"Use {pronoun} anyway", names, options)
+        yield Notice(kind, f"{listed(names)} {verb} left out. {why}", tuple(names), (remedy,))
+
+
+def many_levels_notices(features: Sequence[Feature], options: TaskOptions) -> Iterator[Notice]:
+    for feature in features:
+        if len(feature.levels) > MANY_LEVELS:
+            name = feature.column
+            yield Notice(
+                "many_levels",
+                f"{name!r} has {len(feature.levels):,} different labels. In place of one column per label, "
+                "the methods see a summary of each label, worked out from the training rows alone.",
+                (name,),
+                (dropping("Leave it out", [name], options),),
+            )

@@ -1,0 +1,33 @@
+"""The phrases and remedies that the checks share, and the words in a column's name."""
+
+import re
+from collections.abc import Sequence
+
+from ensemble_core.data.task import TaskOptions
+from ensemble_core.notices import Remedy
+
+MOST_NAMED = 8
+
+
+def listed(names: Sequence[str]) -> str:
+    quoted = [repr(name) for name in names[:MOST_NAMED]]
+    if len(names) > MOST_NAMED:
+        quoted.append(f"{len(names) - MOST_NAMED:,} more")
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+
+
+def rows_text(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
+def keeping(label: str, names: Sequence[str], options: TaskOptions) -> Remedy:
+    return Remedy(label, {"keep": tuple(dict.fromkeys((*options.keep, *names)))})
+
+
+def dropping(label: str, names: Sequence[str], options: TaskOptions) -> Remedy:
+    return Remedy(label, {"drop": tuple(dict.fromkeys((*options.drop, *names)))})
+
+
+def words(name: str) -> list[str]:
+    """Both "customerID" and "Customer id 2" give customer, id."""
+    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
