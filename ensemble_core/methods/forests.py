@@ -1,0 +1,71 @@
+"""Random forests (Breiman 2001) and extra trees (Geurts, Ernst and Wehenkel 2006)."""
+
+from functools import partial
+from typing import Any
+
+from ensemble_core.data.training import Training
+from ensemble_core.methods.bagging import bag
+from ensemble_core.methods.model import Committee, Model
+from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.trees import MAX_DEPTH, MIN_LEAF, grow
+
+_SETTINGS = (
+    members_setting(help="How many trees are grown and averaged."),
+    Setting(
+        "column_share",
+        "Columns per split",
+        0.0,
+        "The share of the columns, drawn at random, that each question may choose from. Fewer make the trees "
+        "weaker but more varied. 0 takes the usual number: the square root of the column count for a "
+        "category, and all of them for a number.",
+        high=1,
+        grid=(0.05, 0.1, 0.2, 0.35, 0.6, 1.0),
+    ),
+    MAX_DEPTH,
+    MIN_LEAF,
+)
+
+
+def _options(method: Method, training: Training) -> dict[str, Any]:
+    return {
+        "max_features": method["column_share"] or ("sqrt" if training.classes else 1.0),
+        "max_depth": method["max_depth"] or None,
+        "min_samples_leaf": method["min_leaf"],
+    }
+
+
+def _fit_forest(method: Method, training: Training) -> Model:
+    return bag(partial(grow, **_options(method, training)), training, method["members"])
+
+
+def _fit_extra_trees(method: Method, training: Training) -> Model:
+    rng, options = training.rng(), _options(method, training)
+    return Committee(
+        [grow(training.member(rng), splitter="random", **options) for _ in range(method["members"])]
+    )
+
+
+RANDOM_FOREST = Spec(
+    "random_forest",
+    "Random forest",
+    "Bagged trees that see only a few random columns at each question, so they err in different ways.",
+    _fit_forest,
+    _SETTINGS,
+    role="ensemble",
+    idea="parallel",
+    voters=True,
+    built_on="tree",
+    cost=Cost(0.0003, 8e-8),
+)
+EXTRA_TREES = Spec(
+    "extra_trees",
+    "Extra trees",
+    "A forest whose trees also draw their cut points at random, which makes them quicker and more varied.",
+    _fit_extra_trees,
+    _SETTINGS,
+    role="ensemble",
+    idea="parallel",
+    voters=True,
+    built_on="tree",
+    cost=Cost(0.0003, 5e-8),
+)
