@@ -74,9 +74,9 @@ def losses(y: Array, outputs: Outputs) -> Array:
     return np.asarray((answers(outputs) - y) ** 2 if outputs.shape[-1] == 1 else answers(outputs) != y)
 
 
-def confusion(y: Array, labels: Array, classes: int) -> Array:
+def confusion(y: Array, labels: Array, classes: int, weights: Array | None = None) -> Array:
     """[true class, predicted class] counts."""
-    return np.bincount(y.astype(np.intp) * classes + labels, minlength=classes**2).reshape(classes, classes)
+    return np.bincount(y.astype(np.intp) * classes + labels, weights, classes**2).reshape(classes, classes)
 
 
 def ratio(top: Array | float, bottom: Array | float) -> Array:

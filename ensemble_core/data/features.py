@@ -41,6 +41,12 @@ class Columns:
         deviation[deviation <= 1e-13 * np.abs(mean)] = 1.0
         return cls(levels, gaps, median, np.where(high > low, high - low, deviation), mean, deviation)
 
+    @classmethod
+    def ready(cls, count: int) -> "Columns":
+        """For numbers that need no imputing or scaling."""
+        zeros, ones = np.zeros(count), np.ones(count)
+        return cls(zeros.astype(np.intp), zeros.astype(bool), zeros, ones, zeros, ones)
+
     def select(self, columns: Array) -> "Columns":
         return Columns(*(getattr(self, field.name)[columns] for field in fields(self)))
 
@@ -58,8 +64,16 @@ class Features:
 
     @cached_property
     def scaled(self) -> Array:
-        """No gaps: standardised numbers first, then 0/1 indicators of missing numbers and of levels."""
-        return self._dense(self.columns.mean, self.columns.deviation, np.float64)
+        """No gaps: standardised numbers first, then 0/1 indicators of missing numbers and of levels.
+
+        Rounding to 20 binary places makes distances exact, so that ties between neighbours fall the
+        same way whichever other rows are predicted at the same time.
+        """
+        dense = self._dense(self.columns.mean, self.columns.deviation, np.float64)
+        dense *= 2.0**20
+        np.rint(dense, out=dense)
+        dense /= 2.0**20
+        return dense
 
     @cached_property
     def for_trees(self) -> Array:

@@ -81,6 +81,8 @@ class Spec:
     built_on: str = ""
     """For a whole ensemble, the learner that its gain is measured against."""
     cost: Cost = Cost()
+    curves: bool = True
+    """Whether it is also fitted on smaller shares of the rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +94,8 @@ class Method:
     chosen: tuple[tuple[str, Value], ...] = ()
     """The settings that differ from their defaults, sorted."""
     alias: str = ""
-    """Its id, where that is not the one its structure gives."""
+    """The id it was asked for by, and `title` its name on screen. Neither changes a fit."""
+    title: str = ""
 
     def __getitem__(self, name: str) -> Any:
         return self.settings[name]
@@ -114,14 +117,13 @@ class Method:
     def key(self) -> str:
         return f"{self.spec.name}({','.join([*(b.key for b in self.bases), *(f'{k}={v}' for k, v in self.chosen)])})"
 
-    @cached_property
+    @property
     def id(self) -> str:
-        if self.alias or not self.bases:
-            return self.alias or self.spec.name
-        nested = len(self.bases) > 1
-        return f"{self.spec.name}:" + "+".join(
-            f"({b.id})" if nested and "+" in b.id else b.id for b in self.bases
-        )
+        return self.alias or self.spec.name
+
+    @property
+    def label(self) -> str:
+        return self.title or self.spec.label
 
     @property
     def base(self) -> "Method":

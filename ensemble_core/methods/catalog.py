@@ -1,0 +1,58 @@
+"""Every method, and the presets."""
+
+from ensemble_core.methods.adaboost import ADABOOST
+from ensemble_core.methods.bagging import BAGGING
+from ensemble_core.methods.combiners import GREEDY, STACKING, VOTING
+from ensemble_core.methods.forests import EXTRA_TREES, RANDOM_FOREST
+from ensemble_core.methods.gradient import GBDT, XGBOOST
+from ensemble_core.methods.learners.standard import BASELINE, KNN, LINEAR, NAIVE_BAYES, NEURAL_NET, SVM
+from ensemble_core.methods.perturbed import FLIPPING, OUTPUT_CODES, RESTARTS, SUBSPACE
+from ensemble_core.methods.selective import SELECTIVE, TWO_PHASE
+from ensemble_core.methods.trees import STUMP, TREE
+from ensemble_core.methods.tuning import TUNED
+
+SPECS = {
+    spec.name: spec
+    for spec in (
+        BASELINE,
+        TREE,
+        STUMP,
+        LINEAR,
+        KNN,
+        NAIVE_BAYES,
+        SVM,
+        NEURAL_NET,
+        RANDOM_FOREST,
+        EXTRA_TREES,
+        GBDT,
+        XGBOOST,
+        TWO_PHASE,
+        BAGGING,
+        ADABOOST,
+        SUBSPACE,
+        RESTARTS,
+        FLIPPING,
+        OUTPUT_CODES,
+        SELECTIVE,
+        TUNED,
+        VOTING,
+        STACKING,
+        GREEDY,
+    )
+}
+
+_STANDARD = (
+    *("tree", "linear", "knn", "naive_bayes", "bagging:tree", "adaboost:tree"),
+    *("random_forest", "gbdt", "xgboost", "voting", "stacking"),
+)
+PRESETS = {
+    "Quick": ("tree", "linear", "knn", "random_forest", "gbdt", "voting"),
+    "Standard": _STANDARD,
+    "Everything": (
+        *(name for name, spec in SPECS.items() if spec.role in ("learner", "ensemble") and spec != BASELINE),
+        *("bagging:tree", "adaboost:tree", "adaboost:stump", "subspace:tree", "subspace:knn"),
+        *("restarts:neural_net", "restarts:elm", "flipping:tree", "output_codes:tree", "selective:tree"),
+        *("voting", "voting@rule=hard", "stacking"),
+        "greedy:linear+knn+svm+neural_net+random_forest+xgboost",
+    ),
+}

@@ -1,0 +1,131 @@
+"""From method ids, such as `bagging:knn`, `stacking:knn+random_forest` and `voting@rule=hard`, to methods."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ensemble_core.errors import InputError
+from ensemble_core.methods.catalog import SPECS
+from ensemble_core.methods.combiners import GREEDY
+from ensemble_core.methods.learners.standard import BASELINE
+from ensemble_core.methods.spec import Method, Spec, Value
+from ensemble_core.methods.tuning import TUNED, tunable
+
+Settings = Mapping[str, Mapping[str, Value]]
+
+_QUICK_LEARNERS = ("tree", "stump", "linear", "naive_bayes", "elm")
+_MEMBERS_OF_SLOW_LEARNERS = 25
+_MEMBERS_OF_ENSEMBLES = 10
+_USUAL_BASES = ("tree", "linear", "knn")
+_DEEPEST = 6
+
+
+def serves(method: Method, regression: bool) -> bool:
+    return not regression or (method.spec.regression and all(serves(base, True) for base in method.bases))
+
+
+def resolve(
+    ids: Sequence[str], settings: Settings, members: int | None, regression: bool, metric: str
+) -> tuple[Method, ...]:
+    """The study's methods, the baseline first. A learner's settings hold wherever it is used as a base."""
+    ids = list(dict.fromkeys(text.strip().lower() for text in (BASELINE.name, *ids) if text.strip()))
+    builder = _Builder(ids, settings, members, regression, metric)
+    methods = tuple(builder.build(text) for text in ids)
+    for text in settings.keys() - builder.built:
+        raise InputError(
+            f"A setting names {text!r}, which is not in this study. Its methods are: {', '.join(ids)}."
+        )
+    return methods
+
+
+@dataclass
+class _Builder:
+    ids: list[str]
+    settings: Settings
+    members: int | None
+    regression: bool
+    metric: str
+    built: set[str] = field(default_factory=set)
+
+    def build(self, text: str, within: tuple[str, ...] = ()) -> Method:
+        if len(within) > _DEEPEST:
+            raise InputError(f"{within[0]!r} is nested more than {_DEEPEST} deep. Use a simpler method.")
+        body, *inline = _split(text, "@")
+        name, _, rest = body.partition(":")
+        spec = _spec(name)
+        bases = tuple(
+            self.build(base, (*within, text)) for base in self._base_ids(spec, rest, (*within, text))
+        )
+        title = spec.label + (" · " + " + ".join(base.label for base in bases) if rest else "")
+        method = Method(spec, bases, alias=text, title=title + (f" ({', '.join(inline)})" if inline else ""))
+        method = method.set(**self._defaults(method))
+        for source in dict.fromkeys((name, body, text)):
+            self.built.add(source)
+            method = method.set(**self.settings.get(source, {}))
+        return method.set(**{key: value for key, _, value in (pair.partition("=") for pair in inline)})
+
+    def _defaults(self, method: Method) -> dict[str, Value]:
+        if method.spec == TUNED:
+            if not tunable(method.base):
+                raise InputError(f"{method.base.id} has no settings to tune. Tune another method.")
+            return {"metric": self.metric}
+        if "members" not in method.settings:
+            return {}
+        if self.members is not None:
+            return {"members": self.members}
+        if method.spec.role != "family" or method.base.spec.name in _QUICK_LEARNERS:
+            return {}
+        single = method.base.spec.role == "learner"
+        return {"members": _MEMBERS_OF_SLOW_LEARNERS if single else _MEMBERS_OF_ENSEMBLES}
+
+    def _base_ids(self, spec: Spec, rest: str, within: tuple[str, ...]) -> list[str]:
+        if spec.role == "family":
+            if not rest:
+                raise InputError(f"{spec.name} needs a method to build on, as in {spec.name}:tree.")
+            return [_unwrap(rest)]
+        if spec.role != "combiner":
+            if rest:
+                raise InputError(f"{spec.name} is a whole method and takes no base. Write just {spec.name}.")
+            return []
+        if rest:
+            named = list(dict.fromkeys(map(_unwrap, _split(rest, "+"))))
+            if len(named) < 2:
+                raise InputError(f"{spec.name} combines two or more methods, as in {spec.name}:knn+tree.")
+            return named
+        combiners = [name for name, other in SPECS.items() if other.role == "combiner"]
+        others = [text for text in self.ids[1:] if not any(name in text for name in (*combiners, TUNED.name))]
+        usable = [m for m in (self.build(text, within) for text in others) if serves(m, self.regression)]
+        learners = [m.id for m in usable if m.spec.role == "learner"]
+        if len(learners) >= 2 and spec != GREEDY:
+            return learners
+        found = [m.id for m in usable]
+        return found if len(found) >= 2 else list(dict.fromkeys([*found, *_USUAL_BASES]))
+
+
+def _spec(name: str) -> Spec:
+    if name not in SPECS:
+        close = difflib.get_close_matches(name, SPECS, 1)
+        hint = f"Did you mean {close[0]}?" if close else "`ensemble-lab methods` lists them."
+        raise InputError(f"There is no method called {name!r}. {hint}")
+    return SPECS[name]
+
+
+def _split(text: str, mark: str) -> list[str]:
+    """Split at the marks that are outside brackets."""
+    pieces, depth = [""], 0
+    for letter in text:
+        depth += (letter == "(") - (letter == ")")
+        if letter == mark and not depth:
+            pieces.append("")
+        else:
+            pieces[-1] += letter
+    return pieces
+
+
+def _unwrap(text: str) -> str:
+    return text[1:-1] if text.startswith("(") and text.endswith(")") else text
+
+
+def as_base(text: str) -> str:
+    """An id, bracketed if it would otherwise be misread inside another."""
+    return f"({text})" if "+" in text or "@" in text else text

@@ -1,0 +1,174 @@
+"""Rules that combine members' outputs, given as [member, row, output]."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.methods.model import normalise, softmax
+from ensemble_core.metrics import answers, confusion
+
+_FLOOR = 1e-12
+
+
+class Lesson(NamedTuple):
+    """What a rule may learn from: the members' outputs on rows that they did not train on."""
+
+    outputs: Array
+    y: Array
+    weights: Array
+    rows: Array
+
+    @property
+    def targets(self) -> Outputs:
+        width = self.outputs.shape[2]
+        return np.eye(width)[self.y] if width > 1 else self.y[:, None]
+
+
+class Terms(NamedTuple):
+    veto_class: int = 0
+    veto_votes: int = 1
+    threshold: float = 0.75
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    label: str
+    help: str
+    basis: Literal["labels", "ranks", "probabilities"]
+    combine: Callable[[Array, Lesson, Terms], Outputs]
+    numbers: bool = False
+    """It serves regression too."""
+    learns: bool = False
+    needs: Callable[[int, Terms], float] | None = None
+    """For a rule that may decline to answer: the votes that the winner needs, of this many members."""
+
+    def answered(self, outputs: Array, terms: Terms) -> Array:
+        """The rows that it does not decline. A tie for first place is always declined."""
+        if self.needs is None:
+            return np.ones(outputs.shape[1], bool)
+        second, first = np.sort(count_votes(outputs), axis=1)[:, -2:].T
+        return np.asarray((first > second) & (first >= self.needs(len(outputs), terms) - 1e-9))
+
+
+def count_votes(outputs: Array, weights: Array | None = None) -> Array:
+    """[row, class]: the (weighted) number of members that choose each class."""
+    members, rows, classes = outputs.shape
+    cells = answers(outputs) + np.arange(rows) * classes
+    spread = None if weights is None else np.repeat(weights, rows)
+    return np.bincount(cells.ravel(), spread, rows * classes).reshape(rows, classes)
+
+
+def log_odds_weights(lesson: Lesson) -> Array:
+    """The best weights for independent voters; 0 for a member that is no better than chance."""
+    members, rows, classes = lesson.outputs.shape
+    if not lesson.weights.any():
+        return np.ones(members)
+    accuracy = np.average(answers(lesson.outputs) == lesson.y, axis=1, weights=lesson.weights)
+    accuracy = np.clip(accuracy, 1 / (2 * rows), 1 - 1 / (2 * rows))
+    return np.asarray(np.maximum(np.log(accuracy / (1 - accuracy) * (classes - 1)), 0))
+
+
+def inverse_error_weights(lesson: Lesson) -> Array:
+    errors = ((lesson.outputs - lesson.targets) ** 2).sum(axis=2) @ lesson.weights
+    return normalise(np.asarray(errors == 0, float) if not errors.all() else 1 / errors)
+
+
+def _plurality(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    return count_votes(outputs) / len(outputs)
+
+
+def _weighted(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    weights = log_odds_weights(lesson)
+    if not weights.any():
+        return _plurality(outputs, lesson, terms)
+    return softmax(count_votes(outputs, weights) + _log_prior(lesson))
+
+
+def _veto(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    votes = count_votes(outputs)
+    others = np.where(np.arange(votes.shape[1]) == terms.veto_class, -1, votes)
+    labels = np.where(votes[:, terms.veto_class] >= terms.veto_votes, terms.veto_class, others.argmax(axis=1))
+    return np.asarray((votes / len(outputs) + 1.01 * np.eye(votes.shape[1])[labels]) / 2.01)
+
+
+def _bayesian(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    """Xu's product of P(class | label), with the prior counted once and not once for every member."""
+    classes = outputs.shape[2]
+    logs = (1 - len(outputs)) * _log_prior(lesson, classes)
+    for taught, labels in zip(answers(lesson.outputs), answers(outputs), strict=True):
+        counts = confusion(lesson.y, taught, classes, lesson.weights) + 1
+        logs = logs + np.log(counts / counts.sum(axis=0))[:, labels].T
+    return softmax(logs)
+
+
+def _log_prior(lesson: Lesson, added: int = 1) -> Array:
+    return np.asarray(np.log(np.bincount(lesson.y, lesson.weights, lesson.outputs.shape[2]) + added))
+
+
+def _borda(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    points = np.empty(outputs.shape[1:])
+    for label in range(outputs.shape[2]):
+        own = outputs[:, :, label, None]
+        points[:, label] = (np.sign(own - outputs) + 1).sum(axis=(0, 2)) / 2 - len(outputs) / 2
+    return normalise(points)
+
+
+def _shares(combined: Array) -> Outputs:
+    return combined if combined.shape[1] == 1 else normalise(combined)
+
+
+def _mean(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    return np.asarray(outputs.mean(axis=0, dtype=float))
+
+
+def _weighted_mean(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    return np.tensordot(inverse_error_weights(lesson), outputs, 1)
+
+
+def _product(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    return softmax(np.log(np.maximum(outputs, _FLOOR)).sum(axis=0, dtype=float))
+
+
+def _minimum(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    return normalise(np.maximum(outputs.min(axis=0), _FLOOR))
+
+
+def _maximum(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    return _shares(outputs.max(axis=0))
+
+
+def _median(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    return _shares(np.median(outputs, axis=0))
+
+
+def _declining(name: str, label: str, help: str, needs: Callable[[int, Terms], float]) -> Rule:
+    return Rule(name, label, help + " Otherwise it declines to answer.", "labels", _plurality, needs=needs)
+
+
+# fmt: off
+RULES = {rule.name: rule for rule in (
+    Rule("plurality", "Plurality (hard vote)", "The class with the most votes wins.", "labels", _plurality),
+    Rule("weighted", "Weighted vote", "More accurate members get more say.", "labels", _weighted, learns=True),
+    _declining("majority", "Absolute majority", "More than half must agree.", lambda size, _: size // 2 + 1),
+    _declining("unanimous", "Unanimous", "Every member must agree.", lambda size, _: size),
+    _declining("threshold", "Threshold", "A set share must agree.", lambda size, terms: terms.threshold * size),
+    Rule("veto", "Veto", "One chosen class wins as soon as enough members name it.", "labels", _veto),
+    Rule("bayesian", "Bayesian", "Each vote counts by how often that member is right when it names that class.",
+         "labels", _bayesian, learns=True),
+    Rule("borda", "Borda count", "Each member ranks the classes; the most points win.", "ranks", _borda),
+    Rule("mean", "Mean (soft vote)", "The average of the members' outputs.", "probabilities", _mean, True),
+    Rule("weighted_mean", "Weighted mean", "An average in which members with smaller errors count more.",
+         "probabilities", _weighted_mean, True, learns=True),
+    Rule("product", "Product", "Multiplies the probabilities, so one member's doubt counts heavily.",
+         "probabilities", _product),
+    Rule("minimum", "Minimum", "Each class gets its lowest probability.", "probabilities", _minimum),
+    Rule("maximum", "Maximum", "The highest output of any member.", "probabilities", _maximum, True),
+    Rule("median", "Median", "The middle output, which ignores a member that is far off.",
+         "probabilities", _median, True),
+)}
+# fmt: on
+OTHER_NAMES = {"soft": "mean", "hard": "plurality"}
