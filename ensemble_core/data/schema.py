@@ -27,7 +27,7 @@ def label_of(value: object) -> str:
 
 
 def coded(column: pd.Series) -> tuple[Array, tuple[str, ...]]:
-    """Each row's position among the labels that occur, or -1 where it is missing; and those labels in order."""
+    """Each row's position among the labels that occur (-1 for a blank), and those labels in order."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.array.codes
         occurs = np.bincount(codes.astype(np.intp) + 1, minlength=len(column.dtype.categories) + 1)[1:] > 0

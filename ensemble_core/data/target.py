@@ -2,7 +2,6 @@
 
 import difflib
 
-import numpy as np
 import pandas as pd
 
 from ensemble_core.arrays import Array

@@ -53,7 +53,7 @@ class Task:
     rows: Array
     """The positions in the table of the rows that are studied."""
     x: Array
-    """[row, feature] float64: numbers as read and category codes, NaN where missing. Nothing is learned yet."""
+    """[row, feature] float64: numbers as read and category codes, NaN where missing. Nothing is learned."""
     y: Array
     """Positions in `classes`, or float64 numbers."""
     features: tuple[Feature, ...]

@@ -1,0 +1,132 @@
+"""Columns that give the target away, alone or together.
+
+Only the user knows what is known beforehand, so these are questions. The exception is the target itself under
+another name. The bars are high, because honest tables can be easy too.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ensemble_core.arrays import Array
+from ensemble_core.data.checks.combined import leaking_set
+from ensemble_core.data.checks.wording import dropping, keeping, listed
+from ensemble_core.data.sampling import glance
+from ensemble_core.data.task import Feature, Task, TaskOptions
+from ensemble_core.notices import Notice
+
+FEW_VALUES = 12
+_FEWEST_CHANGES = 8
+# The most of the target's variation that a leaking column leaves unexplained.
+_LEFT_BY_LABEL, _LEFT_BY_MEASUREMENT, _LEFT_OF_NUMBER = 0.15, 0.03, 0.01
+
+
+def find_aliases(x: Array, y: Array, features: Sequence[Feature]) -> list[str]:
+    """The columns that are the target relabelled or rescaled."""
+    rows = glance(y, x.shape[1], most=300)
+    sample, target = x[rows], y[rows]
+    order = np.argsort(target, kind="stable")
+    steps, rises = np.diff(sample[order], axis=0), np.diff(target[order]) > 0
+    # Wherever the target stays the same, so does an alias; a rescaled number also never turns back.
+    steady = ~(np.abs(steps[~rises]) > 0).any(axis=0)
+    if y.dtype.kind == "f":
+        one_way = ~(steps[rises] < 0).any(axis=0) | ~(steps[rises] > 0).any(axis=0)
+        steady &= one_way | np.array([bool(feature.levels) for feature in features])
+    candidates = np.flatnonzero(steady).tolist()
+    return [
+        features[j].column for j in candidates if not features[j].part and _is_alias(x[:, j], y, features[j])
+    ]
+
+
+def _is_alias(values: Array, y: Array, feature: Feature) -> bool:
+    known = ~np.isnan(values)
+    if known.mean() < 0.9:
+        return False
+    values, y = values[known], y[known]
+    codes, distinct = pd.factorize(values)
+    targets, distinct_targets = pd.factorize(y)
+    if y.dtype.kind == "f" and not feature.levels and len(distinct_targets) > 2:
+        ranked = values[np.argsort(y, kind="stable")]
+        one_way = (np.diff(ranked) >= 0).all() or (np.diff(ranked) <= 0).all()
+        as_fine = len(distinct) >= 0.9 * len(distinct_targets)
+        if one_way and (as_fine or abs(np.corrcoef(values, y)[0, 1]) > 0.9999):
+            return True
+    # Both are numbered in order of first appearance, so a relabelling has the very same numbers.
+    return 1 < len(distinct) <= len(y) / 3 and np.array_equal(codes, targets)
+
+
+def alias_notices(names: Sequence[str], options: TaskOptions) -> Iterator[Notice]:
+    if names:
+        verb, pronoun = ("is", "it") if len(names) == 1 else ("are", "them")
+        yield Notice(
+            "leak",
+            f"{listed(names)} {verb} only {options.target!r} under another name, and {verb} left out.",
+            tuple(names),
+            (keeping(f"Use {pronoun} anyway", names, options),),
+        )
+
+
+def leak_notices(task: Task) -> Iterator[Notice]:
+    options = task.options
+    rows = glance(task.y, task.x.shape[1], most=5000)
+    x, y = task.x[rows], task.y[rows]
+    units = rows if options.time else task.units[rows]
+    names = np.array([feature.column for feature in task.features], object)
+    is_category = np.array([bool(feature.levels) for feature in task.features])
+
+    alone = list(dict.fromkeys(names[_gives_away(x, y, units, is_category)]))
+    if unsettled := [name for name in alone if name not in options.keep]:
+        yield from (_question([name], options) for name in unsettled[:5])
+        if unsettled[5:]:
+            yield _question(unsettled[5:], options, "each")
+
+    rest = ~np.isin(names, alone)
+    once = np.sort(np.unique(units, return_index=True)[1])
+    once = once if len(once) >= 100 else np.arange(len(rows))
+    if rest.sum() > 1:
+        found = leaking_set(x[once][:, rest], y[once], is_category[rest])
+        together = list(dict.fromkeys(names[rest][found]))
+        if not set(together) <= set(options.keep):
+            yield _question(together, options)
+
+
+def _gives_away(x: Array, y: Array, units: Array, is_category: Array) -> Array:
+    """Sort the rows by each column: next to a leak, neighbours have the same target.
+
+    The rows come shuffled, so ties and labels that occur once show no more than chance.
+    """
+    columns = np.nan_to_num(x.T.copy(), nan=np.inf)
+    order = np.argsort(columns, axis=1)
+    neighbours = units[order]
+    unrelated = neighbours[:, 1:] != neighbours[:, :-1]
+    pairs = np.count_nonzero(unrelated, axis=1)
+    mismatch = 1 - np.sum((np.unique(y, return_counts=True)[1] / len(y)) ** 2)
+    if y.dtype.kind == "f":
+        ranks = pd.Series(y).rank().to_numpy()
+        changes, by_chance, bar = np.diff(ranks[order]) ** 2, 2 * ranks.var(), np.array(_LEFT_OF_NUMBER)
+    else:
+        ranked = np.take_along_axis(columns, order, axis=1)
+        few = np.count_nonzero(ranked[:, 1:] != ranked[:, :-1], axis=1) < FEW_VALUES
+        changes, by_chance = np.diff(y[order]) != 0, mismatch
+        bar = np.where(is_category | few, _LEFT_BY_LABEL, _LEFT_BY_MEASUREMENT)
+    left = np.sum(changes * unrelated, axis=1)
+    return np.asarray((pairs * mismatch >= _FEWEST_CHANGES) & (left <= bar * by_chance * pairs))
+
+
+def _question(names: Sequence[str], options: TaskOptions, how: str = "together") -> Notice:
+    if len(names) == 1:
+        claim, question, pronoun = f"{names[0]!r} alone gives", "Is it", "it"
+    else:
+        claim, question, pronoun = f"{listed(names)} {how} give", "Are they", "them"
+    return Notice(
+        "leak",
+        f"{claim} {options.target!r} away almost perfectly. {question} known at the moment when you need the "
+        f"prediction? If not, the scores are too good to be true: leave {pronoun} out.",
+        tuple(names),
+        (
+            dropping(f"Leave {pronoun} out", names, options),
+            keeping(f"Known beforehand: keep {pronoun}", names, options),
+        ),
+        doubt=True,
+    )
