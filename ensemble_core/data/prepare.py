@@ -8,6 +8,7 @@ import pandas as pd
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks import classes, columns, copies, folds, leaks
+from ensemble_core.data.checks.repeats import find_repeats
 from ensemble_core.data.checks.wording import listed, rows_text
 from ensemble_core.data.sampling import sample_units
 from ensemble_core.data.schema import coded, features_of, matrix
@@ -47,7 +48,7 @@ def make_task(table: Table, options: TaskOptions) -> Task:
     if not features:
         raise _nothing_to_learn_from(left_out, options)
     x, features, aliases = _without_aliases(matrix(frame, features)[0], y, features, options)
-    repeats = copies.find_repeats(x, y, np.array([bool(feature.levels) for feature in features]))
+    repeats = find_repeats(x, y, np.array([bool(feature.levels) for feature in features]))
     units, copy_notices = copies.keep_copies_together(units, repeats, options)
 
     positive, metric = classes.positive_class(y, labels, options), classes.suitable_metric(y, labels)
@@ -72,9 +73,7 @@ def _check_choices(table: Table, options: TaskOptions) -> None:
     if options.group and options.time:
         raise InputError("Folds can be made by group or by time, but not by both. Choose one of the two.")
     if options.target in (options.group, options.time):
-        raise InputError(
-            f"{options.target!r} is the target, so the folds cannot be made by it. Choose another column."
-        )
+        raise InputError(f"{options.target!r} is the target, so the folds cannot be made by it. Choose another column.")
     if options.sample_rows is not None and options.sample_rows < MIN_ROWS:
         raise InputError(f"A sample needs at least {MIN_ROWS} rows. Ask for more, or use the whole table.")
 
@@ -92,9 +91,7 @@ def _rows_to_study(table: Table, options: TaskOptions) -> tuple[Array, list[Noti
     leave_out(target.isna().to_numpy(), "missing_target", options.target, f"with no {options.target!r}")
     if options.drop_classes:
         codes, labels = coded(target)
-        unwanted = np.isin(
-            codes, [code for code, label in enumerate(labels) if label in options.drop_classes]
-        )
+        unwanted = np.isin(codes, [code for code, label in enumerate(labels) if label in options.drop_classes])
         undo = Remedy("Bring them back", {"drop_classes": ()})
         leave_out(unwanted, "dropped_classes", options.target, f"of {listed(options.drop_classes)}", undo)
     if options.time:

@@ -1,6 +1,7 @@
 """Columns as features, and any table as the matrix of those features."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from ensemble_core.arrays import Array
 from ensemble_core.data.task import Feature
 from ensemble_core.errors import InputError
 
+_ROWS_AT_ONCE = 4096  # turning columns into rows is quickest in blocks that fit the cache
 _DAY = np.timedelta64(1, "D")
 _EPOCH = np.datetime64("1970-01-01")
 
@@ -29,26 +31,27 @@ def label_of(value: object) -> str:
 def coded(column: pd.Series) -> tuple[Array, tuple[str, ...]]:
     """Each row's position among the labels that occur (-1 for a blank), and those labels in order."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes = column.array.codes
-        occurs = np.bincount(codes.astype(np.intp) + 1, minlength=len(column.dtype.categories) + 1)[1:] > 0
-        positions = np.append(np.cumsum(occurs) - 1, -1)
-        return positions[codes], tuple(map(label_of, column.dtype.categories[occurs].tolist()))
-    codes, values = pd.factorize(column, sort=True)
+        codes, values = column.array.codes, np.asarray(column.dtype.categories)
+        occurs = np.zeros(len(values) + 1, bool)
+        occurs[codes] = True
+        if not occurs[:-1].all():
+            codes, values = np.append(np.cumsum(occurs[:-1]) - 1, -1)[codes], values[occurs[:-1]]
+    else:
+        codes, values = pd.factorize(column, sort=True)
     return codes, tuple(map(label_of, values.tolist()))
 
 
 def varies(values: Array) -> bool:
     """Whether two of the values differ, blanks aside."""
-    return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
+    return any(np.fmin.reduce(part) < np.fmax.reduce(part) for part in (values[:100], values))
 
 
 def features_of(column: pd.Series) -> tuple[Feature, ...]:
     name = str(column.name)
     if column.dtype.kind == "M":
-        dates = column.dropna().to_numpy("datetime64[us]")
-        distinct = pd.unique(dates.astype("datetime64[h]")).astype(dates.dtype)
+        dates = pd.unique(_dates(column))
         timeline, *cycles = DATE_PARTS
-        parts = [part for part in cycles if len(distinct) and varies(DATE_PARTS[part](distinct))]
+        parts = [part for part in cycles if varies(DATE_PARTS[part](dates))]
         return tuple(Feature(name, part=part) for part in (timeline, *parts))
     # A number that is either 1 or blank is a tick box: filling in its blanks would erase it.
     if column.dtype.kind == "f" and varies(column.to_numpy()):
@@ -67,27 +70,35 @@ def matrix(frame: pd.DataFrame, features: Sequence[Feature]) -> tuple[Array, dic
             f"The table lacks {', '.join(map(repr, absent))}, which the methods learned from. "
             "Add what is missing, under the same name."
         )
-    by_feature = np.empty((len(features), len(frame)))
-    unseen = {}
-    for values, feature in zip(by_feature, features, strict=True):
-        column = frame[feature.column]
-        values[:] = _values(column, feature)
-        blank = np.isnan(values)
-        if blank.any() and (lost := int(blank.sum() - column.isna().sum())):
-            unseen[feature.column] = lost
-    return np.ascontiguousarray(by_feature.T), unseen
+    values, unseen = [], {}
+    for name, parts in groupby(features, lambda feature: feature.column):
+        converted, lost = _convert(frame[name], list(parts))
+        values += converted
+        if lost:
+            unseen[name] = lost
+    x = np.empty((len(frame), len(features)))
+    for start in range(0, len(x), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        x[rows] = np.array([column[rows] for column in values]).T
+    return x, unseen
 
 
-def _values(column: pd.Series, feature: Feature) -> Array:
-    if feature.part:
-        return DATE_PARTS[feature.part](_dates(column))
-    if feature.levels:
+def _convert(column: pd.Series, parts: list[Feature]) -> tuple[list[Array], int]:
+    """One column's features, and how many of its cells they could not hold."""
+    if levels := parts[0].levels:
         codes, labels = coded(column)
-        positions = {label: position for position, label in enumerate(feature.levels)}
-        return np.array([*(positions.get(label, np.nan) for label in labels), np.nan])[codes]
-    if column.dtype.kind not in "fiub":
-        column = pd.to_numeric(column.astype(str), errors="coerce")
-    return np.asarray(column, dtype=float)
+        positions = {label: position for position, label in enumerate(levels)}
+        lookup = np.array([*(positions.get(label, np.nan) for label in labels), np.nan], np.float32)
+        unknown = np.flatnonzero(np.isnan(lookup[:-1]))
+        return [lookup[codes]], int(np.isin(codes, unknown).sum()) if len(unknown) else 0
+    if parts[0].part:
+        codes, dates = pd.factorize(_dates(column), use_na_sentinel=False)
+        values = [DATE_PARTS[feature.part](dates)[codes] for feature in parts]
+    elif column.dtype.kind in "fiub":
+        return [np.asarray(column, dtype=float)], 0
+    else:
+        values = [np.asarray(pd.to_numeric(column.astype(str), errors="coerce"), dtype=float)]
+    return values, int(np.isnan(values[0]).sum() - column.isna().sum())
 
 
 def _dates(column: pd.Series) -> Array:

@@ -2,6 +2,7 @@
 
 import difflib
 
+import numpy as np
 import pandas as pd
 
 from ensemble_core.arrays import Array
@@ -107,7 +108,7 @@ def _classes(column: pd.Series) -> tuple[Array, tuple[str, ...]]:
         )
     if count > MAX_CLASSES:
         raise InputError(
-            f"The target {column.name!r} has {count:,} different values, and the limit is {MAX_CLASSES} "
-            f"classes. {step}"
+            f"The target {column.name!r} has {count:,} different values, and the limit is {MAX_CLASSES} classes. {step}"
         )
-    return coded(column)
+    codes, labels = coded(column)
+    return codes.astype(np.intp), labels

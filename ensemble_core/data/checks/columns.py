@@ -37,9 +37,11 @@ def is_running_number(column: pd.Series) -> bool:
         return False
     values, name = column.to_numpy(), str(column.name)
     first = values[:_GLANCE]
+    if (first > np.floor(first)).any():
+        return False
     parts = words(name)
     named = is_named_as_id(name) or (bool(parts) and _ROW_WORDS.issuperset(parts))
-    if (first % 1 > 0).any() or (not named and len(set(first.tolist())) < 0.9 * len(first)):
+    if not named and len(set(first.tolist())) < 0.9 * len(first):
         return False
     values = values[~np.isnan(values)]
     if len(values) < len(column) / 2 or (values != np.floor(values)).any():
@@ -75,7 +77,7 @@ def _reason(column: pd.Series, kind: Kind) -> str | None:
     filled = len(values) - np.count_nonzero(blank)
     if filled < FEWEST_FILLED:
         return "empty"
-    if filled == len(values) and not (varies(values[:_GLANCE]) or varies(values)):
+    if filled == len(values) and not varies(values):
         return "constant"
     return "identifier" if is_running_number(column) else None
 

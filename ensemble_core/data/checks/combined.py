@@ -19,7 +19,8 @@ def leaking_set(x: Array, y: Array, is_category: Array) -> list[int]:
         with np.errstate(divide="ignore", invalid="ignore"):
             found = _sum(x[:, numbers], y) or _sum(np.log(np.abs(x[:, numbers])), np.log(np.abs(y)))
         return sorted(numbers[found].tolist())
-    flags = _causes(x, y) or _lookup(x, y)
+    filled = np.where(np.isnan(x), np.inf, x)
+    flags = _causes(filled, y) or _lookup(filled[:2000], y[:2000])
     return sorted(flags or numbers[_comparison(x[:, numbers], y)].tolist())
 
 
@@ -34,10 +35,12 @@ def _sum(x: Array, y: Array) -> list[int]:
     rows = np.flatnonzero(~lost[:, len(usable) - 1])[:1000]
     x, y = _standardised(x[rows][:, usable]), _standardised(y[rows])
 
+    distances = np.abs(y - np.median(y))
+    typical = np.mean(distances.clip(max=np.quantile(distances, 0.95)))
+
     # Errors are judged by their median as well, or one extreme row that two columns share would pass.
     def is_exact(columns: list[int]) -> bool:
         errors = y - x[:, columns] @ np.linalg.lstsq(x[:, columns], y)[0]
-        typical = np.mean(np.abs(y - np.median(y)).clip(max=np.quantile(np.abs(y - np.median(y)), 0.99)))
         return bool(errors @ errors < 1e-3 and np.median(np.abs(errors)) < 0.03 * typical)
 
     chosen: list[int] = []
@@ -64,19 +67,18 @@ def _standardised(values: Array) -> Array:
 
 
 def _causes(x: Array, y: Array) -> list[int]:
-    """Yes/no flags that each mean one outcome, and that between them mark nearly every unusual row."""
-    low, high = x == np.fmin.reduce(x), x == np.fmax.reduce(x)
-    is_flag = (low | high | np.isnan(x)).all(axis=0)
-    raised = np.where(high.sum(axis=0) <= len(y) / 2, high, low & ~high) & is_flag
+    """Flags that are raised only on unusual rows, and that between them mark nearly all of those."""
+    resting = np.sort(x, axis=0)[len(x) // 2]
+    raised = x != resting
     support = raised.sum(axis=0)
     unusual = y != np.bincount(y).argmax()
-    certain = (support >= 3) & (raised[unusual].sum(axis=0) >= 0.98 * support)
+    certain = (support >= 3) & (support <= len(y) / 2) & (raised[unusual].sum(axis=0) >= 0.98 * support)
     found = np.flatnonzero(certain).tolist()
     marked = raised[:, certain].any(axis=1)
     if not 1 < len(found) <= 2 * MOST_COLUMNS or (marked & unusual).sum() < max(0.93 * unusual.sum(), 15):
         return []
     # A rare flag in the same block of columns is one of the family, even if it is too rare to prove it.
-    sibling = is_flag & (support > 0) & (support <= support[certain].min())
+    sibling = np.isin(resting, resting[certain]) & (support <= support[certain].min())
     for step in (1, -1):
         for column in found:
             if 0 <= column + step < len(sibling) and sibling[column + step] and column + step not in found:
@@ -86,8 +88,7 @@ def _causes(x: Array, y: Array) -> list[int]:
 
 def _lookup(x: Array, y: Array) -> list[int]:
     """Columns of few values whose combination settles the class, added one by one while that helps."""
-    x = np.nan_to_num(x[:2000], nan=np.inf)
-    y, ranked = y[:2000], np.sort(x, axis=0)
+    ranked = np.sort(x, axis=0)
     levels = np.count_nonzero(ranked[1:] != ranked[:-1], axis=0) + 1
     candidates = np.flatnonzero(levels <= _MOST_LEVELS)[:_MOST_SEARCHED].tolist()
     codes = {column: np.searchsorted(np.unique(ranked[:, column]), x[:, column]) for column in candidates}

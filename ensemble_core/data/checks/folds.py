@@ -9,7 +9,6 @@ import pandas as pd
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.columns import ID_WORDS, is_named_as_id
 from ensemble_core.data.checks.wording import words
-from ensemble_core.data.schema import varies
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
@@ -20,6 +19,10 @@ SMALL_GROUP = 20
 _INDIVIDUALS = {
     *("customer", "cust", "client", "patient", "subject", "participant", "person", "user", "member"),
     *("student", "employee", "account", "household", "respondent", "speaker", "player", "animal"),
+}
+_CATEGORIES = {
+    *("shop", "store", "branch", "product", "item", "sku", "brand", "category", "type", "department"),
+    *("zip", "zipcode", "postcode", "postal", "city", "town", "district", "region", "state", "country"),
 }
 _LABEL_WORDS = ID_WORDS | {"no", "nr", "num", "number", "name", "code", "key", "ref", "#"}
 _TIME_WORDS = {"year", "date", "timestamp", "period"}
@@ -77,19 +80,32 @@ def _call(column: pd.Series, is_id: bool, y: Array) -> tuple[int, Call] | None:
         return None
     if column.dtype.kind == "f" and (column.iloc[:1000] % 1 > 0).any():
         return None
-    codes = pd.factorize(column)[0]
+    if is_id and not _shows_repeats(column):
+        return None
+    codes = column.array.codes.astype(np.intp) if is_label else pd.factorize(column)[0]
     known = codes >= 0
     sizes = np.bincount(codes[known])
+    sizes = sizes[sizes > 0]
     repeats = known.sum() - len(sizes)
     if len(sizes) < FEWEST_GROUPS or not repeats or sizes.max() > len(column) / 4:
         return None
     small = known.sum() <= SMALL_GROUP * len(sizes)
+    if subject & _CATEGORIES and not is_id:  # new rows usually come from the same shops and products
+        return (len(sizes), "suggest") if is_named_as_id(name) else None
     if is_id or individual or (is_named_as_id(name) and (small or not subject)):
         return len(sizes), "apply"
     # Whatever its name, a label whose few rows nearly always share their target stands for one case.
     if small and repeats >= 30 and _target_is_shared(codes[known], y[known]):
         return len(sizes), "apply"
     return (len(sizes), "suggest") if is_named_as_id(name) or repeats >= len(sizes) else None
+
+
+def _shows_repeats(column: pd.Series) -> bool:
+    """A long column is judged by a sample, which holds about 16 repeats if one row in 100 is one."""
+    size = max(20_000, int(40 * len(column) ** 0.5))
+    if size < len(column):
+        column = column.iloc[np.sort(np.random.default_rng(0).choice(len(column), size, replace=False))]
+    return not column.dropna().is_unique
 
 
 def _target_is_shared(codes: Array, y: Array) -> bool:
@@ -147,4 +163,4 @@ def _tells_time(column: pd.Series) -> bool:
         return False
     if column.dtype.kind != "M" and not (column.dtype.kind == "f" and parts and parts <= _TIME_WORDS):
         return False
-    return varies(column.to_numpy()) and column.iloc[:: 1 + len(column) // 5000].nunique() > 5
+    return bool(column.iloc[:: 1 + len(column) // 5000].nunique() > 5)

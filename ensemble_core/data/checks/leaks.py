@@ -34,9 +34,7 @@ def find_aliases(x: Array, y: Array, features: Sequence[Feature]) -> list[str]:
         one_way = ~(steps[rises] < 0).any(axis=0) | ~(steps[rises] > 0).any(axis=0)
         steady &= one_way | np.array([bool(feature.levels) for feature in features])
     candidates = np.flatnonzero(steady).tolist()
-    return [
-        features[j].column for j in candidates if not features[j].part and _is_alias(x[:, j], y, features[j])
-    ]
+    return [features[j].column for j in candidates if not features[j].part and _is_alias(x[:, j], y, features[j])]
 
 
 def _is_alias(values: Array, y: Array, feature: Feature) -> bool:

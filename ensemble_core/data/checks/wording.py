@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.notices import Remedy
@@ -28,6 +29,7 @@ def dropping(label: str, names: Sequence[str], options: TaskOptions) -> Remedy:
     return Remedy(label, {"drop": tuple(dict.fromkeys((*options.drop, *names)))})
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=8192)
+def words(name: str) -> tuple[str, ...]:
     """Both "customerID" and "Customer id 2" give customer, id."""
-    return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return tuple(re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
