@@ -1,0 +1,1 @@
+"""Single models: the bases that ensembles are built from."""
