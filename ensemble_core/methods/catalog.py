@@ -1,10 +1,20 @@
 """Every method, and the presets."""
 
+import re
+from collections.abc import Sequence
+
 from ensemble_core.methods.adaboost import ADABOOST
 from ensemble_core.methods.bagging import BAGGING
 from ensemble_core.methods.combiners import GREEDY, STACKING, VOTING
+from ensemble_core.methods.experts import EXPERTS
 from ensemble_core.methods.forests import EXTRA_TREES, RANDOM_FOREST
 from ensemble_core.methods.gradient import GBDT, XGBOOST
+from ensemble_core.methods.learners.bayes_net import BAYES_NET
+from ensemble_core.methods.learners.cba import CBA
+from ensemble_core.methods.learners.cmar import CMAR
+from ensemble_core.methods.learners.cpar import CPAR
+from ensemble_core.methods.learners.elm import ELM
+from ensemble_core.methods.learners.quinlan import C45, ID3
 from ensemble_core.methods.learners.standard import BASELINE, KNN, LINEAR, NAIVE_BAYES, NEURAL_NET, SVM
 from ensemble_core.methods.perturbed import FLIPPING, OUTPUT_CODES, RESTARTS, SUBSPACE
 from ensemble_core.methods.selective import SELECTIVE, TWO_PHASE
@@ -22,10 +32,18 @@ SPECS = {
         NAIVE_BAYES,
         SVM,
         NEURAL_NET,
+        ELM,
+        BAYES_NET,
+        ID3,
+        C45,
+        CBA,
+        CMAR,
+        CPAR,
         RANDOM_FOREST,
         EXTRA_TREES,
         GBDT,
         XGBOOST,
+        EXPERTS,
         TWO_PHASE,
         BAGGING,
         ADABOOST,
@@ -56,3 +74,13 @@ PRESETS = {
         "greedy:linear+knn+svm+neural_net+random_forest+xgboost",
     ),
 }
+
+
+def expand(words: Sequence[str] | str, regression: bool) -> tuple[str, ...]:
+    """Method ids, with each preset's name replaced by those of its ids that serve the task."""
+    unsuited = {"hard", *(name for name, spec in SPECS.items() if not spec.regression)} if regression else set()
+    ids: list[str] = []
+    for word in words.split(",") if isinstance(words, str) else words:
+        preset = PRESETS.get(word.strip().title())
+        ids += [id for id in preset if unsuited.isdisjoint(re.findall(r"\w+", id))] if preset else [word]
+    return tuple(ids)
