@@ -1,17 +1,20 @@
 """AdaBoost: SAMME for classes (Zhu et al. 2009) and AdaBoost.R2 for numbers (Drucker 1997)."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import log, log2
 
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
-from ensemble_core.methods.fitting import fit_member
+from ensemble_core.methods.growing.nodes import Shape
 from ensemble_core.methods.model import Ensemble, Model, Step, softmax
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
-from ensemble_core.methods.trees import TREE
+from ensemble_core.methods.trees import member_fitter, shape_of
+
+_NEGLIGIBLE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,22 +55,22 @@ def _fit(method: Method, training: Training) -> Model:
     Boosting then restarts from a bootstrap sample (Breiman 1998), where stopping would leave one member.
     """
     rng, count = training.rng(), len(training)
-    start = training.row_weights / training.row_weights.sum()
-    present = len(np.unique(training.y[start > 0])) if training.classes else 2
-    base, shares = _weakened(method.base, present if training.classes else 0), start
+    shares = start = training.row_weights / training.row_weights.sum()
+    present = len(np.unique(training.y[start > 0])) if training.classes else 0
+    fit = member_fitter(_weakened(method.base, present))
     members, weights, errors, effective_rows, total = [], [], [], [], np.zeros(count)
     for _ in range(method["members"]):
-        member = fit_member(base, training.member(rng, shares * count))
+        attention = shares * count if training.classes else rng.multinomial(count, shares).astype(float)
+        member = fit(training.member(rng, attention))
         losses = _losses(member.predict(training.x), training, shares, method["loss"])
         error = float(shares @ losses)
-        bounded = min(error, 1 - 1e-9) if error > 1e-12 else 0.5 / (count + 1)
-        weight = method["learning_rate"] * np.log((present - 1) * (1 - bounded) / bounded)
+        weight = method["learning_rate"] * _say(error, present, count)
         members.append(member)
-        weights.append(max(weight, 1e-9))
+        weights.append(max(weight, _NEGLIGIBLE))
         errors.append(error)
         effective_rows.append(1 / (shares @ shares))
         total += shares
-        if error <= 1e-12 or weight <= 1e-9:
+        if min(error, weight) <= _NEGLIGIBLE:
             shares = rng.multinomial(count, start) / count
         else:
             shares = shares * np.exp(weight * (losses - 1))
@@ -80,11 +83,21 @@ def _fit(method: Method, training: Training) -> Model:
     return Boosted(members, np.array(weights), training.classes, history)
 
 
-def _weakened(base: Method, classes: int) -> Method:
+def _say(error: float, classes: int, rows: int) -> float:
+    """A member's weight in the vote. A flawless one counts as if it had missed half a row."""
+    error = min(error, 1 - _NEGLIGIBLE) if error > _NEGLIGIBLE else 0.5 / (rows + 1)
+    return log((1 - error) / error * max(classes - 1, 1))
+
+
+def _weakened(base: Method, classes: int) -> Method | Shape:
     """An unlimited tree makes no mistakes to learn from, while a small one cannot tell many classes apart."""
-    if base.spec != TREE or base.chosen:
+    shape = shape_of(base)
+    if shape is None or shape.max_depth or shape.max_leaves:
         return base
-    return base.set(min_leaf=3, max_leaves=min(8 * (classes - 1) ** 2, 100_000) if classes else 0)
+    if classes == 2:
+        return replace(shape, max_depth=3)
+    depth = round(3 + 3 * log2(classes - 1)) if classes else 0
+    return replace(shape, max_depth=depth, min_leaf=max(shape.min_leaf, 3))
 
 
 def _losses(outputs: Outputs, training: Training, shares: Array, loss: str) -> Array:
@@ -99,10 +112,13 @@ def _losses(outputs: Outputs, training: Training, shares: Array, loss: str) -> A
 ADABOOST = Spec(
     "adaboost",
     "AdaBoost",
-    "Trains members one after another, each paying most attention to the rows that the earlier ones got wrong.",
+    "Trains members one after another, each attending most to the rows that the earlier ones got wrong.",
     _fit,
     (
-        members_setting(help="How many rounds are run; each adds one member."),
+        members_setting(
+            help="How many rounds are run; each adds one member. A tree without a limit is given "
+            "one here: depth 3 for two classes, and deeper for more."
+        ),
         Setting(
             "learning_rate",
             "Learning rate",

@@ -1,6 +1,5 @@
 """Bagging (Breiman 1996): each member learns from its own bootstrap sample of the rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,9 +7,11 @@ import numpy as np
 from ensemble_core.arrays import Array
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
-from ensemble_core.methods.fitting import fit_member
+from ensemble_core.methods.growing import onedal
+from ensemble_core.methods.growing.nodes import Shape
 from ensemble_core.methods.model import Committee, Model
 from ensemble_core.methods.spec import Cost, Method, Spec, members_setting
+from ensemble_core.methods.trees import member_fitter, shape_of
 
 _OUT_OF_BAG_ROWS = 2_000
 
@@ -28,27 +29,29 @@ class Bagged(Committee):
         return {"oob_rows": self.rows[judged], "oob_outputs": np.asarray(total)[judged] / votes[judged, None]}
 
 
-def bag(fit: Callable[[Training], Model], training: Training, size: int) -> Model:
+def bag(base: Method | Shape, training: Training, size: int) -> Model:
+    """Row weights are the chances of being drawn."""
     rng, count = training.rng(), len(training)
-    chances = training.row_weights / training.row_weights.sum()
-    rows = np.sort(rng.permutation(count)[:_OUT_OF_BAG_ROWS])
+    watched = np.sort(rng.permutation(count)[:_OUT_OF_BAG_ROWS])
+    if isinstance(base, Shape) and onedal.can_bag(base, training, size):
+        return onedal.bag(base, training, size, watched)
+    fit, chances = member_fitter(base), training.row_weights / training.row_weights.sum()
     members, unseen = [], []
     for _ in range(size):
         counts = rng.multinomial(count, chances).astype(float)
         members.append(fit(training.member(rng, counts)))
-        unseen.append(counts[rows] == 0)
-    return Bagged(members, rows=rows, x=training.x.take(rows), unseen=np.array(unseen))
+        unseen.append(counts[watched] == 0)
+    return Bagged(members, rows=watched, x=training.x.take(watched), unseen=np.array(unseen))
 
 
 def _fit(method: Method, training: Training) -> Model:
-    return bag(lambda sample: fit_member(method.base, sample), training, method["members"])
+    return bag(shape_of(method.base) or method.base, training, method["members"])
 
 
 BAGGING = Spec(
     "bagging",
     "Bagging",
-    "Trains each member on its own random resample of the rows and averages them, which steadies "
-    "an unsteady learner.",
+    "Trains each member on its own random resample of the rows and averages them, which steadies an unsteady learner.",
     _fit,
     (members_setting(),),
     role="family",

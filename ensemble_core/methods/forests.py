@@ -1,13 +1,14 @@
 """Random forests (Breiman 2001) and extra trees (Geurts, Ernst and Wehenkel 2006)."""
 
-from functools import partial
-from typing import Any
+from math import isqrt
 
 from ensemble_core.data.training import Training
 from ensemble_core.methods.bagging import bag
+from ensemble_core.methods.growing import exact
+from ensemble_core.methods.growing.nodes import Shape
 from ensemble_core.methods.model import Committee, Model
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
-from ensemble_core.methods.trees import MAX_DEPTH, MIN_LEAF, grow
+from ensemble_core.methods.trees import MAX_DEPTH, MIN_LEAF
 
 _SETTINGS = (
     members_setting(help="How many trees are grown and averaged."),
@@ -26,23 +27,20 @@ _SETTINGS = (
 )
 
 
-def _options(method: Method, training: Training) -> dict[str, Any]:
-    return {
-        "max_features": method["column_share"] or ("sqrt" if training.classes else 1.0),
-        "max_depth": method["max_depth"] or None,
-        "min_samples_leaf": method["min_leaf"],
-    }
+def _shape(method: Method, training: Training, random_cuts: bool) -> Shape:
+    width, share = training.x.for_trees.shape[1], method["column_share"]
+    usual = isqrt(width) if training.classes else 0
+    columns = max(int(share * width), 1) if share else usual
+    return Shape(method["max_depth"], method["min_leaf"], columns=columns, random_cuts=random_cuts)
 
 
 def _fit_forest(method: Method, training: Training) -> Model:
-    return bag(partial(grow, **_options(method, training)), training, method["members"])
+    return bag(_shape(method, training, random_cuts=False), training, method["members"])
 
 
 def _fit_extra_trees(method: Method, training: Training) -> Model:
-    rng, options = training.rng(), _options(method, training)
-    return Committee(
-        [grow(training.member(rng), splitter="random", **options) for _ in range(method["members"])]
-    )
+    rng, shape = training.rng(), _shape(method, training, random_cuts=True)
+    return Committee([exact.grow(shape, training.member(rng)) for _ in range(method["members"])])
 
 
 RANDOM_FOREST = Spec(

@@ -1,27 +1,45 @@
 """Gradient boosting (Friedman 2001): each stage corrects what the stages before it still get wrong."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.features import Features
+from ensemble_core.data.features import Columns, Features
 from ensemble_core.data.training import Training
 from ensemble_core.errors import InputError
+from ensemble_core.methods import native
 from ensemble_core.methods.model import Model, Step, softmax
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.trees import MIN_LEAF
+
+Scorer = Callable[[Array, int], Array]
+"""The raw scores of a matrix after so many rounds: log odds, or a number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """Rows as the libraries want them: classes numbered without gaps, or a standardised number."""
+
+    matrix: Array
+    target: Array
+    weights: Array | None
+    classes: int
+    seed: int
 
 
 @dataclass(frozen=True, eq=False)
 class Staged(Model):
-    booster: Any
+    scorer: Scorer
     rounds: int
-    seen: Array
     classes: int
-    centre: float
-    scale: float
+    seen: Array
+    centre: float = 0.0
+    scale: float = 1.0
 
     def predict(self, x: Features) -> Outputs:
         return self._after(x, self.rounds)
@@ -31,63 +49,117 @@ class Staged(Model):
             yield Step(size, None, self._after(x, size) if size in sizes or size == self.rounds else None)
 
     def _after(self, x: Features, size: int) -> Outputs:
-        scores = (
-            self.booster.inplace_predict(x.for_trees, (0, size), "margin").reshape(len(x), -1).astype(float)
-        )
+        scores = self.scorer(x.for_trees, size).reshape(len(x), -1).astype(float)
         if not self.classes:
             return np.asarray(scores * self.scale + self.centre)
         outputs = np.zeros((len(x), self.classes))
-        outputs[:, self.seen] = softmax(np.pad(scores, ((0, 0), (len(self.seen) - scores.shape[1], 0))))
+        outputs[:, self.seen] = softmax(np.hstack([0 * scores, scores]) if len(self.seen) == 2 else scores)
         return outputs
 
 
-def _boost(method: Method, training: Training, **options: Any) -> Model:
-    try:
-        import xgboost
-    except Exception as error:
-        raise InputError("XGBoost could not be loaded. On macOS, run: brew install libomp") from error
-    kept = training.row_weights > 0
-    y = training.y[kept]
-    seen, codes = np.unique(y, return_inverse=True)
-    centre, scale = float(y.mean()), float(y.std()) or 1.0
-    if not training.classes:
-        losses = {"squared": "squarederror", "absolute": "absoluteerror", "huber": "pseudohubererror"}
-        options["objective"] = "reg:" + losses[method["loss"]]
-    elif len(seen) == 2:
-        options["objective"] = "binary:logistic"
-    else:
-        options |= {"objective": "multi:softprob", "num_class": len(seen)}
-    label = codes if training.classes else (y - centre) / scale
-    matrix = xgboost.DMatrix(training.x.for_trees[kept], label, weight=training.row_weights[kept], nthread=1)
-    options |= {"eta": method["learning_rate"], "nthread": 1}
-    booster = xgboost.train(options, matrix, method["members"])
-    return Staged(booster, method["members"], seen, training.classes, centre, scale)
+def _boost(train: Callable[[Method, Lesson], Scorer], method: Method, training: Training) -> Model:
+    """A number is scaled by its quartiles, so that outliers do not set the bend of a robust loss."""
+    matrix, y, weights = training.x.for_trees, training.y, training.weights
+    if weights is not None and not weights.all():
+        matrix, y, weights = (values[weights > 0] for values in (matrix, y, weights))
+    if training.classes:
+        seen, codes = np.unique(y, return_inverse=True)
+        scorer = train(method, Lesson(matrix, codes, weights, len(seen), training.random_state))
+        return Staged(scorer, method["members"], training.classes, seen)
+    described = Columns.of(y[:, None], np.zeros(1, np.intp))
+    centre, scale = float(described.median[0]), float(described.spread[0])
+    scorer = train(method, Lesson(matrix, (y - centre) / scale, weights, 0, training.random_state))
+    return Staged(scorer, method["members"], 0, np.empty(0), centre, scale)
 
 
 def _fit_gbdt(method: Method, training: Training) -> Model:
-    return _boost(method, training, max_depth=0, max_leaves=method["max_leaves"], grow_policy="lossguide")
+    """LightGBM and scikit-learn's histogram boosting are one algorithm; the first is the quicker."""
+    return _boost(_train_lightgbm if native.load("lightgbm") else _train_histogram, method, training)
 
 
 def _fit_xgboost(method: Method, training: Training) -> Model:
-    return _boost(method, training, max_depth=method["max_depth"])
+    if native.load("xgboost") is None:
+        raise InputError(
+            "The XGBoost library could not be loaded. On macOS, run 'brew install libomp' and start again; "
+            "elsewhere, reinstall Ensemble Lab. Gradient boosting (gbdt) is similar and works without it."
+        )
+    return _boost(_train_xgboost, method, training)
+
+
+def _train_histogram(method: Method, lesson: Lesson) -> Scorer:
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    regressor = partial(HistGradientBoostingRegressor, loss=method["loss"] + "_error")
+    estimator = (HistGradientBoostingClassifier if lesson.classes else regressor)(
+        max_iter=method["members"],
+        learning_rate=method["learning_rate"],
+        max_leaf_nodes=method["max_leaves"],
+        min_samples_leaf=method["min_leaf"],
+        early_stopping=False,
+        random_state=lesson.seed,
+    )
+    estimator.fit(lesson.matrix, lesson.target, sample_weight=lesson.weights)
+    stages = estimator.staged_decision_function if lesson.classes else estimator.staged_predict
+    return partial(_score_histogram, stages)
+
+
+def _score_histogram(stages: Callable[[Array], Iterator[Array]], matrix: Array, size: int) -> Array:
+    return next(islice(stages(matrix), size - 1, None))
+
+
+def _train_lightgbm(method: Method, lesson: Lesson) -> Scorer:
+    lightgbm, classes = native.load("lightgbm"), lesson.classes
+    options = {
+        "objective": "binary" if classes else {"squared": "l2", "absolute": "l1"}[method["loss"]],
+        "learning_rate": method["learning_rate"],
+        "num_leaves": method["max_leaves"],
+        "min_data_in_leaf": method["min_leaf"],
+        "force_row_wise": True,  # or it would choose a layout by timing both
+        "seed": lesson.seed,
+        "num_threads": 1,
+        "verbose": -1,
+    }
+    if classes > 2:
+        step = method["learning_rate"] * classes / (classes - 1)  # it shortens its steps by this factor
+        options |= {"objective": "multiclass", "num_class": classes, "learning_rate": step}
+    rows = lightgbm.Dataset(lesson.matrix, lesson.target, weight=lesson.weights)
+    return partial(_score_lightgbm, lightgbm.train(options, rows, method["members"]))
+
+
+def _score_lightgbm(booster: Any, matrix: Array, size: int) -> Array:
+    return np.asarray(booster.predict(matrix, num_iteration=size, raw_score=True, num_threads=1))
+
+
+def _train_xgboost(method: Method, lesson: Lesson) -> Scorer:
+    xgboost = native.load("xgboost")
+    losses = {"squared": "reg:squarederror", "absolute": "reg:absoluteerror", "huber": "reg:pseudohubererror"}
+    options = {
+        "objective": "binary:logistic" if lesson.classes else losses[method["loss"]],
+        "eta": method["learning_rate"],
+        "max_depth": method["max_depth"],
+        "nthread": 1,
+    }
+    if lesson.classes > 2:
+        options |= {"objective": "multi:softprob", "num_class": lesson.classes}
+    rows = xgboost.QuantileDMatrix(lesson.matrix, lesson.target, weight=lesson.weights, nthread=1)
+    return partial(_score_xgboost, xgboost.train(options, rows, method["members"], verbose_eval=False))
+
+
+def _score_xgboost(booster: Any, matrix: Array, size: int) -> Array:
+    return np.asarray(booster.inplace_predict(matrix, iteration_range=(0, size), predict_type="margin"))
 
 
 def _learning_rate(default: float) -> Setting:
     help = "How much of each correction is applied. Lower is steadier, but needs more rounds."
-    return Setting(
-        "learning_rate", "Learning rate", default, help, 0.001, 1, grid=(0.01, 0.03, 0.1, 0.3, 1.0)
-    )
+    return Setting("learning_rate", "Learning rate", default, help, 0.001, 1, grid=(0.01, 0.03, 0.1, 0.3, 1.0))
+
+
+def _loss(*robust: str) -> Setting:
+    help = "How a miss is counted when predicting a number. Squared is the most swayed by outliers."
+    return Setting("loss", "Loss, for a number", "squared", help, choices=("squared", *robust))
 
 
 _ROUNDS = members_setting(help="How many rounds of correction are run.")
-_LOSS = Setting(
-    "loss",
-    "Loss, for a number",
-    "squared",
-    "How a miss is counted when predicting a number. Absolute and huber are less swayed by outliers.",
-    choices=("squared", "absolute", "huber"),
-)
-
 GBDT = Spec(
     "gbdt",
     "Gradient boosting",
@@ -105,7 +177,8 @@ GBDT = Spec(
             grid=(2, 4, 8, 16, 31, 64),
         ),
         _learning_rate(0.1),
-        _LOSS,
+        replace(MIN_LEAF, default=20),
+        _loss("absolute"),
     ),
     role="ensemble",
     idea="serial",
@@ -123,13 +196,13 @@ XGBOOST = Spec(
             "max_depth",
             "Greatest depth",
             6,
-            "How many questions each tree may ask in a row. Deeper trees find finer patterns, and more noise.",
+            "How many questions a tree may ask in a row. Deeper trees find finer patterns, and more noise.",
             1,
             20,
             grid=(1, 2, 3, 4, 6, 9),
         ),
         _learning_rate(0.3),
-        _LOSS,
+        _loss("absolute", "huber"),
     ),
     role="ensemble",
     idea="serial",

@@ -1,9 +1,12 @@
 """Decision trees (CART), alone and as members of an ensemble."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
 
 from ensemble_core.data.training import Training
-from ensemble_core.methods.adapter import adapt
+from ensemble_core.methods.fitting import fit_member
+from ensemble_core.methods.growing import binned, exact, onedal
+from ensemble_core.methods.growing.nodes import Shape
 from ensemble_core.methods.model import Model
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
 
@@ -11,10 +14,9 @@ MAX_DEPTH = Setting(
     "max_depth",
     "Greatest depth",
     0,
-    "How many questions a tree may ask in a row; 0 means no limit. Deeper trees find finer patterns, "
-    "and more noise.",
+    "How many questions a tree may ask in a row; 0 means no limit. Deeper trees find finer patterns, and more noise.",
     high=100,
-    grid=(1, 2, 3, 5, 8, 12, 0),
+    grid=(1, 2, 3, 5, 8, 12, 30),
 )
 MIN_LEAF = Setting(
     "min_leaf",
@@ -43,32 +45,40 @@ _PRUNING = Setting(
 )
 
 
-def grow(training: Training, **options: Any) -> Model:
-    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-
-    kind = DecisionTreeClassifier if training.classes else DecisionTreeRegressor
-    return adapt(kind(random_state=training.random_state, **options), training, "for_trees")
-
-
-def _fit_tree(method: Method, training: Training) -> Model:
-    return grow(
-        training,
-        max_depth=method["max_depth"] or None,
-        min_samples_leaf=method["min_leaf"],
-        max_leaf_nodes=max(method["max_leaves"], 2) if method["max_leaves"] else None,
-        ccp_alpha=method["pruning"],
-    )
+def shape_of(method: Method) -> Shape | None:
+    """None unless the method is a tree."""
+    if method.spec == STUMP:
+        return Shape(max_depth=1)
+    if method.spec == TREE:
+        return Shape(method["max_depth"], method["min_leaf"], method["max_leaves"], method["pruning"])
+    return None
 
 
-def _fit_stump(method: Method, training: Training) -> Model:
-    return grow(training, max_depth=1)
+def member_fitter(base: Method | Shape) -> Callable[[Training], Model]:
+    """How to fit one of many members. A tree comes from the quickest library that can grow its shape."""
+    if isinstance(base, Shape):
+        return partial(_grow_quickly, base)
+    shape = shape_of(base)
+    return member_fitter(shape) if shape else partial(fit_member, base)
+
+
+def _grow_quickly(shape: Shape, training: Training) -> Model:
+    if binned.is_quickest(shape, training):
+        return binned.grow(shape, training)
+    return onedal.grow(shape, training) if onedal.can_grow(shape) else exact.grow(shape, training)
+
+
+def _fit(method: Method, training: Training) -> Model:
+    shape = shape_of(method)
+    assert shape is not None
+    return exact.grow(shape, training)
 
 
 TREE = Spec(
     "tree",
     "Decision tree",
     "Asks yes-or-no questions about the columns until it reaches an answer. Flexible, but unsteady.",
-    _fit_tree,
+    _fit,
     (MAX_DEPTH, MIN_LEAF, _PRUNING, _MAX_LEAVES),
     cost=Cost(0.0005, 5e-7),
 )
@@ -76,6 +86,6 @@ STUMP = Spec(
     "stump",
     "Decision stump",
     "A tree with a single question. Too simple alone, but the classic member for boosting.",
-    _fit_stump,
+    _fit,
     cost=Cost(0.0005, 5e-8),
 )

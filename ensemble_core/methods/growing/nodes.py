@@ -1,0 +1,104 @@
+"""What tree to grow, and the grown tree, whichever library grew it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.features import Features
+from ensemble_core.data.training import Training
+from ensemble_core.methods.model import Model, normalise
+
+_STEPS_BETWEEN_SWEEPS = 6
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A zero means no limit."""
+
+    max_depth: int = 0
+    min_leaf: int = 1
+    max_leaves: int = 0
+    pruning: float = 0.0
+    columns: int = 0
+    """How many columns, drawn at random, each split chooses from."""
+    random_cuts: bool = False
+
+    def sets_only(self, *names: str) -> bool:
+        return replace(Shape(), **{name: getattr(self, name) for name in names}) == self
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    children: Array
+    """[node, (left, right)]. A leaf is both of its own children."""
+    column: Array
+    threshold: Array
+    """A row goes right if its value is greater."""
+    depth: int
+
+    @classmethod
+    def of(cls, left: Array, right: Array, column: Array, threshold: Array, depth: int) -> "Nodes":
+        """From a library's arrays, in which a leaf's children are negative."""
+        children = np.empty((len(left), 2), np.int32)
+        children[:, 0], children[:, 1] = left, right
+        leaves = np.flatnonzero(children[:, 0] < 0)
+        children[leaves] = leaves[:, None]
+        return cls(children, np.maximum(column, 0).astype(np.int32), np.array(threshold), depth)
+
+    def leaves(self, matrix: Array) -> Array:
+        """The leaf that each row ends in. All rows step down together; those that arrive are swept aside."""
+        cells, rows = matrix.ravel(), np.arange(len(matrix))
+        nodes = leaves = np.zeros(len(matrix), np.int32)
+        starts = rows * matrix.shape[1]
+        for step in range(1, self.depth + 1):
+            right = cells.take(starts + self.column.take(nodes)) > self.threshold.take(nodes)
+            before, nodes = nodes, self.children.take(nodes + nodes + right)
+            if step % _STEPS_BETWEEN_SWEEPS == 0:
+                leaves[rows] = nodes
+                moving = np.flatnonzero(nodes != before)
+                rows, starts, nodes = rows[moving], starts[moving], nodes[moving]
+        leaves[rows] = nodes
+        return leaves
+
+
+@dataclass(frozen=True, eq=False)
+class Tree(Model):
+    nodes: Nodes
+    answers: Outputs
+    answer_of_node: Array
+    """Leaves of one class share an answer, which makes a deep tree of 26 classes ten times smaller."""
+
+    @classmethod
+    def of(cls, nodes: Nodes, values: Array, classes: int) -> "Tree":
+        """From each node's mean, or its weight of each class."""
+        if not classes:
+            return cls(nodes, values, np.arange(len(values), dtype=np.int32))
+        answer = values.argmax(axis=1).astype(np.int32)
+        is_leaf = nodes.children[:, 0] == nodes.children[:, 1]
+        mixed = np.flatnonzero(is_leaf & ((values > 0).sum(axis=1) != 1))
+        answer[mixed] = np.arange(classes, classes + len(mixed))
+        return cls(nodes, np.concatenate([np.eye(classes), normalise(values[mixed])]), answer)
+
+    @classmethod
+    def learn(cls, nodes: Nodes, training: Training) -> "Tree":
+        """Each leaf answers with the weighted mean of the training rows that end in it."""
+        leaves, weights = nodes.leaves(training.x.for_trees), training.row_weights
+        count, classes = len(nodes.column), training.classes
+        if classes:
+            sums = np.bincount(leaves * classes + training.y, weights, count * classes)
+            return cls.of(nodes, sums.reshape(count, classes), classes)
+        means = np.bincount(leaves, weights * training.y, count) / np.bincount(leaves, weights, count).clip(1e-300)
+        return cls.of(nodes, means[:, None], 0)
+
+    def predict(self, x: Features) -> Outputs:
+        return self.answers.take(self.answer_of_node.take(self.nodes.leaves(x.for_trees)), axis=0)
+
+
+def standardised(training: Training) -> tuple[Array, float, float]:
+    """The target, its centre and its scale. The libraries' tolerances suppose numbers of about 1."""
+    if training.classes:
+        return training.y, 0.0, 1.0
+    counted = training.y if training.weights is None else training.y[training.weights > 0]
+    centre, scale = float(counted.mean()), float(counted.std()) or 1.0
+    return (training.y - centre) / scale, centre, scale
