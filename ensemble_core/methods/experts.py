@@ -166,5 +166,5 @@ EXPERTS = Spec(
     idea="hybrid",
     voters=True,
     built_on="linear",
-    cost=Cost(0.02, 1e-6, per_class=True),
+    cost=Cost(0.01, 1e-6, per_class=True),
 )

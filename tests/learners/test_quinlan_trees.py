@@ -126,5 +126,12 @@ def test_a_threshold_separates_neighbouring_floats():
     assert predict(fit(C45, rows), rows, values).argmax(axis=1).tolist() == rows.y.tolist()
 
 
+@pytest.mark.filterwarnings("error")
+def test_an_empty_category_and_huge_numbers_do_no_harm():
+    y = np.arange(10) % 2
+    rows = training(np.column_stack([np.full(10, np.nan), y * 1e20]), y, [3, 0])
+    assert fit(C45, rows).predict(rows.x).argmax(axis=1).tolist() == y.tolist()
+
+
 def test_depth_is_limited():
     assert len(fit(ID3, weather(), max_depth=1).tiers) == 2

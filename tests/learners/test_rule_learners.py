@@ -98,6 +98,14 @@ def last_items(model):
     return sorted(model.itemsets[:, -1].tolist())
 
 
+def test_cmar_adds_up_the_strength_of_each_class():
+    rows = noisy()
+    model = fit(CMAR, rows)
+    matches = model.items.held(rows.x)[model.itemsets].all(axis=1)
+    scores = model.start + (matches.T * model.strength) @ np.eye(3)[model.labels]
+    assert model.predict(rows.x) == pytest.approx(scores / scores.sum(axis=1, keepdims=True))
+
+
 def test_foil_gain_follows_its_formula():
     gains = foil_gain(np.array([10.0, 6, 0]), np.array([30.0, 2, 5]))
     assert gains == pytest.approx([0, 6 * (np.log(6 / 8) - np.log(10 / 40)), 0])
@@ -114,13 +122,24 @@ def test_cpar_scores_a_class_by_its_best_matching_rules():
         assert np.log(outputs / outputs[0]) / 5 == pytest.approx(np.subtract(scores, scores[0]), abs=1e-3)
 
 
-@pytest.mark.parametrize("spec", [CBA, CMAR, CPAR], ids=lambda spec: spec.name)
-def test_a_planted_rule_is_found_among_hundreds_of_columns(spec):
-    rng = np.random.default_rng(0)
-    raw = rng.integers(2, size=(900, 400))
-    y = raw[:, 170] & raw[:, 399]
-    rows = training(raw[:600], y[:600], [2] * 400)
-    assert np.mean(predict(fit(spec, rows), rows, raw[600:]).argmax(axis=1) == y[600:]) > 0.97
+def planted():
+    """Training rows, and new features with their classes, which two of 400 columns decide."""
+    raw = np.random.default_rng(0).integers(3, size=(900, 400)).astype(float)
+    y = ((raw[:, 170] == 0) & (raw[:, 399] == 2)).astype(int)
+    rows = training(raw[:600], y[:600], [3] * 400)
+    return rows, rows.encoder.encode(raw[600:]), y[600:]
+
+
+@pytest.mark.parametrize("spec", [CBA, CPAR], ids=lambda spec: spec.name)
+def test_a_planted_rule_is_learned_among_hundreds_of_columns(spec):
+    rows, x, y = planted()
+    assert np.mean(fit(spec, rows).predict(x).argmax(axis=1) == y) > 0.97
+
+
+def test_a_planted_rule_is_cmars_strongest():
+    rows, x, y = planted()
+    model = fit(CMAR, rows)
+    assert covers(model.itemsets, model.items.held(x))[model.strength.argmax()].tolist() == y.tolist()
 
 
 @pytest.mark.parametrize("spec", [CBA, CMAR, CPAR], ids=lambda spec: spec.name)

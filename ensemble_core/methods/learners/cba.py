@@ -67,5 +67,5 @@ CBA = Spec(
     MINING,
     regression=False,
     gives_scores=True,
-    cost=Cost(0.01, 1e-6),
+    cost=Cost(0.015, 4e-7),
 )

@@ -7,6 +7,7 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
+from ensemble_core.methods.learners.counting import tally
 from ensemble_core.methods.learners.rules import (
     MINING,
     Baskets,
@@ -27,15 +28,17 @@ _SIGNIFICANT = 3.84
 class RuleVote(Model):
     items: Items
     itemsets: Array
-    votes: Array
-    """[rule, class]"""
+    labels: Array
+    strength: Array
     start: Array
     """What each class scores before any rule votes."""
 
     def predict(self, x: Features) -> Outputs:
         scores = np.tile(self.start, (len(x), 1))
         for block, matches in self.items.matches(self.itemsets, x):
-            scores[block] += matches.T @ self.votes
+            rule, row = np.nonzero(matches)
+            keys = row * len(self.start) + self.labels[rule]
+            scores[block] += tally(keys, self.strength[rule], *scores[block].shape)
         return normalise(scores)
 
 
@@ -52,10 +55,9 @@ def fit(method: Method, training: Training) -> Model:
     significant = chi_square(rules.right, rules.matched, totals[rules.labels], totals.sum()) > _SIGNIFICANT
     rules = select_by_coverage(rules.take(significant), baskets, method["coverage"])
     strength = weighted_chi_square(rules, totals)
-    votes = np.eye(len(totals))[rules.labels] * strength[:, None]
     # An even start keeps every class possible. The class shares only decide rows that no rule matches.
     start = (totals > 0) * (np.median(strength) if len(rules) else 0.0) / np.count_nonzero(totals)
-    return RuleVote(baskets.items, rules.itemsets, votes, start + 1e-3 * normalise(totals))
+    return RuleVote(baskets.items, rules.itemsets, rules.labels, strength, start + 1e-3 * normalise(totals))
 
 
 CMAR = Spec(
@@ -77,5 +79,5 @@ CMAR = Spec(
     ),
     regression=False,
     gives_scores=True,
-    cost=Cost(0.01, 1e-6),
+    cost=Cost(0.015, 4e-7),
 )

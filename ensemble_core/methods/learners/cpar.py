@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -58,22 +59,23 @@ def foil_gain(positive: Array, negative: Array) -> Array:
 class _Grower:
     """One class's rules. Only its own rows' weights change, so the others are counted once an itemset."""
 
-    def __init__(self, baskets: Baskets, label: int, longest: int) -> None:
+    def __init__(self, baskets: Baskets, label: int, longest: int, most: int) -> None:
         own = baskets.y == label
         self.baskets, self.longest = baskets, longest
+        # On a long table the paper's limit makes rules so narrow that `most` of them leave rows uncovered.
+        self.least_gain = max(_LEAST_GAIN, baskets.totals[label] / (2 * most))
         self.held, self.weighted = baskets.held[:, own], baskets.weighted[own]
         self.others = ~own
         self.left = np.ones(len(self.weighted))
         self.known: dict[Itemset, tuple[Array, Array]] = {}
 
-    def rules(self, most: int) -> Iterator[Itemset]:
+    def rules(self) -> Iterator[Itemset]:
         enough = _WEIGHT_LEFT * self.weighted[:, ANY].sum()
         while self.left @ self.weighted[:, ANY] > enough:
             for itemset in self._grow(()):
-                if not itemset or not most:
+                if not itemset:
                     return
                 yield itemset
-                most -= 1
                 self.left[self._covered(itemset)[0]] *= _DECAY
 
     def _grow(self, itemset: Itemset) -> Iterator[Itemset]:
@@ -81,7 +83,7 @@ class _Grower:
             rows, negative = self._covered(itemset)
             gains = foil_gain(self.left[rows] @ self.weighted[rows], negative)
             best = gains.max()
-            if best >= _LEAST_GAIN:
+            if best >= self.least_gain:
                 siblings = (gains >= _NEARLY_BEST * best).nonzero()[0].tolist()
                 for item in sorted(siblings, key=lambda item: -gains[item])[:_MOST_SIBLINGS]:
                     yield from self._grow(tuple(sorted((*itemset, item))))
@@ -105,7 +107,7 @@ def fit(method: Method, training: Training) -> Model:
     found = [
         (label, *[ANY] * (LONGEST - len(itemset)), *itemset)
         for label in seen
-        for itemset in sorted(set(_Grower(baskets, label, method["conditions"]).rules(most)))
+        for itemset in sorted(set(islice(_Grower(baskets, label, method["conditions"], most).rules(), most)))
     ]
     table = np.array(found, np.intp).reshape(-1, 1 + LONGEST)
     labels, itemsets = table[:, 0], table[:, 1:]
@@ -134,5 +136,5 @@ CPAR = Spec(
     ),
     regression=False,
     gives_scores=True,
-    cost=Cost(0.02, 1e-6),
+    cost=Cost(0.03, 6e-7),
 )

@@ -93,7 +93,7 @@ def _split_info(level: Level, present: Array, spread: Array) -> Array:
 
 def _sums(keys: Array, weights: Array) -> tuple[Array, Array]:
     """The keys that have weight, and how much. A full table is quicker, where it is small."""
-    if keys.max() < 8 * keys.size:
+    if keys.max(initial=0) < 8 * keys.size:
         sums = np.bincount(keys.ravel(), weights.ravel())
         return np.flatnonzero(sums), sums[sums > 0]
     distinct, places = np.unique(keys.ravel(), return_inverse=True)

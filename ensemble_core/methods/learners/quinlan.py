@@ -53,9 +53,7 @@ class Tier:
         branches = _branches(pieces, values, self.columns, self.thresholds)
         missing = np.isnan(branches)
         branch = np.where(missing, self.shares.argmax(axis=1)[pieces.nodes], branches).astype(np.intp)
-        splits = self.columns[pieces.nodes] >= 0
-        branch[~splits] = 0
-        goes = splits & (self.shares[pieces.nodes, branch] > 0)
+        goes = (self.columns[pieces.nodes] >= 0) & (self.shares[pieces.nodes, branch] > 0)
         divides = goes & missing & (pieces.shares >= _SMALLEST_PIECE)
         children = np.cumsum(self.shares > 0).reshape(self.shares.shape) - 1
         onward = pieces._replace(nodes=children[pieces.nodes, branch]).take(goes & ~divides)
@@ -86,7 +84,9 @@ class Tree(Model):
 
 
 def _branches(pieces: Pieces, values: Array, columns: Array, thresholds: Array) -> Array:
-    value, threshold = values[pieces.rows, columns[pieces.nodes]], thresholds[pieces.nodes]
+    """The branch that each piece takes: NaN if its value is missing or it is at a leaf."""
+    column, threshold = columns[pieces.nodes], thresholds[pieces.nodes]
+    value = np.where(column >= 0, values[pieces.rows, column], np.nan)
     return np.where(np.isnan(threshold) | np.isnan(value), value, value > threshold)
 
 
@@ -117,7 +117,7 @@ def grow(
             columns[mixed] = np.where(merits[best] > -np.inf, best[0], -1)
             thresholds[mixed] = tests.threshold[best]
         branches = _branches(pieces, values, columns, thresholds)
-        known = (columns[pieces.nodes] >= 0) & ~np.isnan(branches)
+        known = ~np.isnan(branches)
         sizes = tally(pieces.nodes[known] * width + branches[known].astype(np.intp), weights[known], size, width)
         shares = sizes / np.maximum(sizes.sum(axis=1, keepdims=True), 1e-300)
         tiers.append(Tier(counts, columns, thresholds, shares))
@@ -193,7 +193,7 @@ ID3 = Spec(
     fit_id3,
     (MAX_DEPTH,),
     regression=False,
-    cost=Cost(0.004, 3e-7),
+    cost=Cost(0.005, 2.5e-7),
 )
 
 C45 = Spec(
@@ -224,5 +224,5 @@ C45 = Spec(
         replace(MAX_DEPTH, grid=()),
     ),
     regression=False,
-    cost=Cost(0.005, 1e-6),
+    cost=Cost(0.004, 1.5e-6),
 )

@@ -30,11 +30,11 @@ _FEWEST_ROWS = 2
 LENGTH = Setting(
     "conditions",
     "Most conditions in a rule",
-    5,
+    LONGEST,
     "Longer rules can describe finer patterns, but rest on fewer rows.",
     1,
     LONGEST,
-    grid=(1, 2, 3, 4, 5, 7),
+    grid=(1, 2, 3, 4, 6, LONGEST),
 )
 MINING = (
     LENGTH,
