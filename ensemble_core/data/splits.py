@@ -11,6 +11,7 @@ from ensemble_core.errors import InputError
 BLOCKS = 16
 FEWEST_CURVE_ROWS = 30
 INNER_FOLDS = 4
+SLICES = 8
 
 RowPair = tuple[Array, Array]
 
@@ -86,9 +87,7 @@ class Splits:
 
     def folds(self, repeat: int) -> Array:
         if repeat not in self.dealt:
-            self.dealt[repeat] = assign_folds(
-                self.units, self.strata, self.count, self.ordered, (self.seed, repeat)
-            )
+            self.dealt[repeat] = assign_folds(self.units, self.strata, self.count, self.ordered, (self.seed, repeat))
         return self.dealt[repeat]
 
     def outer(self, repeats: int = 1) -> list[Part]:
@@ -114,6 +113,13 @@ class Splits:
             self._memo[whole] = deal(self.units[rows], self.strata[rows], BLOCKS, (self.seed, *whole[:2], 1))
         return rows[self._memo[whole] % part.share == part.piece]
 
+    def slices(self, part: Part) -> Array:
+        """The held-out rows in up to `SLICES` slices, to see how much a score owes to the luck of the rows."""
+        rows = self.test(part)
+        return (
+            assign_folds(self.units[rows], self.strata[rows], SLICES - self.ordered, self.ordered, (0,)) + self.ordered
+        )
+
     def spare(self, part: Part) -> Array:
         """Rows of the training fold that a fit on a share of it leaves unused."""
         if part.share == 1:
@@ -128,18 +134,14 @@ class Splits:
         key = part._replace(inner=0, noise=0)
         if key not in self._memo:
             seed = (self.seed, *part[:4], 2)
-            self._memo[key] = assign_folds(
-                self.units[rows], self.strata[rows], INNER_FOLDS, self.ordered, seed
-            )
+            self._memo[key] = assign_folds(self.units[rows], self.strata[rows], INNER_FOLDS, self.ordered, seed)
         return self._memo[key]
 
     def inner(self, part: Part) -> list[Part]:
         """The parts whose held-out outputs teach a combiner that is trained on `part`."""
         if self._pairs(part):
             others = (fold for fold in range(self.count) if fold != part.fold)
-            return [
-                part._replace(fold=min(part.fold, other), inner=max(part.fold, other)) for other in others
-            ]
+            return [part._replace(fold=min(part.fold, other), inner=max(part.fold, other)) for other in others]
         return [part._replace(inner=fold) for fold in range(self.inner_folds(part).max() + 1)]
 
     def shares(self) -> list[int]:
@@ -147,9 +149,7 @@ class Splits:
         folds = self.outer()
 
         def fewest(share: int) -> int:
-            return min(
-                len(self.train(p._replace(share=share, piece=piece))) for p in folds for piece in (0, 1)
-            )
+            return min(len(self.train(p._replace(share=share, piece=piece))) for p in folds for piece in (0, 1))
 
         return [share for share in (2, 4, 8, 16) if fewest(share) >= (2 if share == 2 else FEWEST_CURVE_ROWS)]
 

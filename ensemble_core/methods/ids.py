@@ -32,9 +32,7 @@ def resolve(
     builder = _Builder(ids, settings, members, regression, metric)
     methods = tuple(builder.build(text) for text in ids)
     for text in settings.keys() - builder.built:
-        raise InputError(
-            f"A setting names {text!r}, which is not in this study. Its methods are: {', '.join(ids)}."
-        )
+        raise InputError(f"A setting names {text!r}, which is not in this study. Its methods are: {', '.join(ids)}.")
     return methods
 
 
@@ -53,11 +51,9 @@ class _Builder:
         body, *inline = _split(text, "@")
         name, _, rest = body.partition(":")
         spec = _spec(name)
-        bases = tuple(
-            self.build(base, (*within, text)) for base in self._base_ids(spec, rest, (*within, text))
-        )
+        bases = tuple(self.build(base, (*within, text)) for base in self._base_ids(spec, rest, (*within, text)))
         title = spec.label + (" · " + " + ".join(base.label for base in bases) if rest else "")
-        method = Method(spec, bases, alias=text, title=title + (f" ({', '.join(inline)})" if inline else ""))
+        method = Method(spec, bases, alias=text, title=title + _remarks(spec, inline))
         method = method.set(**self._defaults(method))
         for source in dict.fromkeys((name, body, text)):
             self.built.add(source)
@@ -100,6 +96,12 @@ class _Builder:
             return learners
         found = [m.id for m in usable]
         return found if len(found) >= 2 else list(dict.fromkeys([*found, *_USUAL_BASES]))
+
+
+def _remarks(spec: Spec, inline: list[str]) -> str:
+    """The settings written into an id, for its title. Those of a search are too dull to show."""
+    shown = [pair for pair in inline if spec != TUNED or pair.startswith("trials")]
+    return f" ({', '.join(pair.replace('_', ' ').replace('=', ': ') for pair in shown)})" if shown else ""
 
 
 def _spec(name: str) -> Spec:

@@ -56,7 +56,7 @@ class Rule:
 
 def count_votes(outputs: Array, weights: Array | None = None) -> Array:
     """[row, class]: the (weighted) number of members that choose each class."""
-    members, rows, classes = outputs.shape
+    _, rows, classes = outputs.shape
     cells = answers(outputs) + np.arange(rows) * classes
     spread = None if weights is None else np.repeat(weights, rows)
     return np.bincount(cells.ravel(), spread, rows * classes).reshape(rows, classes)

@@ -1,0 +1,104 @@
+"""A fit, what it needs and what is kept of it. Workers import this, so it knows nothing of tables."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.splits import Part, Splits
+from ensemble_core.data.training import Rows
+from ensemble_core.methods.combiners import needs_lesson
+from ensemble_core.methods.spec import Method
+
+MOST_MEMBER_ROWS = 10_000
+"""Each member's answers are kept for this many rows, over all the folds."""
+MOST_TRAINING_ROWS = 1_000
+"""The training score of a fit is measured on this many of its rows."""
+
+Probe = Literal["", "members", "importance", "predict"]
+
+
+class Fit(NamedTuple):
+    method: Method
+    part: Part
+    probe: Probe = ""
+    """Something more to measure than usual."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(tuple(self)).encode()).hexdigest()
+
+    @property
+    def is_outer(self) -> bool:
+        return self.part == Part(*self.part[:2]) and not self.probe
+
+    @property
+    def is_blend(self) -> bool:
+        """A combiner that is made from its bases' stored outputs."""
+        return self.method.spec.role == "combiner" and self.probe in ("", "members")
+
+    def needs(self, splits: Splits) -> list["Fit"]:
+        """The fits that a blend reads: its bases on its own rows, then on each inner part."""
+        if not self.is_blend or self.part.inner >= 0:
+            return []
+        inner = splits.inner(self.part) if needs_lesson(self.method) else []
+        return [Fit(base, part) for part in (self.part, *inner) for base in self.method.bases]
+
+
+def _nothing() -> Array:
+    return np.empty(0)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Scores are in the order of `metrics_for`. What a fit does not measure is empty."""
+
+    seconds: float
+    rows: int
+    outputs: Outputs
+    """For `splits.test(part)`."""
+    scores: Array = field(default_factory=_nothing)
+    jackknife: Array = field(default_factory=_nothing)
+    """[slice, metric]: the scores without each slice of the held-out rows; NaN where slices ran out."""
+    train_outputs: Outputs = field(default_factory=_nothing)
+    train_scores: Array = field(default_factory=_nothing)
+    sizes: Array = field(default_factory=_nothing)
+    size_scores: Array = field(default_factory=_nothing)
+    """[size, metric]"""
+    votes: Array = field(default_factory=_nothing)
+    """[member, row]: each member's class or number, for `member_rows` of the held-out rows."""
+    facts: dict[str, Array] = field(default_factory=dict)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (self.outputs, self.train_outputs, self.votes, *self.facts.values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What every fit of a run shares. It travels once to each worker."""
+
+    key: str
+    rows: Rows
+    splits: Splits
+    positive: int | None
+    sources: Array
+    """For each feature, the number of the table column that it comes from."""
+    new: Array | None = None
+    """Unlabelled rows, for the "predict" probe."""
+
+
+class Job(NamedTuple):
+    fit: Fit
+    inputs: dict[Fit, Result]
+
+
+def spaced(count: int, most: int) -> Array:
+    """At most `most` positions below `count`, evenly spread."""
+    return np.arange(count) if count <= most else np.arange(most) * count // most
+
+
+def member_rows(held_out: int, folds: int) -> Array:
+    return spaced(held_out, MOST_MEMBER_ROWS // folds)

@@ -1,0 +1,82 @@
+"""Which fits a study needs, and in what order."""
+
+from collections.abc import Iterable
+
+from ensemble_core.data.splits import Part
+from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.study import Study
+from ensemble_core.methods.cost import forecast, scales_badly
+from ensemble_core.methods.ids import serves
+from ensemble_core.methods.spec import Method
+from ensemble_core.wording import duration, listed
+
+_QUICK_SECONDS = 0.25
+_IMPORTANCE_FITS = 4
+_SLOW_SECONDS = 30
+
+
+def share_fits(study: Study, method: Method, share: int, pieces: int = 1, repeats: int = 1) -> list[Fit]:
+    """Fits on `pieces` disjoint shares of each training fold."""
+    parts = (part._replace(share=share, piece=piece) for part in study.splits.outer(repeats) for piece in range(pieces))
+    return [Fit(method, part) for part in parts]
+
+
+def plan(study: Study) -> list[Fit]:
+    """Every fit of the design: the leaderboard first, then bias and variance, then the learning curves."""
+    methods = [method for method in study.methods if serves(method, not study.task.classes)]
+    shape = len(study.task.y), len(study.task.features), len(study.task.classes)
+    methods.sort(key=lambda method: forecast(method, *shape))
+    quick = [method for method in methods if forecast(method, *shape) < _QUICK_SECONDS]
+    fits = [fit for method in quick for fit in study.outer_fits(method)]
+    fits += [Fit(method, Part(0, 0)) for method in methods]  # one timing of each, for an early forecast
+    fits += [fit for method in methods for fit in study.outer_fits(method)]
+    if not study.design.scores_only:
+        curved = [method for method in reversed(methods) if method.spec.curves]
+        for share in study.splits.shares():
+            by_method = [share_fits(study, method, share, 2 if share == 2 else 1) for method in curved]
+            fits += [fit for same_rows in zip(*by_method, strict=True) for fit in same_rows]
+    return list(dict.fromkeys(fits))
+
+
+def outstanding(study: Study, fits: Iterable[Fit]) -> dict[Fit, list[Fit]]:
+    """Those of the fits and of their needs that are not done, needs first, each with what it needs."""
+    todo: dict[Fit, list[Fit]] = {}
+
+    def add(fit: Fit) -> None:
+        if fit not in study.results and fit not in todo:
+            needs = fit.needs(study.splits)
+            for need in needs:
+                add(need)
+            todo[fit] = needs
+
+    for fit in fits:
+        add(fit)
+    return todo
+
+
+def forecast_fit(study: Study, fit: Fit) -> float:
+    task, part, folds = study.task, fit.part, study.design.folds
+    share = 0.5 if study.splits.ordered else (folds - 1) / folds
+    rows = len(task.y) * (1 if fit.probe == "predict" else share / part.share * (0.75 if part.inner >= 0 else 1))
+    stored = fit.is_blend and part.inner < 0
+    seconds = forecast(fit.method, rows, len(task.features), len(task.classes), with_bases=not stored)
+    return seconds * (_IMPORTANCE_FITS if fit.probe == "importance" else 1)
+
+
+def forecast_work(study: Study, fits: Iterable[Fit]) -> dict[Method, float]:
+    """Seconds of one worker that the outstanding fits would take, by method."""
+    seconds: dict[Method, float] = {}
+    for fit in outstanding(study, fits):
+        seconds[fit.method] = seconds.get(fit.method, 0) + forecast_fit(study, fit)
+    return seconds
+
+
+def slow_warning(study: Study, workers: int) -> str:
+    """Names the methods that would take long on this table, if any would."""
+    seconds = {method: total / workers for method, total in forecast_work(study, plan(study)).items()}
+    slow = [m for m, total in seconds.items() if total > (_SLOW_SECONDS if scales_badly(m) else 10 * _SLOW_SECONDS)]
+    if not slow:
+        return ""
+    named = listed(f"{m.label} (roughly {duration(seconds[m])})" for m in sorted(slow, key=lambda m: -seconds[m]))
+    why = " Some learners compare every row with every other." if any(map(scales_badly, slow)) else ""
+    return f"On {len(study.task.y):,} rows, this will be slow: {named}.{why}"

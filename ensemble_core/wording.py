@@ -1,0 +1,35 @@
+"""Numbers and lists as a sentence wants them."""
+
+import math
+from collections.abc import Iterable
+
+
+def number(value: float) -> str:
+    """Three decimals for a score, and about four digits for anything larger or smaller."""
+    if math.isnan(value):
+        return "n/a"
+    size = abs(value)
+    if size >= 1e12 or 0 < size < 1e-5:
+        return f"{value:.3g}"
+    decimals = 3 if size == 0 or 0.01 <= size < 10 else max(0, (3 if size >= 10 else 1) - math.floor(math.log10(size)))
+    return f"{value:,.{decimals}f}"
+
+
+def percent(share: float) -> str:
+    return "n/a" if math.isnan(share) else f"{share:.0%}" if abs(share) >= 0.1 or share == 0 else f"{share:.1%}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{max(seconds * 1000, 1):.0f} ms"
+    if seconds < 90:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    """ "a, b and c", or "a, b and 7 others"."""
+    words = list(names)
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
+    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
