@@ -1,0 +1,119 @@
+"""What each command does. Results go to standard output, and everything else to standard error."""
+
+import json
+import sys
+import time
+from argparse import Namespace
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from ensemble_core.api import Results
+from ensemble_core.cli import options, text
+from ensemble_core.data.prepare import make_task
+from ensemble_core.data.reading import read_table
+from ensemble_core.engine.plan import plan, slow_warning
+from ensemble_core.engine.pool import Pool
+from ensemble_core.engine.run import Progress, Run
+from ensemble_core.engine.study import Study, new_study
+from ensemble_core.errors import InputError
+from ensemble_core.files import check_writable
+from ensemble_core.methods.catalog import SPECS
+from ensemble_core.report.summary import describe_table
+from ensemble_core.wording import duration
+
+
+def methods(args: Namespace) -> None:
+    if not args.json:
+        return _say(text.methods())
+    return _say_json(
+        [
+            {
+                "id": spec.name,
+                "label": spec.label,
+                "kind": spec.role,
+                "summary": spec.summary,
+                "tasks": ["classification", "regression"][: 1 + spec.regression],
+                "settings": [asdict(setting) for setting in spec.settings],
+            }
+            for spec in SPECS.values()
+        ]
+    )
+
+
+def inspect(args: Namespace) -> None:
+    table = read_table(args.file, options.read_options(args))
+    task = make_task(table, options.task_options(args)) if args.target else None
+    summary = describe_table(table, task)
+    return _say_json(summary) if args.json else _say(text.table(table, summary))
+
+
+def compare(args: Namespace) -> None:
+    _check_outputs([args.out, args.report], [args.file])
+    task = make_task(read_table(args.file, options.read_options(args)), options.task_options(args))
+    study = new_study(task, options.design(args, regression=not task.classes))
+    metric = study.metric(args.metric)
+    run = _resumed(study) if args.resume else Run(study, plan(study))
+    if warning := slow_warning(run.study(), len(args.started)):
+        print(f"{warning} To study a sample of the rows, add --sample ROWS.", file=sys.stderr)
+    started = time.perf_counter()
+    results = Results(_finish(Pool(args.started), run, quiet=args.json and not sys.stderr.isatty()))
+    timing = {"workers": len(args.started), "run_seconds": time.perf_counter() - started, "fits": run.progress(1).total}
+    if args.json:
+        _say_json(results.summary(metric.name) | {"timing": timing | {"seconds_inside_fits": run.inside_fits}})
+    else:
+        _say(text.study(results.study, metric))
+    if args.out:
+        results.save(args.out)
+    if args.report:
+        results.report(args.report, metric.name)
+
+
+def forget(args: Namespace) -> None:
+    from ensemble_core.engine.store import Store
+
+    store = Store()
+    store.clear()
+    _say(f"Deleted what was kept in {store.root}.")
+
+
+def _resumed(study: Study) -> Run:
+    from ensemble_core.engine.store import Store
+
+    store, fits = Store(), plan(study)
+    store.begin(study)
+    return Run(store.fill(study, fits), fits, keep=partial(store.keep, study))
+
+
+def _finish(pool: Pool, run: Run, quiet: bool) -> Study:
+    with pool, tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}{postfix}", leave=False, disable=quiet) as bar:
+
+        def watch(progress: Progress) -> None:
+            left = f", about {duration(max(progress.seconds_left, 1))} left" if progress.seconds_left else ""
+            bar.set_postfix_str(f"{progress.done} of {progress.total} fits{left}", refresh=False)
+            bar.update(max(100 * progress.fraction - bar.n, 0))
+
+        return pool.finish(run, watch)
+
+
+def _check_outputs(outputs: list[str | None], inputs: list[str]) -> None:
+    taken = [Path(name).resolve() for name in inputs]
+    for name in filter(None, outputs):
+        if Path(name).resolve() in taken:
+            raise InputError(f"{name} is named twice, so it would be overwritten. Choose another name.")
+        taken.append(Path(name).resolve())
+        check_writable(name)
+
+
+def _say(words: str) -> None:
+    """A table's text cannot send control codes to the terminal, or crash one that lacks its letters."""
+    printable = "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in words)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(printable.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _say_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))

@@ -1,0 +1,141 @@
+"""The command line's grammar. It imports nothing heavy, so that `--help` answers at once."""
+
+import argparse
+import contextlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from ensemble_core.errors import InputError
+from ensemble_core.versions import VERSION
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(arguments)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        _dispatch(args)
+    except InputError as error:
+        print(f"ensemble-lab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _dispatch(args: argparse.Namespace) -> None:
+    if args.command is None:
+        from ensemble_core.cli.serve import serve
+
+        return serve(args)
+    with contextlib.ExitStack() as stack:
+        if args.command == "compare":  # workers load their libraries while this process reads the file
+            from ensemble_core.engine.workers import start_workers
+
+            args.started = start_workers(args.workers, args.scheduler)
+            for worker in args.started:
+                stack.callback(worker.close)
+        from ensemble_core.cli import commands
+
+        getattr(commands, args.command)(args)
+    return None
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ensemble-lab", description="Compare ensemble methods on a table. Without a command, opens the dashboard."
+    )
+    parser.add_argument("--version", action="version", version=VERSION)
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this computer only)")
+    parser.add_argument("--port", type=int, help="default: 8501, or the next free one")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument("--hosted", action="store_true", help="serve strangers: with limits, and nothing kept")
+    _add_workers(parser)
+    commands = parser.add_subparsers(dest="command")
+
+    methods = commands.add_parser("methods", help="list the methods and their settings")
+    inspect = commands.add_parser("inspect", help="show how a file is read, and what the checks find")
+    compare = commands.add_parser("compare", help="run a study")
+    for command in (inspect, compare):
+        command.add_argument("file", help="CSV, TSV, text, Excel, Parquet or ARFF")
+        _add_task(command, required=command is compare)
+        _add_reading(command)
+    _add_design(compare)
+    _add_workers(compare, argparse.SUPPRESS)
+    for command in (methods, inspect, compare):
+        command.add_argument("--json", action="store_true", help="print JSON alone")
+
+    predict = commands.add_parser("predict", help="score a new file with a method of a saved study")
+    predict.add_argument("study", help="a zip from `compare --out` or the dashboard")
+    predict.add_argument("file")
+    predict.add_argument("--method", metavar="ID", help="default: the recommended one")
+    predict.add_argument("--cutoff", type=float, help="with two classes, the probability from which a row is flagged")
+    predict.add_argument("--out", required=True, metavar="FILE.csv", help="a .csv or .xlsx to write")
+    _add_reading(predict)
+
+    commands.add_parser("forget", help="delete the studies and fits kept on this computer")
+    return parser
+
+
+def _add_workers(parser: argparse.ArgumentParser, default: Any = None) -> None:
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--workers", type=int, default=default, metavar="N", help="processes (default: one a core)")
+    group.add_argument("--scheduler", default=default, metavar="ADDRESS", help="fit on a Dask cluster that you trust")
+
+
+def _repeated(help: str, metavar: str = "COL") -> dict[str, Any]:
+    return {"action": "append", "default": [], "metavar": metavar, "help": f"{help} (repeatable)"}
+
+
+def _add_task(parser: argparse.ArgumentParser, required: bool) -> None:
+    group, switch = parser.add_argument_group("what to predict"), argparse.BooleanOptionalAction
+    group.add_argument("--target", required=required, metavar="COL", help="the column to predict")
+    group.add_argument("--task", choices=("classification", "regression"))
+    group.add_argument("--drop", **_repeated("leave a column out"))
+    group.add_argument("--keep", **_repeated("use a column that a check left out or doubts"))
+    group.add_argument("--drop-class", **_repeated("leave out the rows of a class", "LABEL"))
+    group.add_argument("--positive", metavar="LABEL", help="the class of interest (default: the rarer of two)")
+    group.add_argument("--balance", action="store_true", help="weight the classes equally in training")
+    group.add_argument("--copies-together", action=switch, help="keep identical rows in one fold (default: worked out)")
+    group.add_argument("--find-group", action=switch, default=True, help="make folds by a repeated identifier")
+    group.add_argument("--sample", type=int, metavar="ROWS", help="study a random sample")
+    either = group.add_mutually_exclusive_group()
+    either.add_argument("--group", metavar="COL", help="keep rows with the same value in one fold")
+    either.add_argument("--time", metavar="COL", help="train on the past only")
+
+
+def _add_reading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the file (each is worked out unless given)")
+    group.add_argument("--encoding", help="such as utf-8, cp1252 or gbk")
+    group.add_argument("--separator", "--sep", help="one character, or `tab`")
+    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
+    group.add_argument("--header-row", type=int, metavar="LINE", help="counted from 1; 0 for none")
+    group.add_argument("--sheet", help="a workbook's sheet")
+    group.add_argument("--day-first", action=argparse.BooleanOptionalAction, help="01/02 is 1 February")
+    group.add_argument("--missing", **_repeated("another way that the file says 'missing'", "TEXT"))
+    group.add_argument("--kind", **_repeated("number, category, date, text or identifier", "COL=KIND"))
+    group.add_argument("--merge-case", **_repeated("read yes and Yes as one label"))
+    group.add_argument("--keep-case", **_repeated("read yes and Yes as two labels"))
+
+
+def _add_design(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the study")
+    group.add_argument("--methods", default="standard", metavar="A,B,...", help="ids, or quick, standard or everything")
+    group.add_argument("--members", type=int, metavar="N", help="the size of every ensemble")
+    group.add_argument("--set", **_repeated("change a setting", "METHOD.SETTING=VALUE"))
+    group.add_argument("--folds", type=int, default=5, metavar="K")
+    group.add_argument("--repeats", type=int, default=1, metavar="R")
+    group.add_argument("--seed", type=int, default=0, metavar="S")
+    group.add_argument("--metric", help="what to rank by (default: one that suits the table)")
+    group.add_argument("--scores-only", action="store_true", help="skip bias, variance and the learning curves")
+    group.add_argument("--resume", action="store_true", help="keep fits on this computer, and reuse those kept")
+    group.add_argument("--out", metavar="STUDY.zip", help="save the study; it contains the table")
+    group.add_argument("--report", metavar="FILE.html", help="write the report")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,85 @@
+"""Results as a terminal shows them."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ensemble_core.analysis.bias_variance import bias_variance
+from ensemble_core.analysis.scores import leaderboard
+from ensemble_core.analysis.verdict import verdict
+from ensemble_core.data.table import Table
+from ensemble_core.engine.study import Study
+from ensemble_core.methods.catalog import SPECS
+from ensemble_core.metrics import Metric
+from ensemble_core.wording import duration, listed, number
+
+_ROLES = {
+    "learner": "Learners",
+    "ensemble": "Whole ensembles",
+    "family": "Families over any method, as in bagging:knn or bagging:adaboost:stump",
+    "combiner": "Combiners over the study's learners, or over named methods, as in stacking:knn+random_forest",
+}
+
+
+def methods() -> str:
+    blocks = []
+    for role, heading in _ROLES.items():
+        blocks.append(f"\n{heading}")
+        for spec in (spec for spec in SPECS.values() if spec.role == role):
+            summary = spec.summary + ("" if spec.regression else " Classes only.")
+            settings = ", ".join(f"{setting.name}={setting.default}" for setting in spec.settings)
+            blocks.append(_wrap(summary, f"  {spec.name:15}"))
+            blocks += [_wrap(f"Settings: {settings}", " " * 17)] if settings else []
+    return "\n".join(blocks).strip()
+
+
+def table(read: Table, summary: dict[str, Any]) -> str:
+    rows = [
+        (c["name"], c["kind"], "yes" if c["used"] else "no", f"{c['missing']:,}", _range(c)) for c in summary["columns"]
+    ]
+    blocks = [_wrap(read.describe_reading()), _grid(("column", "kind", "used", "missing", "values"), rows)]
+    if "task" in summary:
+        classes = listed(f"{label} ({count:,})" for label, count in (summary["classes"] or {}).items())
+        blocks.append(_wrap(f"Task: {summary['task']} of {summary['target']} on {summary['rows']:,} rows. {classes}"))
+    return "\n\n".join([*blocks, *(_wrap(notice["message"], "- ") for notice in summary["notices"])])
+
+
+def study(done: Study, metric: Metric) -> str:
+    task, found, rows = done.task, verdict(done, metric), []
+    for entry in leaderboard(done, metric):
+        parts = bias_variance(done, entry.method)
+        rows.append(
+            (
+                entry.method.id,
+                number(entry.score.mean),
+                f"{number(entry.score.low)} to {number(entry.score.high)}",
+                f"{number(entry.gain.mean)} over {entry.base.id}" if entry.gain and entry.base else "",
+                number(parts.bias.mean) if parts else "",
+                number(parts.variance.mean) if parts else "",
+                duration(entry.seconds),
+            )
+        )
+    notices = [notice for notice in (*task.table.notices, *task.notices) if not (found and notice.doubt)]
+    blocks = [
+        "\n".join(_wrap(notice.message, "- ") for notice in notices),
+        _grid(("method", metric.label, "95% interval", "gain", "bias + noise", "variance", "fit time"), rows),
+        "\n".join(_wrap(f"{method.id} failed: {reason}") for method, reason in done.failed.items()),
+        "\n".join(map(_wrap, (found.headline, *found.sentences, *found.doubts))) if found else "",
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _range(column: dict[str, Any]) -> str:
+    if "levels" in column:
+        return textwrap.shorten(listed(column["levels"]), 60, placeholder="...")
+    return "" if column.get("min") is None else f"{column['min']} to {column['max']}"
+
+
+def _wrap(words: str, lead: str = "") -> str:
+    return textwrap.fill(words, 110, initial_indent=lead, subsequent_indent=" " * len(lead))
+
+
+def _grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
