@@ -1,0 +1,102 @@
+"""Each method's error, split into bias and variance."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ensemble_core.analysis.bias_variance import BiasVariance, decompositions
+from ensemble_core.analysis.scores import bases_of
+from ensemble_core.charts import style
+from ensemble_core.charts.style import Chart
+from ensemble_core.engine.study import Study
+from ensemble_core.wording import number, percent
+
+
+def error_title(study: Study) -> str:
+    return "Share of rows given the wrong class" if study.task.classes else "Mean squared error"
+
+
+def _table(found: list[BiasVariance]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"method": parts.method.label, "training_rows": parts.rows}
+        | {
+            f"{name}_{end}".removesuffix("_mean"): value
+            for name, interval in (("error", parts.error), ("bias_and_noise", parts.bias), ("variance", parts.variance))
+            for end, value in vars(interval).items()
+        }
+        for parts in found
+    )
+
+
+def bars_chart(study: Study) -> Chart | None:
+    found = decompositions(study)
+    if not found:
+        return None
+    halves = (
+        ("Bias + noise", [p.bias for p in found], style.BLUE),
+        ("Variance", [p.variance for p in found], style.ORANGE),
+    )
+    bars = [
+        go.Bar(
+            x=[part.mean for part in parts],
+            y=list(range(len(found))),
+            orientation="h",
+            name=name,
+            marker_color=tint,
+            text=[number(part.mean) for part in parts],
+            textposition="inside",
+            insidetextanchor="start",
+            textangle=0,
+            hovertext=[f"{name}: {number(p.mean)} ({number(p.low)} to {number(p.high)})" for p in parts],
+            hoverinfo="text",
+        )
+        for name, parts, tint in halves
+    ]
+    bars[-1].error_x = style.whiskers([parts.error for parts in found])
+    layout = style.named_rows([parts.method.label for parts in found]) | {
+        "uniformtext": {"minsize": 10, "mode": "hide"}
+    }
+    best, shaky = found[0], max(found, key=lambda parts: parts.variance.mean)
+    share = percent(best.variance.mean / best.error.mean) if best.error.mean else "none"
+    reading = (
+        f"{best.method.label} has the lowest error, {number(best.error.mean)}, of which {share} is variance; "
+        f"{shaky.method.label} has the most variance, {number(shaky.variance.mean)}. These models learned from half of "
+        f"the training rows ({best.rows:,}), so they err a little more than on the leaderboard. Lines are 95% intervals."
+    )
+    figure = style.figure(bars, error_title(study), barmode="stack", **layout)
+    return Chart("Where does each method's error come from?", reading, figure, _table(found))
+
+
+def map_chart(study: Study) -> Chart | None:
+    found = {parts.method: parts for parts in decompositions(study) if parts.method != study.baseline}
+    if not found:
+        return None
+    moves = []
+    for method, parts in found.items():
+        if bases := [found[base] for base in bases_of(study, method) if base in found]:
+            moves.append((min(bases, key=lambda base: base.error.mean), parts))
+    arrows = [
+        {
+            **{"ax": start.variance.mean, "ay": start.bias.mean, "x": end.variance.mean, "y": end.bias.mean},
+            **{"axref": "x", "ayref": "y", "arrowhead": 2, "arrowwidth": 1.5, "standoff": 8, "startstandoff": 8},
+            **{"arrowcolor": style.colour(study, end.method), "opacity": 0.7, "text": ""},
+        }
+        for start, end in moves
+    ]
+    variances, biases = [p.variance.mean for p in found.values()], [p.bias.mean for p in found.values()]
+    figure = style.figure(
+        style.method_points(study, list(found), variances, biases),
+        "Variance (left is better)",
+        "Bias + noise (down is better)",
+        480,
+        annotations=arrows,
+        **style.SIDE_LEGEND,
+    )
+    reading = "An arrow leads from a learner to an ensemble built on it; this study has no such pair."
+    if moves:
+        start, end = max(moves, key=lambda move: move[0].error.mean - move[1].error.mean)
+        reading = (
+            f"An arrow leads from a learner to an ensemble built on it. From {start.method.label} to {end.method.label}, "
+            f"variance goes from {number(start.variance.mean)} to {number(end.variance.mean)}, and bias + noise from "
+            f"{number(start.bias.mean)} to {number(end.bias.mean)}."
+        )
+    return Chart("What does each ensemble change about its learner?", reading, figure, _table(list(found.values())))

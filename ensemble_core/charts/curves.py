@@ -1,0 +1,117 @@
+"""Scores against rows, and against members."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ensemble_core.analysis.comparison import margin_of
+from ensemble_core.analysis.curves import learning_curve, size_curve
+from ensemble_core.analysis.inference import Interval
+from ensemble_core.charts import style
+from ensemble_core.charts.results import axis_title
+from ensemble_core.charts.style import Chart, plain
+from ensemble_core.engine.study import Study
+from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import Metric
+from ensemble_core.wording import listed, number
+
+_MOST_BANDS = 5
+
+
+def curve(
+    study: Study, method: Method, x: Sequence[float], scores: Sequence[Interval], dashed: bool = False
+) -> go.Scatter:
+    """A method's held-out line or, dashed, its training line."""
+    return go.Scatter(
+        x=list(x),
+        y=[score.mean for score in scores],
+        mode="lines" if dashed else "lines+markers",
+        name=plain(method.label, 34),
+        legendgroup=method.id,
+        showlegend=not dashed,
+        line={
+            "color": style.colour(study, method),
+            "dash": "dash" if dashed else "solid",
+            "width": 1.5 if dashed else 2.5,
+        },
+        marker=style.marker(study, method, 7),
+        hovertemplate=f"{'Training' if dashed else 'Held-out'}: %{{y:.4~g}} at %{{x:,}}",
+    )
+
+
+def log_axis(values: Sequence[float]) -> dict[str, Any]:
+    """Ticks at those of the values that are far enough apart to read."""
+    ticks: list[float] = []
+    for value in sorted(set(values), reverse=True):
+        if not ticks or value < ticks[-1] / 1.35:
+            ticks.append(value)
+    return {"type": "log", "tickvals": ticks, "tickformat": ","}
+
+
+def rows_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Chart | None:
+    curves = {method: points for method in methods if len(points := learning_curve(study, method, metric)) > 1}
+    if not curves:
+        return None
+    traces = []
+    for method, points in curves.items():
+        rows = [point.rows for point in points]
+        for scores, dashed in (([p.test for p in points], False), ([p.train for p in points], True)):
+            traces += [style.band(rows, scores, style.colour(study, method), method.id)] * (len(curves) <= _MOST_BANDS)
+            traces.append(curve(study, method, rows, scores, dashed))
+    axis = log_axis([point.rows for points in curves.values() for point in points])
+    figure = style.figure(traces, "Training rows", axis_title(metric), 460, xaxis=axis, **style.SIDE_LEGEND)
+    rising = [
+        method.label
+        for method, (*_, half, whole) in curves.items()
+        if metric.sign * (whole.test.mean - half.test.mean) > margin_of(metric, whole.test.mean)
+    ]
+    widest = max(curves, key=lambda method: abs(curves[method][-1].train.mean - curves[method][-1].test.mean))
+    last = curves[widest][-1]
+    reading = (
+        f"Still improving at the right-hand end, so more rows would probably help: {listed(rising)}. "
+        if rising
+        else "These curves have nearly flattened, so more rows would probably help little. "
+    ) + (
+        f"Solid lines are scores on held-out rows, dashed ones on the training rows themselves; a wide gap means "
+        f"memorising. It is widest for {widest.label}: {number(last.train.mean)} against {number(last.test.mean)}."
+    )
+    table = pd.DataFrame(
+        {
+            "method": method.label,
+            "rows": p.rows,
+            "training": p.train.mean,
+            "held_out": p.test.mean,
+            "low": p.test.low,
+            "high": p.test.high,
+        }
+        for method, points in curves.items()
+        for p in points
+    )
+    return Chart("Would more rows help?", reading, figure, table)
+
+
+def members_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Chart | None:
+    curves = {method: points for method in methods if (points := size_curve(study, method, metric))}
+    if not curves:
+        return None
+    traces, enough = [], []
+    for method, points in curves.items():
+        sizes, scores = [point.members for point in points], [point.test for point in points]
+        traces += [style.band(sizes, scores, style.colour(study, method), method.id)] * (len(curves) <= _MOST_BANDS)
+        traces.append(curve(study, method, sizes, scores))
+        needed = metric.sign * scores[-1].mean - margin_of(metric, scores[-1].mean)
+        size = next((p.members for p in points if metric.sign * p.test.mean >= needed), sizes[-1])
+        enough.append(f"{method.label} at {size} of {sizes[-1]}")
+    axis = log_axis([point.members for points in curves.values() for point in points])
+    figure = style.figure(
+        traces, "Members, or boosting rounds", axis_title(metric), 460, xaxis=axis, **style.SIDE_LEGEND
+    )
+    reading = f"Held-out scores as members are added. Each is about as good as it will be here by: {listed(enough)}."
+    table = pd.DataFrame(
+        {"method": method.label, "members": p.members, "held_out": p.test.mean, "low": p.test.low, "high": p.test.high}
+        for method, points in curves.items()
+        for p in points
+    )
+    return Chart("Would more members help?", reading, figure, table)

@@ -1,0 +1,227 @@
+"""The Data page's forms: what to predict, from what, and how the file is read."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, get_args
+
+import streamlit as st
+
+from ensemble_core.data.prepare import possible_kinds
+from ensemble_core.data.table import Kind, Table
+from ensemble_core.data.task import TaskOptions
+from ensemble_core.errors import InputError
+from ensemble_core.notices import Notice
+from ensemble_core.ui import state
+from ensemble_core.ui.text import callout, heading, literal, note, say
+from ensemble_core.ui.workspace import Workspace
+from ensemble_core.wording import listed
+
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_NOTICES = 50, 100, 12
+_KINDS = {"classification": "A category", "regression": "A number"}
+_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
+_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949")
+
+
+def _parts(space: Workspace) -> tuple[Table, TaskOptions]:
+    assert space.setup.table and space.setup.options
+    return space.setup.table, space.setup.options
+
+
+def target_form(space: Workspace) -> None:
+    (table, options), task = _parts(space), space.setup.task
+
+    def retarget(name: str) -> None:
+        drop = tuple(other for other in options.drop if other != name)
+        space.choose(target=name, kind=None, positive=None, keep=(), drop=drop, drop_classes=())
+
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        st.selectbox(
+            "Column to predict", list(table.frame), width=340, **state.bound("target", options.target, retarget)
+        )
+        try:
+            kinds = possible_kinds(table, options.target)
+        except InputError:
+            return
+        shown = state.bound(
+            "kind", options.kind if options.kind in kinds else kinds[0], lambda kind: space.choose(kind=kind)
+        )
+        st.segmented_control("It is", kinds, format_func=_KINDS.__getitem__, required=True, **shown)
+        if task and task.positive is not None:
+            shown = state.bound("positive", task.classes[task.positive], lambda label: space.choose(positive=label))
+            explained = "Precision, recall and the cut-off are about finding this class."
+            st.selectbox("Class of interest", task.classes, help=explained, width=220, **shown)
+    if task:
+        counts = listed((f"{label} ({count:,})" for label, count in task.class_counts.items()), 8)
+        say(f"{len(task.y):,} rows, predicted from {len(task.used):,} columns." + (counts and f" Classes: {counts}."))
+
+
+def notices(space: Workspace) -> None:
+    (table, _), task = _parts(space), space.setup.task
+    found = [(notice, space.choose) for notice in (task.notices if task else ())]
+    found += [(notice, space.reread if space.setup.content else None) for notice in table.notices]
+    found.sort(key=lambda pair: not pair[0].doubt)
+    for number, (notice, change) in enumerate(found[:_MOST_NOTICES]):
+        _notice(number, notice, change)
+    if rest := found[_MOST_NOTICES:]:
+        with st.expander(f"{len(rest)} more changes and checks"):
+            for number, (notice, change) in enumerate(rest[:100], _MOST_NOTICES):
+                _notice(number, notice, change)
+
+
+def _notice(number: int, notice: Notice, change: Callable[..., None] | None) -> None:
+    words, buttons = st.columns([3, 1], vertical_alignment="center")
+    with words:
+        callout(notice.message, tone="warning" if notice.doubt else "info")
+    for place, remedy in enumerate(notice.remedies):
+        if change:
+            act = state.action(change, **remedy.changes)
+            buttons.button(literal(remedy.label), f"remedy_{number}_{place}", on_click=act, width="stretch", wrap=True)
+
+
+def preview(space: Workspace) -> None:
+    table, _ = _parts(space)
+    heading("Was the file read correctly?", table.describe_reading())
+    st.dataframe(
+        table.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS].apply(_shown), hide_index=True, height=250, placeholder=""
+    )
+
+
+def _shown(column: Any) -> Any:
+    """A category would send all its levels along."""
+    return column.astype("str") if column.dtype == "category" else column
+
+
+def columns_form(space: Workspace) -> None:
+    (table, options), task = _parts(space), space.setup.task
+    columns = [column for column in table.columns if column.name != options.target]
+    used = set(task.used) if task else {column.name for column in columns} - set(options.drop)
+
+    def edit(changes: dict[int, dict[str, Any]]) -> None:
+        for row, change in changes.items():
+            name = columns[row].name
+            if "Kind" in change:
+                space.reread(kinds=space.setup.reading.kinds | {name: change["Kind"]})
+            if "Use" in change:
+                drop, keep = (
+                    tuple(other for other in names if other != name) for names in (options.drop, options.keep)
+                )
+                space.choose(drop=drop if change["Use"] else (*drop, name), keep=keep)
+                if change["Use"] and name not in (space.setup.task.used if space.setup.task else ()):
+                    space.choose(keep=(*keep, name))
+
+    heading("Which columns are used?", "Untick any column that is not known before the moment of prediction.")
+    st.data_editor(
+        {
+            "Use": [column.name in used for column in columns],
+            "Column": [column.name for column in columns],
+            "Kind": [column.kind for column in columns],
+            "Missing cells": [column.missing for column in columns],
+        },
+        column_config={"Kind": st.column_config.SelectboxColumn(options=get_args(Kind), required=True)},
+        disabled=["Column", "Missing cells", *([] if space.setup.content else ["Kind"])],
+        hide_index=True,
+        **state.editing("columns", edit),
+    )
+
+
+def _choice(label: str, key: str, choices: Sequence[Any], value: Any, change: Callable[..., None], **more: Any) -> None:
+    """A choice that can be left empty. `key` names the option that it changes."""
+    choices = list(dict.fromkeys([*choices, *([] if value is None else [value])]))
+    st.selectbox(label, choices, None, **more, **state.bound(key, value, lambda new: change(**{key: new})))
+
+
+def folds_form(space: Workspace) -> None:
+    (table, options), task = _parts(space), space.setup.task
+    others = [name for name in table.frame if name != options.target]
+    ordered = [column.name for column in table.columns if column.kind in ("date", "number") and column.name in others]
+    with st.expander("Groups, time order, rare classes and sampling"):
+        left, right = st.columns(2)
+        with left:
+            by_group = "With several rows for each customer or patient, choose the column that names them."
+            group = task.group if task else options.group
+            _choice(
+                "Keep rows together by",
+                "group",
+                others,
+                group,
+                lambda group: space.choose(group=group, time=None, find_group=False),
+                help=by_group,
+                placeholder="No groups",
+            )
+        with right:
+            by_time = "Each fold is then predicted from earlier rows only, as it would be in real use."
+            _choice(
+                "Train on the past only, by",
+                "time",
+                ordered,
+                options.time,
+                lambda time: space.choose(time=time, group=None),
+                help=by_time,
+                placeholder="No time order",
+            )
+        shown = state.bound("sample_rows", options.sample_rows, lambda rows: space.choose(sample_rows=rows))
+        left.number_input(
+            "Study a random sample of this many rows", 50, None, None, 1000, placeholder="All rows", **shown
+        )
+        if task and task.classes:
+            shown = state.bound("balance", options.balance, lambda balance: space.choose(balance=balance))
+            right.toggle(
+                "Weight the classes equally", help="Finds more of a rare class, with more false alarms.", **shown
+            )
+
+
+def reading_form(space: Workspace) -> None:
+    setup, reread = space.setup, space.reread
+    reading = setup.table.reading if setup.table else setup.reading
+    if not setup.content:
+        return
+    with st.expander("Correct how the file is read"):
+        note("Clear a box to have it worked out again.")
+        first, second, third = st.columns(3)
+        with first:
+            _choice(
+                "Encoding",
+                "encoding",
+                _ENCODINGS,
+                reading.encoding,
+                reread,
+                accept_new_options=True,
+                help="Change this if letters look garbled.",
+            )
+            shown = state.bound("header_row", reading.header_row, lambda line: reread(header_row=line))
+            st.number_input("Line with the column names (0 for none)", 0, None, None, **shown)
+        with second:
+            _choice(
+                "Separator",
+                "separator",
+                list(_SEPARATORS),
+                reading.separator,
+                reread,
+                format_func=lambda mark: _SEPARATORS.get(mark, mark),
+            )
+            _choice(
+                "Dates such as 01/02",
+                "day_first",
+                [True, False],
+                reading.day_first,
+                reread,
+                format_func={True: "Day first", False: "Month first"}.get,
+            )
+        with third:
+            _choice(
+                "Decimal mark",
+                "decimal",
+                ".,",
+                reading.decimal,
+                reread,
+                format_func={".": "Point (1.5)", ",": "Comma (1,5)"}.get,
+            )
+            if setup.table and setup.table.sheets:
+                _choice("Sheet", "sheet", setup.table.sheets, reading.sheet, reread)
+        shown = state.bound("missing", list(reading.missing), lambda marks: reread(missing=tuple(marks)))
+        st.multiselect(
+            "Other ways that the file says “missing”",
+            reading.missing,
+            accept_new_options=True,
+            placeholder="Type one, such as -999",
+            **shown,
+        )

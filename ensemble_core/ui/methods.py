@@ -1,0 +1,228 @@
+"""The Methods page's forms, all drawn from the methods' declarations."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import streamlit as st
+
+from ensemble_core.engine.plan import forecast_work, plan, slow_warning
+from ensemble_core.engine.study import Study, new_study
+from ensemble_core.errors import InputError
+from ensemble_core.methods.catalog import PRESETS, SPECS, expand
+from ensemble_core.methods.combiners import STACKING, VOTING
+from ensemble_core.methods.ids import as_base
+from ensemble_core.methods.learners.standard import BASELINE
+from ensemble_core.methods.spec import Idea, Method, Setting, Spec, Value
+from ensemble_core.ui import state, widgets
+from ensemble_core.ui.text import callout, note
+from ensemble_core.ui.workspace import Workspace
+from ensemble_core.wording import duration
+
+_HARD_VOTE = f"{VOTING.name}@rule=hard"
+_SAMPLE_ROWS = 10_000
+
+
+def _regression(space: Workspace) -> bool:
+    return space.setup.task is not None and not space.setup.task.classes
+
+
+def _specs(space: Workspace, role: str = "") -> list[Spec]:
+    suited = (spec for spec in SPECS.values() if spec != BASELINE and (spec.regression or not _regression(space)))
+    return [spec for spec in suited if role in ("", spec.role)]
+
+
+def _swap(space: Workspace, old: Iterable[str], new: Iterable[str]) -> None:
+    """Others keep their places, and so their colours."""
+    new = list(new)
+    gone = set(old) - set(new)
+    space.redesign(methods=tuple(dict.fromkeys(id for id in (*space.setup.design.methods, *new) if id not in gone)))
+
+
+def _outlook(study: Study, workers: int) -> tuple[float, str]:
+    return sum(forecast_work(study, plan(study)).values()) / workers, slow_warning(study, workers)
+
+
+def run_bar(space: Workspace) -> None:
+    task, design, wanted = space.setup.task, space.setup.design, space.setup.wanted
+    assert task
+    current = next((name for name in PRESETS if set(expand(name, _regression(space))) == set(design.methods)), None)
+    shown = state.bound(
+        "preset", current, lambda name: name and space.redesign(methods=expand(name, _regression(space)))
+    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium", border=True):
+        st.segmented_control("Preset", list(PRESETS), label_visibility="collapsed", **shown)
+        idle = space.busy or not design.methods or wanted is None
+        run = state.action(space.start, then="results")
+        st.button("Run", "run", on_click=run, disabled=idle, type="primary", icon=":material/play_arrow:", width=140)
+        summary = st.container()
+    if wanted is None:
+        _explain(space)
+        return
+    earlier = space.study
+    seconds, warning = space.remember(
+        earlier or wanted,
+        (_outlook, space.setup),
+        lambda: _outlook(new_study(task, design, earlier or wanted), len(space.server.pool.workers)),
+    )
+    with summary:
+        left = f"roughly {duration(max(round(seconds), 1))} of fitting" if seconds else "all fitted already"
+        note(f"{len(design.methods)} methods and the baseline; {left}." if design.methods else "Choose a method below.")
+    if warning:
+        callout(warning, tone="warning")
+        if len(task.y) > _SAMPLE_ROWS:
+            st.button(
+                f"Use a random sample of {_SAMPLE_ROWS:,} rows",
+                "sample",
+                on_click=state.action(space.choose, sample_rows=_SAMPLE_ROWS),
+            )
+    widgets.show_failures(earlier)
+
+
+def _explain(space: Workspace) -> None:
+    assert space.setup.task
+    try:
+        new_study(space.setup.task, space.setup.design)
+    except InputError as error:
+        callout(str(error), tone="error")
+
+
+def learners(space: Workspace) -> None:
+    specs, chosen = _specs(space, "learner"), space.setup.design.methods
+    names = [spec.name for spec in specs]
+    shown = state.bound("learners", [name for name in names if name in chosen], partial(_swap, space, names))
+    explained = "\n\n".join(f"**{spec.label}.** {spec.summary}" for spec in specs)
+    st.pills(
+        "Click to add or remove",
+        names,
+        selection_mode="multi",
+        format_func=lambda n: SPECS[n].label,
+        help=explained,
+        **shown,
+    )
+
+
+def group(space: Workspace, idea: Idea) -> None:
+    for spec in (spec for spec in _specs(space) if spec.idea == idea):
+        if spec.role == "family":
+            _family(space, spec)
+        else:
+            _tick(space, spec.name, spec.label + " (soft: averages the answers)" * (spec == VOTING), spec.summary)
+        if spec == VOTING and not _regression(space):
+            _tick(
+                space,
+                _HARD_VOTE,
+                "Voting (hard: counts the votes)",
+                "Each learner names one class, and the most votes win.",
+            )
+        if spec == STACKING and spec.name in space.setup.design.methods and space.setup.wanted:
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                for setting in spec.settings:
+                    _setting(space, space.setup.wanted.method(spec.name), setting, "inline")
+
+
+def _tick(space: Workspace, id: str, label: str, help: str) -> None:
+    shown = state.bound(f"use_{id}", id in space.setup.design.methods, lambda on: _swap(space, [id], [id] * on))
+    st.checkbox(label, help=help, **shown)
+
+
+def _family(space: Workspace, spec: Spec) -> None:
+    """Ticking it builds it over each chosen learner; the list below it can then be changed."""
+    chosen = space.setup.design.methods
+    bases = {f"{spec.name}:{base.name}": base for base in (*_specs(space, "learner"), *_specs(space, "ensemble"))}
+    ours = [id for id in bases if id in chosen]
+    usual = [id for id, base in bases.items() if base.role == "learner" and base.name in chosen] or list(bases)[:1]
+    st.checkbox(
+        spec.label,
+        help=spec.summary,
+        **state.bound(f"use_{spec.name}", bool(ours), lambda on: _swap(space, bases, usual * on)),
+    )
+    if ours:
+        shown = state.bound(f"over_{spec.name}", ours, partial(_swap, space, bases))
+        st.multiselect(
+            f"{spec.label} over",
+            list(bases),
+            format_func=lambda id: bases[id].label,
+            label_visibility="collapsed",
+            **shown,
+        )
+
+
+def settings_form(space: Workspace) -> None:
+    wanted = space.setup.wanted
+    if not (methods := [method for method in (wanted.methods if wanted else ()) if method.offered]):
+        note("None of the chosen methods has settings.")
+        return
+    method = widgets.pick_method("settings_of", methods)
+    note(
+        method.spec.summary + " Its settings also hold in the ensembles built on it." * (method.spec.role == "learner")
+    )
+    fixed = {pair.partition("=")[0] for pair in method.id.split("@")[1:]}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for setting in (setting for setting in method.offered if setting.name not in fixed):
+            _setting(space, method, setting, "form")
+    others = {id: values for id, values in space.setup.design.settings.items() if id != method.id}
+    st.button(
+        "Back to the defaults", "defaults", on_click=state.action(space.redesign, settings=others), type="tertiary"
+    )
+
+
+def _setting(space: Workspace, method: Method, setting: Setting, place: str) -> None:
+    def change(value: Value) -> None:
+        settings = space.setup.design.settings
+        space.redesign(
+            settings=settings | {method.id: settings.get(method.id, {}) | {setting.name: setting.parse(value)}}
+        )
+
+    shown = state.bound(f"{place}_{method.id}_{setting.name}", method.value(setting.name), change) | {
+        "help": setting.help
+    }
+    if isinstance(setting.default, bool):
+        st.toggle(setting.label, **shown)
+    elif setting.choices:
+        labels = {
+            choice: SPECS[choice].label if choice in SPECS else choice.replace("_", " ") for choice in setting.choices
+        }
+        st.selectbox(setting.label, setting.choices, format_func=labels.__getitem__, width=220, **shown)
+    elif isinstance(setting.default, int):
+        st.number_input(setting.label, int(setting.low), int(setting.high), width=220, **shown)
+    else:
+        st.number_input(setting.label, float(setting.low), float(setting.high), format="%g", width=220, **shown)
+
+
+def design_form(space: Workspace) -> None:
+    design, hosting, task = space.setup.design, space.server.hosting, space.setup.task
+    fields = (
+        ("folds", "Folds", 2, hosting.folds, "The rows are dealt into this many folds, and each is held out once."),
+        (
+            "repeats",
+            "Repeats",
+            1,
+            1 if task and task.options.time else hosting.repeats,
+            "How many times the rows are dealt afresh.",
+        ),
+        ("seed", "Seed", 0, 2**31, "The same seed gives the same folds and the same numbers."),
+        (
+            "members",
+            "Members of every ensemble",
+            1,
+            min(hosting.members, 2000),
+            "Leave it empty for each method's own default.",
+        ),
+    )
+    for column, (name, label, low, high, help) in zip(st.columns(4), fields, strict=True):
+        value = getattr(design, name)
+        shown = state.bound(name, value, lambda new, name=name: space.redesign(**{name: new}))  # type: ignore[misc]
+        column.number_input(label, low, max(high, value or 0), None if name == "members" else "min", help=help, **shown)
+    if space.setup.wanted and (methods := space.setup.wanted.methods[1:]):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            families = [spec.name for spec in _specs(space, "family") if spec.idea != "single"]
+            family = st.selectbox(
+                "Build a family", families, format_func=lambda n: SPECS[n].label, width=220, key="nest_family"
+            )
+            base = widgets.pick_method("nest_base", methods, label="over a method of the study")
+            st.button("Add", "nest", on_click=state.action(_swap, space, [], [f"{family}:{as_base(base.id)}"]))
+    shown = state.bound(
+        "ids", list(design.methods), lambda ids: space.redesign(methods=tuple(id.strip().lower() for id in ids))
+    )
+    explained = "Remove any, or type an id such as `stacking:knn+random_forest` or `knn@neighbours=15`."
+    st.multiselect("Every method in the study", design.methods, accept_new_options=True, help=explained, **shown)

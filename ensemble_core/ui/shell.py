@@ -1,0 +1,132 @@
+"""What surrounds every page: navigation, the run's progress, and messages."""
+
+import logging
+import time
+import traceback
+
+import streamlit as st
+
+from ensemble_core.engine.run import Run
+from ensemble_core.errors import InputError
+from ensemble_core.paths import APP_ROOT
+from ensemble_core.ui import state
+from ensemble_core.ui.text import STYLE, callout, note
+from ensemble_core.ui.workspace import Workspace
+from ensemble_core.wording import duration, listed
+
+_PAGES = {
+    "Set up": (("data", "Data", "table"), ("methods", "Methods", "tune")),
+    "Compare": (
+        ("results", "Results", "leaderboard"),
+        ("bias_variance", "Bias and variance", "stacked_bar_chart"),
+        ("learning_curves", "Learning curves", "show_chart"),
+        ("diversity", "Diversity", "scatter_plot"),
+        ("combine", "Combine", "how_to_vote"),
+    ),
+    "Use": (
+        ("mistakes", "Mistakes and drivers", "troubleshoot"),
+        ("predict", "Predict and export", "output"),
+    ),
+    "Background": (("learn", "Learn", "school"),),
+}
+_CURVE_REFRESH_SECONDS = 4
+
+
+def run_app() -> None:
+    st.set_page_config(page_icon=str(APP_ROOT / "pages" / "icon.svg"), layout="wide")
+    sections = {
+        section: [
+            st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "data")
+            for name, title, icon in pages
+        ]
+        for section, pages in _PAGES.items()
+    }
+    page = st.navigation(sections, expanded=True)
+    st.set_page_config(page_title=f"{page.title} · Ensemble Lab")
+    st.logo(str(APP_ROOT / "pages" / "logo.svg"), size="large", icon_image=str(APP_ROOT / "pages" / "icon.svg"))
+    st.html(STYLE)
+    try:
+        space = state.enter()
+        if destination := state.take_destination():
+            st.switch_page(f"pages/{destination}.py")
+        _sidebar(space)
+        with st.container():
+            _status(space)
+        state.mark_routed()
+        page.run()
+    except InputError as error:
+        callout(str(error), tone="error")
+    except Exception as error:
+        # An error's message can quote a cell, so the log gets only its type and where it arose.
+        logging.getLogger(__name__).error(
+            "%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+        )
+        callout("Something went wrong on this page. Your data and results are safe; try another view.", tone="error")
+
+
+def page(title: str, question: str) -> Workspace:
+    """Every page begins with this. On a cold link Streamlit runs the page without app.py, so it runs the app."""
+    if not state.was_routed():
+        run_app()
+        st.stop()
+    st.title(title, anchor=False)
+    note(question)
+    return state.workspace()
+
+
+def _sidebar(space: Workspace) -> None:
+    with st.sidebar:
+        if task := space.setup.task:
+            note(f"{task.table.name}: predicting “{task.options.target}” from {len(task.y):,} rows.")
+        if space.server.hosting.hosted:
+            note(space.server.hosting.describe())
+            _watch_expiry()
+
+
+@st.fragment(run_every=20)
+def _watch_expiry() -> None:
+    """Clears a tab that was left open, and with it the downloads that the tab still offers."""
+    if state.workspace().expired:
+        st.rerun()
+
+
+def _status(space: Workspace) -> None:
+    if message := state.take_message():
+        callout(message, tone="error")
+    if space.run and space.busy:
+        _progress(space, len(space.run.study().scored), time.monotonic())
+    elif space.run and space.run.stopped:
+        callout(
+            f"The run ended early. {space.run.stopped} What was finished is kept; Run carries on from there.",
+            tone="warning",
+        )
+
+
+@st.fragment(run_every=0.4)
+def _progress(space: Workspace, scored: int, drawn: float) -> None:
+    run = space.run
+    if run is None or not space.busy:
+        st.rerun()
+    space.used, age = time.monotonic(), time.monotonic() - drawn
+    if (len(run.study().scored) != scored and (scored < 2 or age > 1)) or age > _CURVE_REFRESH_SECONDS:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center", border=True, key="progress"):
+        st.progress(*_describe(space, run))
+        st.button("Stop", "stop", on_click=state.action(_stop, space), icon=":material/stop:")
+
+
+def _stop(space: Workspace) -> None:
+    space.stop()
+    if space.run:
+        space.run.finished.wait(0.5)
+
+
+def _describe(space: Workspace, run: Run) -> tuple[float, str]:
+    pool = space.server.pool
+    progress, place = pool.progress(run), pool.place(run)
+    text = f"{progress.done:,} of {progress.total:,} fits"
+    if progress.seconds_left is not None:
+        text += f", about {duration(max(round(progress.seconds_left), 1))} left"
+    if place and space.server.hosting.hosted:
+        return progress.fraction, f"{text}. Waiting for a turn: place {place} in the queue."
+    return progress.fraction, text + (f". Now: {listed(progress.working_on, 3)}" if progress.working_on else "")

@@ -1,0 +1,123 @@
+"""The one module that touches Streamlit's state. Widgets show the workspace and write back to it."""
+
+import time
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from ensemble_core.engine.study import Study
+from ensemble_core.errors import InputError
+from ensemble_core.ui.server import the_server
+from ensemble_core.ui.workspace import Workspace
+
+T = TypeVar("T")
+
+
+def enter() -> Workspace:
+    """Find this browser's workspace. Its token is in a cookie and never in the address, which gets shared."""
+    name = f"ensemble_lab_{st.get_option('server.port')}"
+    cookie, before = st.context.cookies.get(name), st.session_state.get("workspace")
+    token, space = the_server().workspace(st.session_state.get("token", cookie))
+    if before is not None and before is not space:
+        st.session_state.clear()
+        if before.expired:
+            st.session_state["message"] = "Your data and results were deleted after a time without use."
+    st.session_state.update(token=token, workspace=space)
+    if token != cookie:
+        secure = "(location.protocol === 'https:' ? '; Secure' : '')"
+        script = f"<script>document.cookie = '{name}={token}; path=/; SameSite=Strict' + {secure}</script>"
+        st.sidebar.html(script, unsafe_allow_javascript=True)
+    space.used = time.monotonic()
+    return space
+
+
+def workspace() -> Workspace:
+    space: Workspace = st.session_state["workspace"]
+    return space
+
+
+def mark_routed() -> None:
+    st.session_state["routed"] = True
+
+
+def was_routed() -> bool:
+    return bool(st.session_state.pop("routed", False))
+
+
+def take_message() -> str:
+    """Why the last click was refused, once."""
+    return str(st.session_state.pop("message", ""))
+
+
+def take_destination() -> str:
+    return str(st.session_state.pop("destination", ""))
+
+
+def action(act: Callable[..., object], *args: Any, then: str = "", **kwargs: Any) -> Callable[[], None]:
+    """A widget's callback. A refusal becomes a message; after success, go to the page `then`."""
+    space = workspace()
+    edition = space.edition
+
+    def callback() -> None:
+        space.used = time.monotonic()
+        try:
+            with space.lock:
+                if space.edition != edition:
+                    raise InputError("Another tab has opened a different table since. This page now shows that one.")
+                act(*args, **kwargs)
+            st.session_state["destination"] = then
+        except InputError as error:
+            st.session_state["message"] = str(error)
+
+    return callback
+
+
+def bound(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, Any]:
+    """Keywords that make a widget show `value` and pass what the user picks to `change`."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": action(lambda: change(st.session_state[key]))}
+
+
+def kept(key: str, default: Any, allowed: Any = None) -> dict[str, Any]:
+    """Keywords for a widget whose value survives page changes and refreshes, while it is among `allowed`."""
+    values = workspace().kept
+    value = values.get(key, default)
+    if allowed is not None and isinstance(value, list):
+        value = [item for item in value if item in allowed]
+    elif allowed is not None and value not in allowed:
+        value = default
+    return bound(key, value, partial(values.__setitem__, key))
+
+
+def uploading(key: str, receive: Callable[[str, bytes], object], then: str = "") -> dict[str, Any]:
+    """Keywords for a file uploader that hands over the file and keeps no copy."""
+    current = f"{key}_{st.session_state.get('uploads', 0)}"
+
+    def deliver() -> None:
+        if (file := st.session_state.get(current)) is not None:
+            st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+            if context := get_script_run_ctx():
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+            receive(file.name, file.getvalue())
+
+    return {"key": current, "on_change": action(deliver, then=then)}
+
+
+def editing(key: str, change: Callable[[dict[int, dict[str, Any]]], object]) -> dict[str, Any]:
+    """Keywords for a data editor that passes each edit to `change`, and then starts afresh from the data."""
+    current = f"{key}_{st.session_state.get('edits', 0)}"
+
+    def deliver() -> None:
+        st.session_state["edits"] = st.session_state.get("edits", 0) + 1
+        change(st.session_state[current]["edited_rows"])
+
+    return {"key": current, "on_change": action(deliver)}
+
+
+def computed(function: Callable[..., T], study: Study, *args: Hashable) -> T:
+    """`function(study, *args)`, worked out once for each state of the study."""
+    result: T = workspace().remember(study, (function, args), lambda: function(study, *args))
+    return result

@@ -1,0 +1,148 @@
+"""The pieces that result pages are made of."""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from ensemble_core.analysis.scores import leaderboard
+from ensemble_core.charts.style import CONFIG, Chart
+from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.plan import forecast_work
+from ensemble_core.engine.study import Study
+from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import METRICS, Metric
+from ensemble_core.report.spreadsheets import to_csv
+from ensemble_core.ui import state
+from ensemble_core.ui.text import callout, heading, note, say
+from ensemble_core.wording import duration, listed
+
+
+def dead_end(message: str, page: str, label: str) -> None:
+    callout(message)
+    st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
+    st.stop()
+
+
+def need_study() -> Study:
+    """The study so far. Without one, the page says what to do and ends."""
+    space = state.workspace()
+    study = space.study
+    if space.setup.task is None and study is None:
+        dead_end("There is no table yet. Upload a file or take a sample.", "data", "Choose the data")
+    if study is None or len(study.scored) < 2:
+        if space.busy:
+            callout("The first results will appear here in a moment.")
+            st.stop()
+        show_failures(study)
+        dead_end("There are no results yet. Choose the methods and press Run.", "methods", "Choose the methods")
+    assert study
+    if changes := out_of_date(study):
+        callout(
+            f"Out of date: {changes} Press Run on the Methods page to bring these results up to date.", tone="warning"
+        )
+    return study
+
+
+def stale_methods(study: Study) -> list[Method]:
+    """Those whose results do not match the current choices."""
+    wanted = state.workspace().setup.wanted
+    if wanted is None or (wanted.key, wanted.design.repeats) != (study.key, study.design.repeats):
+        return list(study.methods)
+    return [method for method in study.methods if method not in wanted.methods]
+
+
+def out_of_date(study: Study) -> str:
+    wanted, stale = state.workspace().setup.wanted, stale_methods(study)
+    if wanted is None or study.baseline in stale:
+        return f"these results are for “{study.task.options.target}”, before you changed the data or the folds."
+    changed = dict.fromkeys(m.label for m in (*stale, *(m for m in wanted.methods if m not in study.methods)))
+    return f"you have since changed, added or removed {listed(changed)}." if changed else ""
+
+
+def show_failures(study: Study | None) -> None:
+    if study and (failed := study.failed):
+        callout(*(f"{method.label} failed. {reason}" for method, reason in failed.items()), tone="error")
+
+
+def show(chart: Chart | None, otherwise: str = "") -> None:
+    """A chart under its question, with its reading and its numbers."""
+    if chart is None:
+        if otherwise:
+            callout("This chart will appear when its fits are done." if state.workspace().busy else otherwise)
+        return
+    key = re.sub(r"\W+", "_", chart.title.lower()).strip("_")
+    heading(chart.title)
+    st.plotly_chart(chart.figure, config=CONFIG, key=f"chart_{key}", height=chart.figure.layout.height)
+    say(chart.reading)
+    download(chart.table, key)
+
+
+def chart(function: Callable[..., Chart | None], study: Study, *args: Hashable, otherwise: str = "") -> None:
+    show(state.computed(function, study, *args), otherwise)
+
+
+def download(table: pd.DataFrame, name: str) -> None:
+    st.download_button(
+        "Numbers (CSV)",
+        partial(to_csv, table),
+        f"{name}.csv",
+        "text/csv",
+        key=f"download_{name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def pick_view(page: str, views: Sequence[str]) -> str:
+    """Like tabs, but only the chosen one is computed and sent."""
+    keywords = state.kept(f"view_{page}", views[0], views)
+    return str(st.segmented_control("View", views, required=True, label_visibility="collapsed", **keywords))
+
+
+def pick_metric(study: Study) -> Metric:
+    """One choice for all pages."""
+    names = [metric.name for metric in study.metrics]
+    keywords = state.kept("metric", study.task.metric, names)
+    explained = "\n\n".join(f"**{metric.label}.** {metric.help}" for metric in study.metrics)
+    name = st.selectbox("Metric", names, format_func=lambda n: METRICS[n].label, help=explained, width=220, **keywords)
+    return study.metric(name)
+
+
+def ranked(study: Study) -> list[Method]:
+    """The scored methods, best first, without the baseline."""
+    entries = state.computed(leaderboard, study, study.metric())
+    return [entry.method for entry in entries if entry.method != study.baseline]
+
+
+def pick_method(key: str, methods: Sequence[Method], default: Method | None = None, label: str = "Method") -> Method:
+    by_id = {method.id: method for method in methods}
+    keywords = state.kept(key, (default if default in methods else methods[0]).id, by_id)  # type: ignore[union-attr]
+    return by_id[st.selectbox(label, list(by_id), format_func=lambda id: by_id[id].label, width=380, **keywords)]
+
+
+def pick_methods(
+    key: str, methods: Sequence[Method], default: Sequence[Method], label: str = "Methods"
+) -> tuple[Method, ...]:
+    by_id = {method.id: method for method in methods}
+    keywords = state.kept(key, [method.id for method in default], by_id)
+    return tuple(
+        by_id[id] for id in st.multiselect(label, list(by_id), format_func=lambda id: by_id[id].label, **keywords)
+    )
+
+
+def on_request(study: Study, fits: Sequence[Fit], label: str) -> bool:
+    """Whether these fits are done. If not, offers a button that runs them."""
+    if study.has(fits):
+        return True
+    space = state.workspace()
+    if reasons := {study.failures[fit.method] for fit in fits if fit.method in study.failures}:
+        callout(*(f"A fit failed. {reason}" for reason in reasons), tone="error")
+    seconds = sum(forecast_work(study, fits).values()) / len(space.server.pool.workers)
+    key = re.sub(r"\W+", "_", label.lower())
+    st.button(label, f"request_{key}", on_click=state.action(space.request, fits), disabled=space.busy, type="primary")
+    note("Wait for the run to end." if space.busy else f"This needs more fits: roughly {duration(max(seconds, 1))}.")
+    return False

@@ -1,0 +1,18 @@
+from ensemble_core.charts import bias_variance as charts
+from ensemble_core.ui import widgets
+from ensemble_core.ui.shell import page
+
+page(
+    "Bias and variance",
+    "Why does an ensemble help here, or not? Variance is the error that comes from the luck of the training rows; "
+    "averaging removes it. Bias is what a method gets wrong whichever rows it sees; boosting can lower it. "
+    "Noise in the target cannot be told apart from bias, so the two are shown together.",
+)
+study = widgets.need_study()
+view = widgets.pick_view("bias_variance", ["Error", "Map"])
+
+unfitted = "The fits for this chart have not been run. Press Run on the Methods page."
+if view == "Error":
+    widgets.chart(charts.bars_chart, study, otherwise=unfitted)
+elif view == "Map":
+    widgets.chart(charts.map_chart, study, otherwise=unfitted)

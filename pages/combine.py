@@ -1,0 +1,3 @@
+from ensemble_core.ui.shell import page
+
+page("combine", "")

@@ -1,0 +1,37 @@
+from ensemble_core.analysis.diversity import with_voters
+from ensemble_core.charts import diversity as charts
+from ensemble_core.ui import state, widgets
+from ensemble_core.ui.shell import page
+from ensemble_core.ui.text import grid, heading
+from ensemble_core.wording import number
+
+page(
+    "Diversity",
+    "Are the members good and different? Members that make the same mistakes cannot correct each other. "
+    "Gradient boosting and XGBoost are not here: their rounds are corrections, not opinions of their own.",
+)
+study = widgets.need_study()
+voters = state.computed(with_voters, study)
+ensembles = [method for method in widgets.ranked(study) if method in voters]
+if not ensembles:
+    widgets.dead_end("This page needs an ensemble of voters, such as bagging or a forest.", "methods", "Add one")
+
+views = ["Good and different", "Alone and together", "Pairs", "Measures"]
+view = widgets.pick_view("diversity", views if study.task.classes else [*views, "Averaging"])
+
+if view == "Good and different":
+    methods = widgets.pick_methods("clouds", ensembles, ensembles[:5], "Ensembles")
+    widgets.chart(charts.kappa_error_chart, study, methods, otherwise="Choose an ensemble above.")
+elif view == "Alone and together":
+    widgets.chart(charts.teamwork_chart, study)
+elif view == "Pairs":
+    widgets.chart(charts.heat_map, study, widgets.pick_method("ensemble", ensembles, label="Ensemble"))
+elif view == "Measures":
+    table = state.computed(charts.measures_table, study)
+    heading(
+        "How diverse is each ensemble?", "Means over the folds. Diversity alone is no virtue: coin tosses have plenty."
+    )
+    grid(list(table), [[cell if isinstance(cell, str) else number(cell) for cell in row] for row in table.to_numpy()])
+    widgets.download(table, "diversity_measures")
+elif view == "Averaging":
+    widgets.chart(charts.ambiguity_chart, study)

@@ -1,0 +1,163 @@
+"""A real server and a real Chromium, for the browser tests and the benchmarks."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome", "chrome"))), None)
+PATIENCE = 180_000
+expect.set_options(timeout=60_000)
+
+
+@dataclass
+class Served:
+    url: str
+    process: subprocess.Popen
+    log: Path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def serve(home, *arguments, command=None, **environment):
+    """`command` takes the port and gives the command line; by default it is `ensemble-lab`."""
+    port, home = free_port(), Path(home)
+    home.mkdir(exist_ok=True)
+    usual = [sys.executable, "-m", "ensemble_core.cli.main", "--no-browser", "--port", str(port), *arguments]
+    with (home / "log").open("a") as log:
+        process = subprocess.Popen(
+            command(port) if command else usual,
+            cwd=ROOT,
+            env=os.environ | {"ENSEMBLE_LAB_HOME": str(home)} | environment,
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        for _ in range(600):
+            assert process.poll() is None, (home / "log").read_text()
+            with contextlib.suppress(OSError):
+                urllib.request.urlopen(f"http://127.0.0.1:{port}/_stcore/health", timeout=2).close()
+                break
+            time.sleep(0.1)
+        yield Served(f"http://127.0.0.1:{port}", process, home / "log")
+    finally:
+        process.terminate()
+        try:
+            process.wait(20)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+@contextlib.contextmanager
+def chromium():
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+        yield browser
+        browser.close()
+
+
+class Visitor:
+    """One browser profile. `foreign` lists what it asked of any other host; those requests are blocked."""
+
+    def __init__(self, browser, url, context=None, **options):
+        self.url, self.foreign = url, []
+        self.context = context or browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options)
+        self.context.route(
+            lambda address: not address.startswith((self.url.split("/", 3)[0] + "//127.0.0.1", "blob:", "data:")),
+            lambda route: (self.foreign.append(route.request.url), route.abort()),
+        )
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(60_000)
+        self.page.goto(url)
+        self.page.wait_for_selector("h1")
+        self.settle()
+
+    @property
+    def main(self):
+        return self.page.get_by_test_id("stMain")
+
+    def settle(self):
+        self.page.wait_for_timeout(250)
+        self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
+
+    def widget(self, key):
+        return self.page.locator(f".st-key-{key}")
+
+    def click(self, key):
+        self.widget(key).locator("button:visible").first.click()
+        self.settle()
+
+    def go(self, title):
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+        expect(self.main.locator("h1")).to_have_text(title)
+        self.settle()
+
+    def view(self, name):
+        self.main.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).first.click()
+        self.settle()
+
+    def select(self, key, option):
+        self.widget(key).locator("input").click()
+        self.page.keyboard.press("Control+A")
+        self.page.keyboard.type(option)
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def upload(self, path, key="table"):
+        self.page.locator(f"[class*=st-key-{key}_] input[type=file]").set_input_files(path)
+        self.settle()
+
+    def download(self, key):
+        with self.page.expect_download() as pending:
+            self.widget(key).locator("button:visible").first.click()
+        return Path(pending.value.path()).read_bytes()
+
+    def start(self, preset=None):
+        """From the Data page with a table open, to the Results page."""
+        self.click("next")
+        expect(self.main.locator("h1")).to_have_text("Methods")
+        if preset:
+            self.view(preset)
+        self.click("run")
+        expect(self.main.locator("h1")).to_have_text("Results")
+
+    def wait_for_run(self):
+        self.settle()
+        expect(self.widget("progress")).to_have_count(0, timeout=PATIENCE)
+        self.settle()
+
+    def charts(self):
+        """For each chart on the page, how many numbers it draws."""
+        self.page.wait_for_selector(".js-plotly-plot .main-svg")
+        self.settle()
+        return self.page.evaluate(
+            """() => [...document.querySelectorAll('.js-plotly-plot')].map(plot => plot._fullData.reduce(
+                 (sum, trace) => sum + Array.from(trace.z ? Array.from(trace.z).flatMap(row => Array.from(row))
+                                                          : trace.x ?? []).filter(v => v !== null && v === v).length, 0))"""
+        )
+
+    def problems(self):
+        """Error messages on the page."""
+        return self.page.locator(".lab-error, [data-testid=stException]").all_inner_texts()
+
+    def screenshot(self, path):
+        size = self.page.viewport_size
+        height = self.page.get_by_test_id("stMainBlockContainer").evaluate("e => e.scrollHeight")
+        self.page.set_viewport_size(size | {"height": max(height, size["height"])})
+        self.page.wait_for_timeout(500)
+        self.page.screenshot(path=path)
+        self.page.set_viewport_size(size)
