@@ -23,6 +23,7 @@ _TARGET_WORDS = {
     *("target", "label", "outcome", "churn", "churned", "survived", "diagnosis", "species", "failure"),
     *("fraud", "attrition", "exited"),
 }
+_CLASS_WORDS = {"class", "label", "category", "type", "code", "digit"}
 _COUNT_WORDS = {"count", "sales", "sold", "quantity", "qty", "units", "visits", "orders", "amount", "total"}
 
 
@@ -62,6 +63,8 @@ def possible_kinds(table: Table, target: str) -> tuple[TaskKind, ...]:
         return ("classification",)
     if len(values) > MOST_NUMBERED_CLASSES or counts.sum() < 2 * len(values):
         return ("regression",)
+    if _CLASS_WORDS.intersection(words(target)[-1:]):
+        return ("classification", "regression")
     # Grades stop at the top of their scale; a count starts at nought and peters out.
     peters_out = values[0] == 0 and len(values) > 6 and counts.iloc[-2:].sum() < 0.03 * counts.sum()
     is_count = peters_out or _COUNT_WORDS.intersection(words(target)[-2:])

@@ -75,7 +75,7 @@ def _causes(x: Array, y: Array) -> list[int]:
     certain = (support >= 3) & (support <= len(y) / 2) & (raised[unusual].sum(axis=0) >= 0.98 * support)
     found = np.flatnonzero(certain).tolist()
     marked = raised[:, certain].any(axis=1)
-    if not 1 < len(found) <= 2 * MOST_COLUMNS or (marked & unusual).sum() < max(0.93 * unusual.sum(), 15):
+    if not 1 < len(found) <= MOST_COLUMNS + 2 or (marked & unusual).sum() < max(0.93 * unusual.sum(), 15):
         return []
     # A rare flag in the same block of columns is one of the family, even if it is too rare to prove it.
     sibling = np.isin(resting, resting[certain]) & (support <= support[certain].min())

@@ -73,7 +73,7 @@ def leak_notices(task: Task) -> Iterator[Notice]:
     names = np.array([feature.column for feature in task.features], object)
     is_category = np.array([bool(feature.levels) for feature in task.features])
 
-    alone = list(dict.fromkeys(names[_gives_away(x, y, units, is_category)]))
+    alone = list(dict.fromkeys(names[_gives_away(x, y, units, is_category) | _are_bands(x, y, units)]))
     if unsettled := [name for name in alone if name not in options.keep]:
         yield from (_question([name], options) for name in unsettled[:5])
         if unsettled[5:]:
@@ -110,6 +110,20 @@ def _gives_away(x: Array, y: Array, units: Array, is_category: Array) -> Array:
         bar = np.where(is_category | few, _LEFT_BY_LABEL, _LEFT_BY_MEASUREMENT)
     left = np.sum(changes * unrelated, axis=1)
     return np.asarray((pairs * mismatch >= _FEWEST_CHANGES) & (left <= bar * by_chance * pairs))
+
+
+def _are_bands(x: Array, y: Array, units: Array) -> Array:
+    """Columns that cut a number target into three or more ranges, such as a price band."""
+    if y.dtype.kind != "f":
+        return np.zeros(x.shape[1], bool)
+    x = np.nan_to_num(x, nan=np.inf)
+
+    def changes(ordered: Array) -> Array:
+        return np.asarray(np.count_nonzero(ordered[1:] != ordered[:-1], axis=0))
+
+    cuts = changes(x[np.argsort(y)])
+    beyond_luck = (changes(x) >= 10 * cuts + 10) & (len(pd.unique(units)) >= 10 * cuts + 10)
+    return np.asarray((cuts >= 2) & (cuts == changes(np.sort(x, axis=0))) & beyond_luck)
 
 
 def _question(names: Sequence[str], options: TaskOptions, how: str = "together") -> Notice:
