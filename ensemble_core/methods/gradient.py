@@ -1,9 +1,9 @@
 """Gradient boosting (Friedman 2001): each stage corrects what the stages before it still get wrong."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,11 @@ from ensemble_core.methods.model import Model, Step, softmax
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
 from ensemble_core.methods.trees import MIN_LEAF
 
-Scorer = Callable[[Array, int], Array]
-"""The raw scores of a matrix after so many rounds: log odds, or a number."""
+Scorer = Callable[[Array, Sequence[int]], Iterator[Array]]
+"""A matrix's raw scores, log odds or a number, after each of a rising list of rounds."""
+
+_SMALL_COLUMNS = 100
+_SMALL_CELLS = 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +45,19 @@ class Staged(Model):
     scale: float = 1.0
 
     def predict(self, x: Features) -> Outputs:
-        return self._after(x, self.rounds)
+        return self._outputs(next(self.scorer(x.for_trees, [self.rounds])))
 
     def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
+        wanted = [size for size in range(1, self.rounds + 1) if size in sizes or size == self.rounds]
+        scores = self.scorer(x.for_trees, wanted)
         for size in range(1, self.rounds + 1):
-            yield Step(size, None, self._after(x, size) if size in sizes or size == self.rounds else None)
+            yield Step(size, None, self._outputs(next(scores)) if size in wanted else None)
 
-    def _after(self, x: Features, size: int) -> Outputs:
-        scores = self.scorer(x.for_trees, size).reshape(len(x), -1).astype(float)
+    def _outputs(self, scores: Array) -> Outputs:
+        scores = np.column_stack([scores]).astype(float)
         if not self.classes:
             return np.asarray(scores * self.scale + self.centre)
-        outputs = np.zeros((len(x), self.classes))
+        outputs = np.zeros((len(scores), self.classes))
         outputs[:, self.seen] = softmax(np.hstack([0 * scores, scores]) if len(self.seen) == 2 else scores)
         return outputs
 
@@ -103,8 +108,10 @@ def _train_histogram(method: Method, lesson: Lesson) -> Scorer:
     return partial(_score_histogram, stages)
 
 
-def _score_histogram(stages: Callable[[Array], Iterator[Array]], matrix: Array, size: int) -> Array:
-    return next(islice(stages(matrix), size - 1, None))
+def _score_histogram(
+    stages: Callable[[Array], Iterator[Array]], matrix: Array, sizes: Sequence[int]
+) -> Iterator[Array]:
+    return (scores for size, scores in enumerate(stages(matrix), 1) if size in sizes)
 
 
 def _train_lightgbm(method: Method, lesson: Lesson) -> Scorer:
@@ -123,11 +130,16 @@ def _train_lightgbm(method: Method, lesson: Lesson) -> Scorer:
         step = method["learning_rate"] * classes / (classes - 1)  # it shortens its steps by this factor
         options |= {"objective": "multiclass", "num_class": classes, "learning_rate": step}
     rows = lightgbm.Dataset(lesson.matrix, lesson.target, weight=lesson.weights)
-    return partial(_score_lightgbm, lightgbm.train(options, rows, method["members"]))
+    # Shedding the training buffers means rewriting the model as text, which takes a sixth of a small fit.
+    small = lesson.matrix.size <= _SMALL_CELLS and lesson.matrix.shape[1] <= _SMALL_COLUMNS
+    return partial(_score_lightgbm, lightgbm.train(options, rows, method["members"], keep_training_booster=small))
 
 
-def _score_lightgbm(booster: Any, matrix: Array, size: int) -> Array:
-    return np.asarray(booster.predict(matrix, num_iteration=size, raw_score=True, num_threads=1))
+def _score_lightgbm(booster: Any, matrix: Array, sizes: Sequence[int]) -> Iterator[Array]:
+    total: Array | float = 0.0
+    for start, stop in pairwise([0, *sizes]):
+        total = total + booster.predict(matrix, start, stop - start, raw_score=True, num_threads=1)
+        yield np.asarray(total)
 
 
 def _train_xgboost(method: Method, lesson: Lesson) -> Scorer:
@@ -145,8 +157,8 @@ def _train_xgboost(method: Method, lesson: Lesson) -> Scorer:
     return partial(_score_xgboost, xgboost.train(options, rows, method["members"], verbose_eval=False))
 
 
-def _score_xgboost(booster: Any, matrix: Array, size: int) -> Array:
-    return np.asarray(booster.inplace_predict(matrix, iteration_range=(0, size), predict_type="margin"))
+def _score_xgboost(booster: Any, matrix: Array, sizes: Sequence[int]) -> Iterator[Array]:
+    return (booster.inplace_predict(matrix, iteration_range=(0, size), predict_type="margin") for size in sizes)
 
 
 def _learning_rate(default: float) -> Setting:

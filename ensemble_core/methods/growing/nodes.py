@@ -1,6 +1,6 @@
 """What tree to grow, and the grown tree, whichever library grew it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ensemble_core.data.training import Training
 from ensemble_core.methods.model import Model, normalise
 
 _STEPS_BETWEEN_SWEEPS = 6
+_VALUES_WORTH_SHARING = 1_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Shape:
     random_cuts: bool = False
 
     def sets_only(self, *names: str) -> bool:
-        return replace(Shape(), **{name: getattr(self, name) for name in names}) == self
+        return all(name in names or value == getattr(Shape, name) for name, value in vars(self).items())
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +73,8 @@ class Tree(Model):
     @classmethod
     def of(cls, nodes: Nodes, values: Array, classes: int) -> "Tree":
         """From each node's mean, or its weight of each class."""
-        if not classes:
-            return cls(nodes, values, np.arange(len(values), dtype=np.int32))
+        if not classes or values.size < _VALUES_WORTH_SHARING:
+            return cls(nodes, normalise(values) if classes else values, np.arange(len(values), dtype=np.int32))
         answer = values.argmax(axis=1).astype(np.int32)
         is_leaf = nodes.children[:, 0] == nodes.children[:, 1]
         mixed = np.flatnonzero(is_leaf & ((values > 0).sum(axis=1) != 1))

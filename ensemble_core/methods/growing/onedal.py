@@ -93,7 +93,7 @@ def _trainer(shape: Shape, training: Training, **options: Any) -> Any:
         "featuresPerNode": shape.columns or training.x.for_trees.shape[1],
         "maxTreeDepth": shape.max_depth,
         "minObservationsInLeafNode": shape.min_leaf,
-        "engine": daal.engines_mt2203(seed=training.random_state),  # mt19937 is slow to split among trees
+        "engine": daal.engines_philox4x32x10(seed=training.random_state),  # the default is slow to start
     }
     if training.classes:
         return daal.decision_forest_classification_training(training.classes, **options)
