@@ -1,5 +1,5 @@
 from ensemble_core.charts import bias_variance as charts
-from ensemble_core.ui import widgets
+from ensemble_core.ui import deeper, widgets
 from ensemble_core.ui.shell import page
 
 page(
@@ -9,10 +9,18 @@ page(
     "Noise in the target cannot be told apart from bias, so the two are shown together.",
 )
 study = widgets.need_study()
-view = widgets.pick_view("bias_variance", ["Error", "Map"])
+views = ["Error", "Map", "By rows", "By members"]
+view = widgets.pick_view("bias_variance", [*views, "Helpful variance"] if study.task.classes else views)
 
 unfitted = "The fits for this chart have not been run. Press Run on the Methods page."
 if view == "Error":
     widgets.chart(charts.bars_chart, study, otherwise=unfitted)
+    deeper.offer_tighter_figures(study)
 elif view == "Map":
     widgets.chart(charts.map_chart, study, otherwise=unfitted)
+elif view == "By rows":
+    deeper.terms_by_rows(study)
+elif view == "By members":
+    deeper.terms_by_members(study)
+elif view == "Helpful variance":
+    deeper.helpful_variance(study)

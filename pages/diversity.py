@@ -1,5 +1,7 @@
 from ensemble_core.analysis.diversity import with_voters
+from ensemble_core.analysis.vote_quality import with_a_vote
 from ensemble_core.charts import diversity as charts
+from ensemble_core.charts import vote_quality
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.text import grid, heading
@@ -17,7 +19,7 @@ if not ensembles:
     widgets.dead_end("This page needs an ensemble of voters, such as bagging or a forest.", "methods", "Add one")
 
 views = ["Good and different", "Alone and together", "Pairs", "Measures"]
-view = widgets.pick_view("diversity", views if study.task.classes else [*views, "Averaging"])
+view = widgets.pick_view("diversity", [*views, "The vote", "Margins"] if study.task.classes else [*views, "Averaging"])
 
 if view == "Good and different":
     methods = widgets.pick_methods("clouds", ensembles, ensembles[:5], "Ensembles")
@@ -35,3 +37,15 @@ elif view == "Measures":
     widgets.download(table, "diversity_measures")
 elif view == "Averaging":
     widgets.chart(charts.ambiguity_chart, study)
+elif not (voting := [method for method in ensembles if method in state.computed(with_a_vote, study)]):
+    widgets.dead_end(
+        "This needs members that vote, as in a forest. These ones are combined by learning.", "methods", "Add one"
+    )
+elif view == "The vote":
+    widgets.chart(vote_quality.condorcet_chart, study, widgets.pick_method("jury", voting, label="Ensemble"))
+    widgets.chart(vote_quality.good_and_bad_chart, study)
+elif view == "Margins":
+    methods = widgets.pick_methods("margins", voting, voting[:4], "Ensembles")
+    widgets.chart(vote_quality.margins_chart, study, methods, otherwise="Choose an ensemble above.")
+    no_forest = "Strength and correlation need bagging or a forest whose members make some mistakes."
+    widgets.chart(vote_quality.strength_chart, study, otherwise=no_forest)

@@ -1,14 +1,17 @@
 import streamlit as st
 
+from ensemble_core.charts import boosting_rounds
 from ensemble_core.charts import curves as charts
-from ensemble_core.ui import widgets
+from ensemble_core.ui import deeper, widgets
 from ensemble_core.ui.shell import page
 
 page("Learning curves", "Would more rows, more members or a simpler model help?")
 study = widgets.need_study()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     metric = widgets.pick_metric(study)
-    view = widgets.pick_view("learning_curves", ["Rows", "Members"])
+    view = widgets.pick_view(
+        "learning_curves", ["Rows", "Members", "Complexity", "Wrong labels", "Boosting rounds", "Hard rows"]
+    )
 ranked = widgets.ranked(study)
 
 if view == "Rows":
@@ -21,3 +24,11 @@ elif view == "Members":
     growing = [method for method in ranked if len(study.outer_results(method)[0].sizes) > 1]
     methods = widgets.pick_methods("size_curves", growing, [m for m in growing if "members" in m.settings][:4])
     widgets.chart(charts.members_chart, study, methods, metric, otherwise="Choose an ensemble with members or rounds.")
+elif view == "Complexity":
+    deeper.one_setting(study, metric)
+elif view == "Wrong labels":
+    deeper.wrong_labels(study, metric)
+elif view == "Boosting rounds":
+    widgets.chart(boosting_rounds.rounds_chart, study, deeper.pick_boosted(study))
+elif view == "Hard rows":
+    deeper.hard_rows(study)

@@ -1,5 +1,6 @@
 """Error split into variance and the rest, from pairs of models trained on disjoint rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from ensemble_core.analysis.inference import Interval
 from ensemble_core.analysis.scores import over_folds
 from ensemble_core.arrays import Outputs
+from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import share_fits
-from ensemble_core.engine.study import Study
+from ensemble_core.engine.study import MOST_REPEATS, Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers, losses
 
@@ -32,11 +34,18 @@ def variance_between(first: Outputs, second: Outputs) -> float:
     return float(losses(answers(first), second).mean()) / 2
 
 
-def bias_variance(study: Study, method: Method, share: int = 2) -> BiasVariance | None:
-    """For models trained on one in `share` of each training fold, from as many repeats as have been fitted."""
+def fitted_repeats(study: Study, method: Method, share: int = 2) -> int:
     repeats = 0
     while study.has(share_fits(study, method, share, 2, repeats + 1)):
         repeats += 1
+    return repeats
+
+
+def bias_variance(
+    study: Study, method: Method, share: int = 2, most_repeats: int = MOST_REPEATS
+) -> BiasVariance | None:
+    """For models trained on one in `share` of each training fold, from as many repeats as have been fitted."""
+    repeats = min(fitted_repeats(study, method, share), most_repeats)
     if not repeats:
         return None
     fits, errors, variances = share_fits(study, method, share, 2, repeats), [], []
@@ -55,3 +64,19 @@ def decompositions(study: Study) -> list[BiasVariance]:
     """Of every method that has one, lowest error first."""
     found = (bias_variance(study, method) for method in study.scored)
     return sorted((parts for parts in found if parts), key=lambda parts: parts.error.mean)
+
+
+def repeat_fits(study: Study, repeats: int) -> list[Fit]:
+    """What narrows the intervals of `decompositions`: the halves of newly dealt folds."""
+    methods = [method for method in study.scored if fitted_repeats(study, method)]
+    return [fit for method in methods for fit in share_fits(study, method, 2, 2, repeats)]
+
+
+def by_rows_fits(study: Study, methods: Sequence[Method]) -> list[Fit]:
+    shares = study.splits.shares()
+    return [fit for method in methods for share in shares for fit in share_fits(study, method, share, 2)]
+
+
+def by_rows(study: Study, method: Method) -> list[BiasVariance]:
+    """The training sizes that are ready, fewest rows first."""
+    return [parts for share in (16, 8, 4, 2) if (parts := bias_variance(study, method, share))]

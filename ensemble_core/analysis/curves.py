@@ -25,6 +25,12 @@ class SizePoint:
     test: Interval
 
 
+def training_score(study: Study, method: Method, metric: Metric) -> Interval:
+    """On rows that it learned from, so only ever shown beside the held-out score."""
+    scores = [result.train_scores[study.metrics.index(metric)] for result in study.outer_results(method)]
+    return over_folds(study, np.array(scores), metric.bounds)
+
+
 def learning_curve(study: Study, method: Method, metric: Metric) -> list[LearningPoint]:
     """The points that are ready, fewest rows first. The last is the leaderboard's score."""
     column, points = study.metrics.index(metric), []

@@ -21,18 +21,18 @@ class Measure:
 CLASS_MEASURES = (
     Measure("q", "Q statistic", "lower", "1 if two members fail on the same rows, 0 if their failures are unrelated."),
     Measure("correlation", "Correlation", "lower", "How closely two members' rights and wrongs go together."),
-    Measure("disagreement", "Disagreement", "higher", "The share of rows where one of two members is right and one wrong."),
+    Measure("disagreement", "Disagreement", "higher", "The share of rows where just one of two members is right."),
     Measure("double_fault", "Double fault", "lower", "The share of rows that two members both get wrong."),
     Measure("entropy", "Entropy", "higher", "0 if the members always agree, 1 if they always split down the middle."),
-    Measure("kw_variance", "Kohavi-Wolpert variance", "higher", "How much being right varies among members, 0 to 0.25."),
+    Measure("kw_variance", "Kohavi-Wolpert variance", "higher", "How much members vary in being right, 0 to 0.25."),
     Measure("kappa", "Interrater agreement", "lower", "Agreement beyond chance: 1 is total, 0 is none."),
     Measure("difficulty", "Difficulty", "lower", "High if some rows defeat nearly every member while others are easy."),
-    Measure("generalised", "Generalised diversity", "higher", "The chance that a second member is right when one fails."),
-    Measure("coincident_failure", "Coincident failure", "higher", "1 if members only ever fail alone, 0 if all together."),
+    Measure("generalised", "Generalised diversity", "higher", "The chance that one is right when another fails."),
+    Measure("coincident_failure", "Coincident failure", "higher", "1 if members only fail alone, 0 if all together."),
 )
 NUMBER_MEASURES = (
     Measure("error_correlation", "Correlation of errors", "lower", "1 if members miss the same way, 0 if unrelated."),
-    Measure("ambiguity", "Ambiguity", "higher", "How far members stray from their average, squared. Averaging gains this."),
+    Measure("ambiguity", "Ambiguity", "higher", "The members' variance around their average. Averaging gains this."),
     Measure("member_error", "Members' error", "", "The mean squared error of a member alone."),
     Measure("average_error", "Error of their average", "", "Always the members' error less the ambiguity."),
 )

@@ -1,21 +1,22 @@
 """Each method's error, split into bias and variance."""
 
+from typing import Any
+
 import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.bias_variance import BiasVariance, decompositions
 from ensemble_core.analysis.scores import bases_of
 from ensemble_core.charts import style
+from ensemble_core.charts.parts import error_title
 from ensemble_core.charts.style import Chart
 from ensemble_core.engine.study import Study
 from ensemble_core.wording import number, percent
 
-
-def error_title(study: Study) -> str:
-    return "Share of rows given the wrong class" if study.task.classes else "Mean squared error"
+STACKED: dict[str, Any] = {"barmode": "stack", "uniformtext": {"minsize": 10, "mode": "hide"}}
 
 
-def _table(found: list[BiasVariance]) -> pd.DataFrame:
+def terms_table(found: list[BiasVariance]) -> pd.DataFrame:
     return pd.DataFrame(
         {"method": parts.method.label, "training_rows": parts.rows}
         | {
@@ -27,19 +28,17 @@ def _table(found: list[BiasVariance]) -> pd.DataFrame:
     )
 
 
-def bars_chart(study: Study) -> Chart | None:
-    found = decompositions(study)
-    if not found:
-        return None
+def stacked_terms(found: list[BiasVariance], upright: bool = False) -> list[go.Bar]:
+    """A bar at 0, 1, 2... for each, with the interval of the whole error."""
+    place, length = "xy" if upright else "yx"
     halves = (
         ("Bias + noise", [p.bias for p in found], style.BLUE),
         ("Variance", [p.variance for p in found], style.ORANGE),
     )
     bars = [
         go.Bar(
-            x=[part.mean for part in parts],
-            y=list(range(len(found))),
-            orientation="h",
+            {length: [part.mean for part in parts], place: list(range(len(found)))},
+            orientation="v" if upright else "h",
             name=name,
             marker_color=tint,
             text=[number(part.mean) for part in parts],
@@ -51,19 +50,24 @@ def bars_chart(study: Study) -> Chart | None:
         )
         for name, parts, tint in halves
     ]
-    bars[-1].error_x = style.whiskers([parts.error for parts in found])
-    layout = style.named_rows([parts.method.label for parts in found]) | {
-        "uniformtext": {"minsize": 10, "mode": "hide"}
-    }
+    bars[-1][f"error_{length}"] = style.whiskers([parts.error for parts in found])
+    return bars
+
+
+def bars_chart(study: Study) -> Chart | None:
+    found = decompositions(study)
+    if not found:
+        return None
+    layout = style.named_rows([parts.method.label for parts in found]) | STACKED
     best, shaky = found[0], max(found, key=lambda parts: parts.variance.mean)
     share = percent(best.variance.mean / best.error.mean) if best.error.mean else "none"
     reading = (
         f"{best.method.label} has the lowest error, {number(best.error.mean)}, of which {share} is variance; "
         f"{shaky.method.label} has the most variance, {number(shaky.variance.mean)}. These models learned from half of "
-        f"the training rows ({best.rows:,}), so they err a little more than on the leaderboard. Lines are 95% intervals."
+        f"the training rows ({best.rows:,}), so they usually err more than on the leaderboard. Lines are 95% intervals."
     )
-    figure = style.figure(bars, error_title(study), barmode="stack", **layout)
-    return Chart("Where does each method's error come from?", reading, figure, _table(found))
+    figure = style.figure(stacked_terms(found), error_title(study), **layout)
+    return Chart("Where does each method's error come from?", reading, figure, terms_table(found))
 
 
 def map_chart(study: Study) -> Chart | None:
@@ -95,8 +99,11 @@ def map_chart(study: Study) -> Chart | None:
     if moves:
         start, end = max(moves, key=lambda move: move[0].error.mean - move[1].error.mean)
         reading = (
-            f"An arrow leads from a learner to an ensemble built on it. From {start.method.label} to {end.method.label}, "
+            "An arrow leads from a learner to an ensemble built on it. "
+            f"From {start.method.label} to {end.method.label}, "
             f"variance goes from {number(start.variance.mean)} to {number(end.variance.mean)}, and bias + noise from "
             f"{number(start.bias.mean)} to {number(end.bias.mean)}."
         )
-    return Chart("What does each ensemble change about its learner?", reading, figure, _table(list(found.values())))
+    return Chart(
+        "What does each ensemble change about its learner?", reading, figure, terms_table(list(found.values()))
+    )

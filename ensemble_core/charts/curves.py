@@ -41,6 +41,14 @@ def curve(
     )
 
 
+def banded_curve(
+    study: Study, method: Method, x: Sequence[float], scores: Sequence[Interval], among: int, dashed: bool = False
+) -> list[go.Scatter]:
+    """The line over its 95% interval, unless it is among so many that the bands would hide them."""
+    band = style.band(x, scores, style.colour(study, method), method.id)
+    return [band] * (among <= _MOST_BANDS) + [curve(study, method, x, scores, dashed)]
+
+
 def log_axis(values: Sequence[float]) -> dict[str, Any]:
     """Ticks at those of the values that are far enough apart to read."""
     ticks: list[float] = []
@@ -58,8 +66,7 @@ def rows_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Chart
     for method, points in curves.items():
         rows = [point.rows for point in points]
         for scores, dashed in (([p.test for p in points], False), ([p.train for p in points], True)):
-            traces += [style.band(rows, scores, style.colour(study, method), method.id)] * (len(curves) <= _MOST_BANDS)
-            traces.append(curve(study, method, rows, scores, dashed))
+            traces += banded_curve(study, method, rows, scores, len(curves), dashed)
     axis = log_axis([point.rows for points in curves.values() for point in points])
     figure = style.figure(traces, "Training rows", axis_title(metric), 460, xaxis=axis, **style.SIDE_LEGEND)
     rising = [
@@ -99,8 +106,7 @@ def members_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Ch
     traces, enough = [], []
     for method, points in curves.items():
         sizes, scores = [point.members for point in points], [point.test for point in points]
-        traces += [style.band(sizes, scores, style.colour(study, method), method.id)] * (len(curves) <= _MOST_BANDS)
-        traces.append(curve(study, method, sizes, scores))
+        traces += banded_curve(study, method, sizes, scores, len(curves))
         needed = metric.sign * scores[-1].mean - margin_of(metric, scores[-1].mean)
         size = next((p.members for p in points if metric.sign * p.test.mean >= needed), sizes[-1])
         enough.append(f"{method.label} at {size} of {sizes[-1]}")

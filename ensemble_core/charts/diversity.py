@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from ensemble_core.analysis.diversity import diversities, member_pairs
 from ensemble_core.analysis.measures import CLASS_MEASURES, NUMBER_MEASURES, over_pairs
 from ensemble_core.charts import style
-from ensemble_core.charts.bias_variance import error_title
+from ensemble_core.charts.parts import error_title
 from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
@@ -143,7 +143,8 @@ def ambiguity_chart(study: Study) -> Chart | None:
     most = max(found, key=lambda each: each.measures["ambiguity"])
     reading = (
         f"A whole bar is the error of an average member; averaging removes exactly as much as the members disagree. "
-        f"For {most.method.label}, that is {number(most.measures['ambiguity'])} of {number(most.measures['member_error'])}."
+        f"For {most.method.label}, that is {number(most.measures['ambiguity'])} "
+        f"of {number(most.measures['member_error'])}."
     )
     table = pd.DataFrame({"method": each.method.label} | each.measures for each in found)
     return Chart("How much error does averaging remove?", reading, figure, table)
