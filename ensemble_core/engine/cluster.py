@@ -3,12 +3,12 @@
 import threading
 import time
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
 from ensemble_core.engine.fits import Job, Problem, Result
-from ensemble_core.engine.workers import POLL_SECONDS, Worker, WorkerLost, run_on_one_thread
+from ensemble_core.engine.workers import POLL_SECONDS, Check, Worker, WorkerLost, run_on_one_thread
 from ensemble_core.errors import InputError
 from ensemble_core.versions import library_versions
 
@@ -59,17 +59,17 @@ class _Cluster:
         self._client, self._lock = client, threading.Lock()
         self._sent = weakref.WeakKeyDictionary[Problem, Any]()
 
-    def wait_for_workers(self, seconds: float, check: Callable[[], None] = lambda: None) -> None:
+    def wait_for_workers(self, seconds: float, check: Check = lambda _: None) -> None:
         deadline = time.monotonic() + seconds
         while self._client.status != "running" or not self._client.nthreads():
-            check()
+            check(0)
             if self._client.status == "closed":
                 raise InputError("The Dask scheduler has gone away. Start it, then start Ensemble Lab again.")
             if time.monotonic() > deadline:
                 raise InputError("The Dask cluster has no workers. Start some with `dask worker ADDRESS`.")
             time.sleep(POLL_SECONDS)
 
-    def run(self, problem: Problem, jobs: Sequence[Job], check: Callable[[], None]) -> list[Result | str]:
+    def run(self, problem: Problem, jobs: Sequence[Job], check: Check) -> list[Result | str]:
         from distributed import KilledWorker
 
         with self._lock:
@@ -77,13 +77,13 @@ class _Cluster:
                 self.wait_for_workers(_PATIENCE_SECONDS, check)
                 [self._sent[problem]] = self._client.scatter([problem], broadcast=True, hash=False)
             shared = self._sent[problem]
-        future = self._client.submit(_Batch(jobs), shared, pure=False)
+        future, started = self._client.submit(_Batch(jobs), shared, pure=False), time.monotonic()
         while True:
             try:
                 outcomes: list[Result | str] = future.result(POLL_SECONDS * 4)
                 return outcomes
             except TimeoutError:
-                check()
+                check(time.monotonic() - started)
                 self.wait_for_workers(_PATIENCE_SECONDS, check)
             except (KilledWorker, CancelledError) as error:
                 raise WorkerLost from error

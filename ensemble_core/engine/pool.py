@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from ensemble_core.engine.fits import Job
@@ -111,7 +112,7 @@ class Pool:
         run, jobs = found
         started = time.monotonic()
         try:
-            run.deliver(jobs, worker.run(run.problem, jobs, lambda: self._check(worker, run, started)))
+            run.deliver(jobs, worker.run(run.problem, jobs, partial(self._check, worker, run)))
         except (WorkerLost, _Stopped):
             run.take_back(jobs)
         except _OverBudget as error:
@@ -130,11 +131,11 @@ class Pool:
             self._changed.notify_all()
         return True
 
-    def _check(self, worker: Worker, run: Run, started: float) -> None:
+    def _check(self, worker: Worker, run: Run, seconds: float) -> None:
         advice = "that one fit may have here. Try fewer members or a sample of the rows."
         if run.stopped:
             raise _Stopped
-        if time.monotonic() - started > self.budget.fit_seconds:
+        if seconds > self.budget.fit_seconds:
             raise _OverBudget(f"It needed more than the {self.budget.fit_seconds:g} seconds {advice}")
         if self.budget.fit_bytes < math.inf and worker.memory() > self.budget.fit_bytes:
             raise _OverBudget(f"It needed more than the {self.budget.fit_bytes / 1e6:.0f} MB of memory {advice}")

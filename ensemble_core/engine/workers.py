@@ -29,6 +29,9 @@ _ONE_THREAD = dict.fromkeys(
 )
 
 
+Check = Callable[[float], None]
+
+
 class WorkerLost(Exception):
     """The worker died before it answered."""
 
@@ -36,8 +39,8 @@ class WorkerLost(Exception):
 class Worker(Protocol):
     """Runs one batch of fits at a time, on one core."""
 
-    def run(self, problem: "Problem", jobs: Sequence["Job"], check: Callable[[], None]) -> list["Result | str"]:
-        """Calls `check` as it waits. If that raises, the batch is abandoned."""
+    def run(self, problem: "Problem", jobs: Sequence["Job"], check: Check) -> list["Result | str"]:
+        """Calls `check` with the seconds spent fitting, as it waits. If that raises, the batch is abandoned."""
 
     def memory(self) -> int:
         """Bytes in use, where that is known."""
@@ -63,7 +66,7 @@ def start_workers(count: int | None = None, scheduler: str | None = None) -> lis
 
 
 class InlineWorker:
-    def run(self, problem: "Problem", jobs: Sequence["Job"], check: Callable[[], None]) -> list["Result | str"]:
+    def run(self, problem: "Problem", jobs: Sequence["Job"], check: Check) -> list["Result | str"]:
         return run_on_one_thread(problem, jobs)
 
     def memory(self) -> int:
@@ -117,12 +120,13 @@ class ProcessWorker:
         self._files, self._closed, self._lock = files, False, threading.Lock()
         self._start()
 
-    def run(self, problem: "Problem", jobs: Sequence["Job"], check: Callable[[], None]) -> list["Result | str"]:
+    def run(self, problem: "Problem", jobs: Sequence["Job"], check: Check) -> list["Result | str"]:
         path = self._files.path(problem)
         try:
-            future = self._executor.submit(_run_from_file, path, jobs)
+            future, started = self._executor.submit(_run_from_file, path, jobs), time.monotonic()
             while not wait([future], POLL_SECONDS).done:
-                check()
+                started = started if self._pid.done() else time.monotonic()  # loading libraries is not fitting
+                check(time.monotonic() - started)
             outcomes: list[Result | str] = future.result()
         except BaseException as error:
             self.refresh()

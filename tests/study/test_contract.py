@@ -1,0 +1,105 @@
+"""What every method must do, on two classes, many classes and numbers."""
+
+import json
+import pickle
+from functools import cache
+
+import made
+import numpy as np
+import pytest
+
+from ensemble_core import compare
+from ensemble_core.data.samples import SAMPLES
+from ensemble_core.engine.study import rows_of
+from ensemble_core.methods.catalog import PRESETS, SPECS
+from ensemble_core.methods.fitting import fit_method
+from ensemble_core.methods.ids import resolve, serves
+
+ONE_OF_EACH = [
+    name + {"family": ":tree", "combiner": ":tree+linear+knn"}.get(spec.role, "") + "@trials=3" * (name == "tuned")
+    for name, spec in SPECS.items()
+]
+IDS = [
+    *ONE_OF_EACH,
+    *("bagging:knn", "adaboost:knn", "adaboost:stump", "restarts:elm", "bagging:adaboost:stump", "subspace:c45"),
+    *("selective:tree@selection=ordered", "bagging:voting:knn+tree", "stacking:knn+random_forest"),
+    *("stacking:tree+linear@with_columns=true@meta=tree", "voting:tree+linear@rule=weighted_mean"),
+]
+
+
+def method_for(id, classes):
+    return resolve([id], {}, 4, not classes, "accuracy" if classes else "rmse")[-1]
+
+
+@cache
+def results(classes):
+    quick = {"members": 12, "learning_rate": 0.3}
+    settings = {"gbdt": quick, "xgboost": quick, "neural_net": {"steps": 30}}
+    done = compare(made.table(classes, 200), "y", IDS, members=4, folds=3, settings=settings, workers=0)
+    return done, json.loads(json.dumps(done.summary(), allow_nan=False))
+
+
+@pytest.mark.parametrize("id", IDS)
+@pytest.mark.parametrize("classes", [2, 3, 0])
+def test_it_learns_and_gives_every_chart_that_applies(classes, id):
+    done, summary = results(classes)
+    method = done.study.method(id)
+    if not serves(method, not classes):
+        assert "predicts classes" in summary["failed"][id]
+        return
+    assert method.id not in summary["failed"]
+    found, outputs = summary["methods"][method.id], done.study.held_out(method)
+    assert outputs.shape == (200, classes or 1)
+    if classes:
+        assert outputs.min() >= 0
+        np.testing.assert_allclose(outputs.sum(axis=1), 1, atol=1e-5)
+    if id != "baseline":
+        assert found["scores"]["accuracy" if classes else "r2"]["mean"] > (1 / classes + 0.12 if classes else 0.2)
+    if method.spec.curves:
+        parts = found["bias_variance"]
+        assert parts["bias"] + parts["variance"] == pytest.approx(parts["error"])
+        assert [point["rows"] for point in found["learning_curve"]] == pytest.approx([33, 67, 133], abs=1)
+    if method.spec.name not in ("selective", "tuned"):
+        assert (found["diversity"] is not None) == method.spec.voters
+    if found["size_curve"]:
+        assert found["size_curve"][-1]["test"] == pytest.approx(found["scores"][summary["metric"]]["mean"])
+
+
+@pytest.mark.parametrize("id", IDS)
+def test_it_copes_with_a_missing_class_an_empty_column_and_weights(id):
+    task = made.task_of(made.table(3, 90), balance=True)
+    rows = rows_of(task).take(np.flatnonzero(task.y != 1))
+    rows.raw[:, 2] = np.nan
+    training = rows.prepare(0)
+    outputs = fit_method(method_for(id, 3), training).predict(training.encoder.encode(task.x))
+    np.testing.assert_allclose(outputs.sum(axis=1), 1, atol=1e-5)
+    assert set(outputs.argmax(axis=1)) <= {0, 2}
+
+
+@pytest.mark.parametrize(("classes", "id"), [(k, id) for k in (2, 0) for id in IDS if serves(method_for(id, k), not k)])
+def test_a_row_gets_the_same_answer_alone_after_a_refit_and_after_pickling(classes, id):
+    method, task = method_for(id, classes), made.task_of(made.table(classes, 80))
+    training = rows_of(task).prepare(0)
+    together = fit_method(method, training).predict(training.encoder.encode(task.x))
+    again = pickle.loads(pickle.dumps(fit_method(method, rows_of(task).prepare(0))))
+    np.testing.assert_allclose(again.predict(training.encoder.encode(task.x[7:8])), together[7:8], atol=1e-5)
+
+
+@pytest.mark.parametrize("spec", SPECS.values(), ids=list(SPECS))
+def test_its_declaration_is_complete(spec):
+    assert spec.summary.endswith(".")
+    for setting in spec.settings:
+        assert setting.help and setting.label
+        assert all(setting.parse(value) == value for value in (setting.default, *setting.grid))
+
+
+def test_every_preset_resolves():
+    assert all(len(resolve(ids, {}, None, False, "accuracy")) == len(ids) + 1 for ids in PRESETS.values())
+
+
+def test_every_method_beats_guessing_on_the_vehicle_sample():
+    sample = next(sample for sample in SAMPLES if sample.name == "vehicle.csv")
+    ids = ONE_OF_EACH
+    board = compare(sample.path, sample.target, ids, members=10, folds=2, scores_only=True, workers=0).leaderboard()
+    assert len(board) == len(ids)
+    assert (board["accuracy"].drop("baseline") > board.loc["baseline", "accuracy"] + 0.1).all()
