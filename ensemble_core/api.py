@@ -1,28 +1,39 @@
 """Ensemble Lab from Python."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
+from ensemble_core.analysis.cutoff import check_cutoff
+from ensemble_core.analysis.drivers import drivers, drivers_table, importance_fits
+from ensemble_core.analysis.predictions import method_to_use, prediction_run, predictions, read_new
 from ensemble_core.analysis.scores import leaderboard_table
 from ensemble_core.analysis.verdict import Verdict, verdict
+from ensemble_core.arrays import Array
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.table import ReadOptions
-from ensemble_core.data.task import TaskKind, TaskOptions
+from ensemble_core.data.task import Task, TaskKind, TaskOptions
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import outstanding, plan
 from ensemble_core.engine.pool import Pool
 from ensemble_core.engine.run import Run
 from ensemble_core.engine.study import Design, Study, new_study
 from ensemble_core.engine.workers import start_workers
+from ensemble_core.errors import InputError
 from ensemble_core.files import write_atomically
 from ensemble_core.methods.catalog import expand
 from ensemble_core.methods.spec import Value
 from ensemble_core.report.summary import describe_study
+
+if TYPE_CHECKING:
+    from ensemble_core.charts.style import Chart
+    from ensemble_core.report.contents import Choices
+    from ensemble_core.report.estimator import Classifier, Regressor
 
 __all__ = ["ReadOptions", "Results", "compare", "load"]
 
@@ -31,11 +42,13 @@ Source = pd.DataFrame | str | Path | bytes
 
 @dataclass(frozen=True)
 class Results:
-    """A finished study. `metric` is by default the one that suits the table."""
+    """A finished study. `metric` is by default the one that suits the table, and `method` the recommended."""
 
     study: Study
     workers: int | None = None
     scheduler: str | None = None
+    labels: Array | None = field(default=None, compare=False)
+    """The classes as a DataFrame had them, which need not be text."""
 
     def __repr__(self) -> str:
         found = self.verdict()
@@ -54,16 +67,106 @@ class Results:
     def extend(self, fits: Iterable[Fit]) -> "Results":
         """These results and those of some more fits, such as a deeper view needs."""
         todo = outstanding(self.study, fits)
-        if not todo:
-            return self
-        with Pool(start_workers(self.workers, self.scheduler)) as pool:
-            return Results(pool.finish(Run(self.study, todo)), self.workers, self.scheduler)
+        return replace(self, study=self._finish(Run(self.study, todo))) if todo else self
+
+    def with_importance(self, method: str | None = None) -> "Results":
+        """These results with the method's drivers measured, for the report, the charts and a saved study."""
+        chosen = method_to_use(self.study, method)
+        more = self.extend(importance_fits(self.study, chosen))
+        if not more.study.has(importance_fits(self.study, chosen)):
+            raise InputError(f"{chosen.label} could not be measured. {more.study.failures[chosen]}")
+        return more
+
+    def importance(self, method: str | None = None, metric: str | None = None) -> pd.DataFrame:
+        """By column: how much worse the held-out score gets when it is shuffled, and which way it pushes."""
+        choices = self._choices(metric, method)
+        study = self.with_importance(choices.method.id).study
+        return drivers_table(drivers(study, choices.method, choices.metric)).set_index("column")
+
+    def predict(
+        self,
+        source: Source,
+        method: str | None = None,
+        *,
+        cutoff: float | None = None,
+        reading: ReadOptions = ReadOptions(),
+    ) -> pd.DataFrame:
+        """The source's own columns, `prediction` and the probabilities. `attrs["notes"]` says what was done."""
+        check_cutoff(self.study.task, cutoff)
+        chosen, new = method_to_use(self.study, method), read_new(self.study.task, source, reading)
+        found = predictions(self._finish(prediction_run(self.study, chosen, new)), chosen, new, cutoff)
+        table = found.table
+        if classes := self.study.task.classes:
+            table["prediction"] = self._labels()[pd.Index(classes).get_indexer(table["prediction"])]
+        if isinstance(source, pd.DataFrame) and len(source) == len(table):
+            table.index = source.index
+        table.attrs["notes"] = (*found.notes, *new.notes)
+        return table
+
+    def estimator(self, method: str | None = None, *, cutoff: float | None = None) -> "Classifier | Regressor":
+        """The method, fitted on all of the study's rows, as a scikit-learn estimator."""
+        from ensemble_core.report.estimator import fitted_estimator
+
+        return fitted_estimator(self.study, method_to_use(self.study, method), self._labels(), cutoff)
+
+    def charts(
+        self, metric: str | None = None, *, method: str | None = None, cutoff: float | None = None
+    ) -> "dict[str, Chart]":
+        """The report's charts by name, each with its `title`, `reading`, Plotly `figure` and `table`."""
+        from ensemble_core.charts.standalone import on_white
+        from ensemble_core.report.contents import charts_of
+
+        charts = charts_of(self.study, self._choices(metric, method, cutoff))
+        return {name: replace(chart, figure=on_white(chart)) for name, chart in charts.items()}
+
+    def report(
+        self, path: str | Path, metric: str | None = None, *, method: str | None = None, cutoff: float | None = None
+    ) -> None:
+        """One HTML file that opens offline."""
+        from ensemble_core.report.document import html_report
+
+        write_atomically(path, html_report(self.study, self._choices(metric, method, cutoff)))
+
+    def to_excel(
+        self, path: str | Path, metric: str | None = None, *, method: str | None = None, cutoff: float | None = None
+    ) -> None:
+        """The verdict, and a sheet with the numbers of each chart."""
+        from ensemble_core.report.document import workbook
+
+        write_atomically(path, workbook(self.study, self._choices(metric, method, cutoff)))
+
+    def script(self, metric: str | None = None) -> str:
+        """Python that repeats the study from its file."""
+        from ensemble_core.report.script import python_script
+
+        return python_script(self.study, self.study.metric(metric))
 
     def save(self, path: str | Path) -> None:
         """One zip, which contains the table."""
         from ensemble_core.engine.archive import pack_study
 
         write_atomically(path, pack_study(self.study))
+
+    def _finish(self, run: Run) -> Study:
+        with Pool(start_workers(self.workers, self.scheduler)) as pool:
+            return pool.finish(run)
+
+    def _choices(self, metric: str | None, method: str | None, cutoff: float | None = None) -> "Choices":
+        from ensemble_core.report.contents import Choices
+
+        check_cutoff(self.study.task, cutoff)
+        ranked_by = self.study.metric(metric)
+        return Choices(ranked_by, method_to_use(self.study, method, ranked_by), cutoff)
+
+    def _labels(self) -> Array:
+        """For a file, the classes as pandas would read them."""
+        task = self.study.task
+        if self.labels is not None:
+            return self.labels
+        if {label.lower() for label in task.classes} == {"true", "false"}:
+            return np.array([label.lower() == "true" for label in task.classes])
+        labels = np.array(task.classes, object)
+        return pd.to_numeric(labels) if task.table.frame[task.options.target].dtype.kind == "f" else labels
 
 
 def compare(
@@ -91,7 +194,14 @@ def compare(
         made = make_task(read_table(source, reading), TaskOptions(str(target), task, **choices))
         ids = expand(methods, regression=not made.classes)
         study = new_study(made, Design(ids, members, chosen, folds, repeats, seed, scores_only))
-        return Results(pool.finish(Run(study, plan(study))), workers, scheduler)
+        return Results(pool.finish(Run(study, plan(study))), workers, scheduler, _own_labels(source, made))
+
+
+def _own_labels(source: Source, task: Task) -> Array | None:
+    if not (isinstance(source, pd.DataFrame) and task.classes and source.shape == task.table.frame.shape):
+        return None
+    column = source.iloc[:, task.table.frame.columns.get_loc(task.options.target)]
+    return np.asarray(column.iloc[task.rows[np.unique(task.y, return_index=True)[1]]].to_numpy())
 
 
 def load(path: str | Path) -> Results:

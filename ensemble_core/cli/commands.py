@@ -7,11 +7,13 @@ from argparse import Namespace
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from tqdm import tqdm
 
-from ensemble_core.api import Results
+from ensemble_core.analysis.cutoff import check_cutoff
+from ensemble_core.analysis.predictions import method_to_use, prediction_run, predictions, read_new
+from ensemble_core.api import Results, load
 from ensemble_core.cli import options, text
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
@@ -19,9 +21,11 @@ from ensemble_core.engine.plan import plan, slow_warning
 from ensemble_core.engine.pool import Pool
 from ensemble_core.engine.run import Progress, Run
 from ensemble_core.engine.study import Study, new_study
+from ensemble_core.engine.workers import start_workers
 from ensemble_core.errors import InputError
-from ensemble_core.files import check_writable
+from ensemble_core.files import check_writable, write_atomically
 from ensemble_core.methods.catalog import SPECS
+from ensemble_core.report.spreadsheets import to_csv, to_excel
 from ensemble_core.report.summary import describe_table
 from ensemble_core.wording import duration
 
@@ -72,6 +76,19 @@ def compare(args: Namespace) -> None:
         results.report(args.report, metric.name)
 
 
+def predict(args: Namespace) -> None:
+    _check_outputs([args.out], [args.study, args.file])
+    study = load(args.study).study
+    check_cutoff(study.task, args.cutoff)
+    method, new = method_to_use(study, args.method), read_new(study.task, args.file, options.read_options(args))
+    pool = Pool(start_workers(1, args.scheduler))
+    finished = _finish(pool, prediction_run(study, method, new), quiet=not sys.stderr.isatty())
+    found = predictions(finished, method, new, args.cutoff)
+    as_workbook = Path(args.out).suffix.lower() == ".xlsx"
+    write_atomically(args.out, to_excel({"predictions": found.typed_table}) if as_workbook else to_csv(found.table))
+    _say("\n".join((*found.notes, *new.notes)), sys.stderr)
+
+
 def forget(args: Namespace) -> None:
     from ensemble_core.engine.store import Store
 
@@ -108,11 +125,11 @@ def _check_outputs(outputs: list[str | None], inputs: list[str]) -> None:
         check_writable(name)
 
 
-def _say(words: str) -> None:
+def _say(words: str, stream: TextIO | None = None) -> None:
     """A table's text cannot send control codes to the terminal, or crash one that lacks its letters."""
     printable = "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in words)
-    encoding = sys.stdout.encoding or "utf-8"
-    print(printable.encode(encoding, "backslashreplace").decode(encoding))
+    encoding = (stream or sys.stdout).encoding or "utf-8"
+    print(printable.encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
 def _say_json(value: Any) -> None:

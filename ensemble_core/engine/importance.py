@@ -1,10 +1,119 @@
-"""How much a fitted model relies on each column, measured on held-out rows."""
+"""How much a fitted model relies on each column, and which way each pushes, measured on held-out rows."""
 
-from ensemble_core.arrays import Array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.features import Encoder
 from ensemble_core.data.training import Training
 from ensemble_core.engine.fits import Problem
 from ensemble_core.methods.model import Model
+from ensemble_core.metrics import score
+
+MOST_COLUMNS = 64
+"""A wider table is first narrowed to this many columns."""
+_TRACED_COLUMNS, _POINTS = 16, 8
+_MOST_PREDICTIONS, _ENOUGH_PREDICTIONS, _MOST_SHUFFLES = 150_000, 20_000, 5
+_MOST_CELLS, _CELLS_AT_ONCE = 60_000_000, 2_000_000
+_FEW_ROWS = 200
+
+_Change = tuple[Array, Array]
+"""Which features to overwrite, and with what."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Bench:
+    """A model and some rows to try changes on."""
+
+    model: Model
+    encoder: Encoder
+    raw: Array
+    sources: Array
+
+    def first(self, rows: int) -> "_Bench":
+        return _Bench(self.model, self.encoder, self.raw[:rows], self.sources)
+
+    def plain(self) -> Outputs:
+        return self.model.predict(self.encoder.encode(self.raw))
+
+    def shuffled(self, groups: Iterable[Array], order: Array) -> Iterator[Outputs]:
+        """The outputs when each group of columns in turn is taken from other rows. A date's parts move together."""
+        masks = (np.isin(self.sources, group) for group in groups)
+        return self.changed((mask, self.raw[:, mask][order]) for mask in masks)
+
+    def changed(self, changes: Iterator[_Change]) -> Iterator[Outputs]:
+        """Several changes go into one prediction, since an ensemble pays for each call once a member."""
+        while batch := list(islice(changes, max(_CELLS_AT_ONCE // self.raw.size, 1))):
+            copies = np.tile(self.raw, (len(batch), 1, 1))
+            for copy, (mask, values) in zip(copies, batch, strict=True):
+                copy[:, mask] = values
+            outputs = self.model.predict(self.encoder.encode(copies.reshape(-1, self.raw.shape[1])))
+            yield from np.split(outputs, len(batch))
 
 
 def measure_importance(model: Model, training: Training, problem: Problem, test: Array) -> dict[str, Array]:
-    raise NotImplementedError
+    """Columns are numbered as in `problem.sources`.
+
+    "columns" were measured, and "changes" [column, metric] is what shuffling each did to the scores.
+    "traced" columns were set to the values of "donors" [column, point], which are rows of the task or -1,
+    and gave "effects" [column, point, row, output].
+    """
+    rng, count = training.rng(), min(int(problem.sources.max()) + 1, MOST_COLUMNS)
+    affordable = min(_MOST_PREDICTIONS, _MOST_CELLS // len(problem.sources)) // count
+    rows = rng.permutation(test)[: max(affordable, _FEW_ROWS)]
+    bench, y = _Bench(model, training.encoder, problem.rows.raw[rows], problem.sources), problem.rows.y[rows]
+    columns, plain = _promising(bench.first(_FEW_ROWS // 2), rng), bench.plain()
+    shuffles = int(np.clip(_ENOUGH_PREDICTIONS // (len(rows) * count), 1, _MOST_SHUFFLES))
+    scores, moved = [], []
+    for outputs in chain(*(bench.shuffled(columns[:, None], rng.permutation(len(rows))) for _ in range(shuffles))):
+        scores.append(score(y, outputs, problem.positive))
+        moved.append(np.abs(outputs - plain).mean())
+    changes = np.reshape(scores, (shuffles, len(columns), -1)).mean(axis=0) - score(y, plain, problem.positive)
+    traced = columns[np.argsort(-np.reshape(moved, (shuffles, -1)).mean(axis=0), kind="stable")[:_TRACED_COLUMNS]]
+    few = bench.first(min(_FEW_ROWS, max(4 * _FEW_ROWS // plain.shape[1], 20)))
+    return {"columns": columns, "changes": changes, "traced": traced} | _effects(few, problem, traced)
+
+
+def _promising(bench: _Bench, rng: np.random.Generator) -> Array:
+    """Columns are shuffled in groups, and the groups that move the outputs most are halved, until all are single.
+
+    The target plays no part, so the choice cannot flatter the columns that are chosen.
+    """
+    columns = np.unique(bench.sources)
+    if len(columns) <= MOST_COLUMNS:
+        return columns
+    plain = bench.plain()
+    while len(columns) > MOST_COLUMNS:
+        groups = np.array_split(rng.permutation(columns), min(len(columns), 2 * MOST_COLUMNS))
+        moved = [np.abs(outputs - plain).mean() for outputs in bench.shuffled(groups, rng.permutation(len(plain)))]
+        columns = np.concatenate([groups[place] for place in np.argsort(moved)[-MOST_COLUMNS:]])
+    return np.sort(columns)
+
+
+def _effects(bench: _Bench, problem: Problem, traced: Array) -> dict[str, Array]:
+    """Partial dependence: every row is given the same value of one column, and keeps the rest."""
+    raw, masks = problem.rows.raw, problem.sources == traced[:, None]
+    donors = np.full((len(traced), _POINTS), -1)
+    for place, feature in enumerate(masks.argmax(axis=1)):
+        found = _donors(raw[:, feature], problem.rows.levels[feature] > 0)
+        donors[place, : len(found)] = found
+    places = np.argwhere(donors >= 0)
+    outputs = list(bench.changed((masks[place], raw[donors[place, point], masks[place]]) for place, point in places))
+    effects = np.zeros((*donors.shape, *outputs[0].shape), np.float32 if problem.rows.classes else float)
+    effects[donors >= 0] = outputs
+    return {"donors": donors, "effects": effects}
+
+
+def _donors(values: Array, is_category: bool) -> Array:
+    """Rows with the commonest labels, or with numbers from low to high: the same rows in every fold."""
+    distinct, rows, counts = np.unique(values, return_index=True, return_counts=True)
+    if is_category:
+        return np.sort(rows[np.argsort(-counts, kind="stable")[:_POINTS]])
+    rows, counts = rows[~np.isnan(distinct)], counts[~np.isnan(distinct)]
+    if len(rows) <= _POINTS:
+        return rows
+    places = np.unique(np.searchsorted(np.cumsum(counts), np.linspace(0.05, 0.95, _POINTS) * counts.sum()))
+    return rows[places if len(places) > 1 else [0, len(rows) // 2, -1]]

@@ -1,7 +1,14 @@
 """Tables as files for a spreadsheet, in which text stays text."""
 
+import io
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 
+from ensemble_core.errors import InputError
+
+EXCEL_ROWS, _EXCEL_LETTERS, _EXCEL_DIGITS = 1_048_575, 32_767, 15
 _FORMULA = r"\s*[=+\-@]|[\t\r]"
 _SIGNED_NUMBER = r"\s*[-+][$€£]?[\d., ]*(?:[eE][-+]?\d+)?\s*[%$€£]?"
 
@@ -17,3 +24,46 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     columns = [column if column.dtype.kind in "biufM" else _defused(column) for _, column in frame.items()]
     header = list(_defused(pd.Series(frame.columns)))
     return str(pd.concat(columns, axis=1).to_csv(index=False, header=header, lineterminator="\r\n")).encode("utf-8-sig")
+
+
+def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+    import xlsxwriter
+
+    content = io.BytesIO()
+    options = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm"}
+    with xlsxwriter.Workbook(content, options | {"nan_inf_to_errors": True}) as book:
+        bold, wrapped = book.add_format({"bold": True}), book.add_format({"text_wrap": True, "valign": "top"})
+        for name, frame in sheets.items():
+            sheet = book.add_worksheet(name)
+            sheet.add_write_handler(str, _write_text)
+            sheet.add_write_handler(int, _write_whole)
+            sheet.freeze_panes(1, 0)
+            for place, (title, column) in enumerate(frame.items()):
+                width = max(map(len, [str(title), *(cell for cell in column.head(100) if isinstance(cell, str))]))
+                sheet.set_column(place, place, min(max(width + 2, 16), 90), wrapped if width > 90 else None)
+            sheet.write_row(0, 0, list(map(str, frame.columns)), bold)
+            for row, cells in enumerate(frame.head(EXCEL_ROWS + 1).itertuples(index=False), 1):
+                if sheet.write_row(row, 0, list(map(_cell, cells))):
+                    raise InputError(
+                        f"A sheet holds {EXCEL_ROWS:,} rows, and a cell {_EXCEL_LETTERS:,} letters. "
+                        "This table has more: save it as CSV."
+                    )
+    return content.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if not pd.api.types.is_scalar(value) or isinstance(value, bytes):
+        return str(value)
+    return None if pd.isna(value) else value.item() if hasattr(value, "item") else value
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *look: Any) -> Any:
+    """Left to itself, XlsxWriter makes formulas and links of text, and takes <r>...</r> for its own markup."""
+    if text.startswith("<r>") and text.endswith("</r>"):
+        return sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+    return sheet.write_string(row, column, text, *look) if text else 0
+
+
+def _write_whole(sheet: Any, row: int, column: int, value: int, *look: Any) -> Any:
+    """Excel would round a long identifier."""
+    return sheet.write_string(row, column, str(value), *look) if abs(value) >= 10**_EXCEL_DIGITS else None

@@ -1,0 +1,109 @@
+"""Flagging the rows whose probability reaches a cut-off, counted in rows."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ensemble_core.analysis.calibration import Correction, calibration
+from ensemble_core.analysis.held_out import held_out
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.task import Task
+from ensemble_core.engine.study import Study
+from ensemble_core.errors import InputError
+from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import answers
+
+CUTOFFS = (0.0, 0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100)), 0.995, 0.999, 1.0)
+USUAL_CUTOFF = 0.5
+DECIMALS = 6
+
+
+class Costs(NamedTuple):
+    false_alarm: float
+    miss: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    flagged: int
+    reached: int
+    """Flagged rows that really are the class of interest."""
+    wanted: int
+    """All the rows that really are."""
+    rows: int
+
+    def cost(self, costs: Costs) -> float:
+        return costs.false_alarm * (self.flagged - self.reached) + costs.miss * (self.wanted - self.reached)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """`flagged` and `reached` are [fold, cut-off] counts of held-out rows."""
+
+    cutoffs: tuple[float, ...]
+    flagged: Array
+    reached: Array
+    own: Outcome
+    """Of the method's own answers, without a cut-off."""
+    correction: Correction
+
+    def at(self, cutoff: float) -> Outcome:
+        return self._outcome(np.full(len(self.flagged), self.cutoffs.index(cutoff)))
+
+    def cheapest(self, costs: Costs) -> tuple[float, Outcome]:
+        """The cheapest cut-off on all rows, and a fair outcome: each fold under the one that the others choose."""
+        extra = costs.false_alarm * (self.flagged - self.reached) - costs.miss * self.reached
+        total = extra.sum(axis=0)
+        return self.cutoffs[int(_middle_of_least(total))], self._outcome(_middle_of_least(total - extra))
+
+    def reaching(self, share: float) -> float:
+        """The highest cut-off that reaches this share of the class."""
+        return self.cutoffs[np.flatnonzero(self.reached.sum(axis=0) >= share * self.own.wanted)[-1]]
+
+    def _outcome(self, places: Array) -> Outcome:
+        folds = np.arange(len(places))
+        flagged, reached = (int(counts[folds, places].sum()) for counts in (self.flagged, self.reached))
+        return Outcome(flagged, reached, self.own.wanted, self.own.rows)
+
+
+def _middle_of_least(costs: Array) -> Array:
+    """Of cut-offs that cost the same, the middle one is furthest from costing more."""
+    tied = np.cumsum(costs == costs.min(axis=-1, keepdims=True), axis=-1)
+    return np.asarray((2 * tied >= tied[..., -1:]).argmax(axis=-1))
+
+
+def stated(outputs: Outputs, correction: Correction) -> Outputs:
+    """Probabilities as they are shown and exported. A cut-off is held against these very digits."""
+    return np.round(correction(outputs).astype(float), DECIMALS)
+
+
+def check_cutoff(task: Task, cutoff: float | None) -> None:
+    if cutoff is not None and task.positive is None:
+        raise InputError("A cut-off needs a target with exactly two classes. Leave it out.")
+    if cutoff is not None and not 0 <= cutoff <= 1:
+        raise InputError(f"The cut-off is a probability from 0 to 1, such as 0.3, not {cutoff:g}.")
+
+
+def decide(outputs: Outputs, correction: Correction, positive: int | None, cutoff: float | None) -> Array:
+    """The method's own answers or, with a cut-off, the class of interest wherever its probability reaches that."""
+    if cutoff is None or positive is None:
+        return answers(outputs)
+    return np.where(stated(outputs, correction)[:, positive] >= cutoff, positive, 1 - positive)
+
+
+def count_flags(chances: Array, folds: Array, among: Array, cutoffs: tuple[float, ...]) -> Array:
+    """[fold, cut-off]: how many of the rows marked in `among` are flagged."""
+    ranked = [np.sort(chances[among & (folds == fold)]) for fold in np.unique(folds)]
+    return np.array([len(values) - np.searchsorted(values, cutoffs) for values in ranked])
+
+
+def tally(study: Study, method: Method, also: float | None = None) -> Tally:
+    """At `CUTOFFS`, and `also` at one more. The correction only relabels the scale: it cannot reorder the rows."""
+    held, positive, correction = held_out(study, method), study.task.positive, calibration(study, method).correction
+    cutoffs = CUTOFFS if also is None else tuple(sorted({*CUTOFFS, also}))
+    chances = stated(held.outputs, correction)[:, positive]
+    wanted, called = held.y == positive, answers(held.outputs) == positive
+    own = Outcome(int(called.sum()), int((called & wanted).sum()), int(wanted.sum()), len(wanted))
+    flagged, reached = (count_flags(chances, held.folds, among, cutoffs) for among in (np.ones_like(wanted), wanted))
+    return Tally(cutoffs, flagged, reached, own, correction)

@@ -1,0 +1,109 @@
+"""Which columns a method relies on, and which way they push its answer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ensemble_core.analysis.calibration import Correction, calibration
+from ensemble_core.analysis.inference import Interval
+from ensemble_core.analysis.scores import over_folds
+from ensemble_core.arrays import Array
+from ensemble_core.data.schema import label_of
+from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.study import Study
+from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import Metric
+from ensemble_core.wording import number, percent
+
+_LEADING = 10
+_WOBBLE = 0.2
+"""A curve that goes back by less than this share of its range still counts as going one way."""
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """The average answer when every row is given each of a few values of one column."""
+
+    values: tuple[str, ...]
+    ordered: bool
+    answers: Array
+    about: str | None
+    """The class whose probability is the answer: that of interest, or else the one that moves most."""
+
+
+@dataclass(frozen=True)
+class Driver:
+    column: str
+    loss: Interval
+    """How much worse the score gets when the column is shuffled."""
+    effect: Effect | None
+
+
+def importance_fits(study: Study, method: Method) -> list[Fit]:
+    return [Fit(method, part, "importance") for part in study.splits.outer()]
+
+
+def drivers(study: Study, method: Method, metric: Metric) -> list[Driver]:
+    """The greatest loss first; empty until the fits are done. A fold that screened a column out counts as 0."""
+    fits, used = importance_fits(study, method), study.task.used
+    if not study.has(fits):
+        return []
+    facts = [study.results[fit].facts for fit in fits]
+    losses = np.zeros((len(used), len(facts)))
+    for fold, found in enumerate(facts):
+        losses[found["columns"], fold] = 0.0 - metric.sign * found["changes"][:, study.metrics.index(metric)]
+    measured = np.unique(np.concatenate([found["columns"] for found in facts])).tolist()
+    intervals = {column: over_folds(study, losses[column]) for column in measured}
+    measured.sort(key=lambda column: -np.nan_to_num(intervals[column].mean))
+    correction = calibration(study, method).correction
+    return [
+        Driver(used[column], intervals[column], _effect(study, facts, column, correction) if place < _LEADING else None)
+        for place, column in enumerate(measured)
+    ]
+
+
+def drivers_table(found: list[Driver]) -> pd.DataFrame:
+    rows = [(d.column, d.loss.mean, d.loss.low, d.loss.high, direction(d.effect) if d.effect else "") for d in found]
+    return pd.DataFrame(rows, columns=["column", "importance", "low", "high", "direction"])
+
+
+def direction(effect: Effect) -> str:
+    """One plain sentence."""
+    shown = number if effect.about is None else percent
+    what = "The prediction" if effect.about is None else f"The chance of “{effect.about}”"
+    answers, values = effect.answers, effect.values
+    low, high = int(answers.argmin()), int(answers.argmax())
+    if shown(answers[low]) == shown(answers[high]):
+        return f"{what} hardly changes."
+    steps, allowed = np.diff(answers), _WOBBLE * np.ptp(answers)
+    for verb, against in (("rises", -steps[steps < 0].sum()), ("falls", steps[steps > 0].sum())):
+        if effect.ordered and against <= allowed:
+            return f"{what} {verb} from {shown(answers[0])} at {values[0]} to {shown(answers[-1])} at {values[-1]}."
+    at = "at {}".format if effect.ordered else "for “{}”".format
+    return (
+        f"{what} is highest {at(values[high])} ({shown(answers[high])}) "
+        f"and lowest {at(values[low])} ({shown(answers[low])})."
+    )
+
+
+def _effect(study: Study, facts: list[dict[str, Array]], column: int, correction: Correction) -> Effect | None:
+    task = study.task
+    traced = [(found, place) for found in facts for place in np.flatnonzero(found["traced"] == column)]
+    if not traced:
+        return None
+    donors = traced[0][0]["donors"][traced[0][1]]
+    means = np.mean([correction(found["effects"][place, donors >= 0]).mean(axis=1) for found, place in traced], axis=0)
+    output = int(np.ptp(means, axis=0).argmax()) if task.positive is None else task.positive
+    cells = task.table.frame[task.used[column]].iloc[task.rows[donors[donors >= 0]]]
+    about = task.classes[output] if task.classes else None
+    ordered = cells.dtype.kind in "fM" and not cells.isna().any()
+    return Effect(tuple(map(_written, cells)), ordered, means[:, output].astype(float), about)
+
+
+def _written(cell: object) -> str:
+    if pd.isna(cell):
+        return "(blank)"
+    if isinstance(cell, pd.Timestamp):
+        return str(cell).removesuffix(" 00:00:00")
+    return number(cell) if isinstance(cell, float) and len(label_of(cell)) > 8 else label_of(cell)

@@ -1,0 +1,135 @@
+"""New rows, and a method's answers for them. The dashboard, the command line and Python all come through here."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ensemble_core.analysis.calibration import calibration, describe_correction
+from ensemble_core.analysis.cutoff import decide, stated
+from ensemble_core.analysis.mistakes import side_by_side
+from ensemble_core.analysis.verdict import open_doubts, verdict
+from ensemble_core.arrays import Array
+from ensemble_core.data import reading
+from ensemble_core.data.schema import matrix
+from ensemble_core.data.splits import Part
+from ensemble_core.data.table import ReadOptions, Table
+from ensemble_core.data.task import Task
+from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.run import Run
+from ensemble_core.engine.study import Study
+from ensemble_core.errors import InputError
+from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import Metric
+from ensemble_core.wording import listed, number, percent
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    table: Table
+    cells: pd.DataFrame
+    """As the file has them."""
+    x: Array
+    notes: tuple[str, ...]
+
+    @cached_property
+    def nbytes(self) -> int:
+        return self.x.nbytes + sum(int(frame.memory_usage(deep=True).sum()) for frame in (self.table.frame, self.cells))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    new: NewRows
+    answers: pd.DataFrame
+    """`prediction`, then each class's probability."""
+    notes: tuple[str, ...]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return side_by_side(self.answers, self.new.cells)
+
+    @property
+    def typed_table(self) -> pd.DataFrame:
+        """For a workbook, where plainly written numbers should be numbers. Codes such as 007 stay text."""
+        cells = self.new.cells.copy(deep=False)
+        for place, (_, typed) in enumerate(self.new.table.frame.items()):
+            written = cells.iloc[:, place].astype("str").fillna("").str.strip()
+            plain = written.str.fullmatch(r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?").all()
+            if typed.dtype.kind == "f" and plain and np.allclose(pd.to_numeric(written), typed, 1e-12, 0, True):
+                cells.isetitem(place, typed)
+        return side_by_side(self.answers, cells)
+
+
+def method_to_use(study: Study, id: str | None = None, metric: Metric | None = None) -> Method:
+    """The one named, or else the recommended one."""
+    if id is None:
+        if not study.scored:
+            raise InputError("No method of this study has a score, so none can be recommended. Run the study again.")
+        found = verdict(study, metric or study.metric())
+        return found.recommended if found else study.scored[-1]
+    if (method := study.method(id.strip().lower())) not in study.scored:
+        raise InputError(f"{method.label} has no score in this study. {study.failed.get(method, 'Run it first.')}")
+    return method
+
+
+def read_new(
+    task: Task, source: pd.DataFrame | str | Path | bytes, options: ReadOptions = ReadOptions(), name: str = ""
+) -> NewRows:
+    table, cells = reading.read_like(source, task.table, task.used, options, name=name)
+    x, unseen = matrix(table.frame, task.features)
+    notes = [notice.message for notice in table.notices]
+    if unseen:
+        counts = listed(f"{count:,} in “{column}”" for column, count in unseen.items())
+        notes.append(f"Values that the study never saw are treated as blanks: {counts}.")
+    if empty := [f"“{column}”" for column in task.used if table.frame[column].isna().all()]:
+        notes.append(f"No row has a value for {listed(empty)}, so the predictions may be worse than the study's.")
+    return NewRows(table, cells, x, tuple(notes))
+
+
+def final_fit(method: Method) -> Fit:
+    return Fit(method, Part(0, 0), "predict")
+
+
+def prediction_run(study: Study, method: Method, new: NewRows) -> Run:
+    """Refits the method on every row of the study, and predicts the new ones."""
+    return Run(study, [final_fit(method)], replace(study.problem(), new=new.x))
+
+
+def predictions(finished: Study, method: Method, new: NewRows, cutoff: float | None = None) -> Predictions:
+    """From the study that a `prediction_run` ended with."""
+    if final_fit(method) not in finished.results:
+        raise InputError(f"{method.label} could not score these rows. {finished.failures.get(method, '')}")
+    task, outputs = finished.task, finished.results[final_fit(method)].outputs
+    correction = calibration(finished, method).correction
+    decided = decide(outputs, correction, task.positive, cutoff)
+    answers = pd.DataFrame({"prediction": np.array(task.classes)[decided] if task.classes else decided})
+    notes = [
+        f"{method.label}, refitted on the study's {len(task.y):,} rows, scored {len(decided):,} "
+        f"row{'s' * (len(decided) != 1)}: {_spread(task, decided)}."
+    ]
+    if task.classes:
+        chances = pd.DataFrame(stated(outputs, correction), columns=[f"probability_{c}" for c in task.classes])
+        answers = pd.concat([answers, chances], axis=1)
+        notes += [_rule(task, cutoff, bool(correction.curves)), describe_correction(method, correction)]
+    if clashes := [f"“{name}”" for name in answers if name in new.cells]:
+        notes.append(f"The file already has {listed(clashes)}, kept with “_in_file” added to the name.")
+    if (found := verdict(finished, finished.metric())) and not found.beats_baseline:
+        notes.append("No method of this study beat guessing, so do not rely on these predictions.")
+    return Predictions(new, answers, (*notes, *open_doubts(finished)))
+
+
+def _spread(task: Task, decided: Array) -> str:
+    if not task.classes:
+        return f"from {number(decided.min())} to {number(decided.max())}, and {number(decided.mean())} on average"
+    counts = np.bincount(decided, minlength=len(task.classes))
+    common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    return listed(f"{counts[k]:,} “{task.classes[k]}” ({percent(counts[k] / len(decided))})" for k in common)
+
+
+def _rule(task: Task, cutoff: float | None, corrected: bool) -> str:
+    if cutoff is not None and task.positive is not None:
+        return f"A row is “{task.classes[task.positive]}” if its probability of that is {cutoff:g} or more."
+    differs = " After the correction, that is not always the likeliest one." if corrected else ""
+    return f"The prediction is the method's own class, as the leaderboard scored it.{differs}"
