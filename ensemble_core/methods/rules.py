@@ -43,15 +43,16 @@ class Rule:
     numbers: bool = False
     """It serves regression too."""
     learns: bool = False
-    needs: Callable[[int, Terms], float] | None = None
-    """For a rule that may decline to answer: the votes that the winner needs, of this many members."""
+    weigh: Callable[[Lesson], Array] | None = None
+    """For a rule that learns one weight for each member."""
+    needs: Callable[[int, Array, Terms], Array | float] | None = None
+    """For a rule that may decline to answer: the votes that the winner needs, given the members and the runner-up."""
 
-    def answered(self, outputs: Array, terms: Terms) -> Array:
-        """The rows that it does not decline. A tie for first place is always declined."""
+    def accepts(self, first: Array, second: Array, members: int, terms: Terms) -> Array:
+        """Whether it answers, given the two largest vote counts. A rule that may decline always declines a tie."""
         if self.needs is None:
-            return np.ones(outputs.shape[1], bool)
-        second, first = np.sort(count_votes(outputs), axis=1)[:, -2:].T
-        return np.asarray((first > second) & (first >= self.needs(len(outputs), terms) - 1e-9))
+            return np.ones(first.shape, bool)
+        return np.asarray((first > second) & (first >= self.needs(members, second, terms) - 1e-9))
 
 
 def count_votes(outputs: Array, weights: Array | None = None) -> Array:
@@ -89,6 +90,7 @@ def _weighted(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
 
 
 def _veto(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+    """The vote shares, with just enough added to the winner that it leads whatever they are."""
     votes = count_votes(outputs)
     others = np.where(np.arange(votes.shape[1]) == terms.veto_class, -1, votes)
     labels = np.where(votes[:, terms.veto_class] >= terms.veto_votes, terms.veto_class, others.argmax(axis=1))
@@ -97,6 +99,8 @@ def _veto(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
 
 def _bayesian(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
     """Xu's product of P(class | label), with the prior counted once and not once for every member."""
+    if not lesson.weights.any():
+        return _plurality(outputs, lesson, terms)
     classes = outputs.shape[2]
     logs = (1 - len(outputs)) * _log_prior(lesson, classes)
     for taught, labels in zip(answers(lesson.outputs), answers(outputs), strict=True):
@@ -110,11 +114,13 @@ def _log_prior(lesson: Lesson, added: int = 1) -> Array:
 
 
 def _borda(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
-    points = np.empty(outputs.shape[1:])
-    for label in range(outputs.shape[2]):
-        own = outputs[:, :, label, None]
-        points[:, label] = (np.sign(own - outputs) + 1).sum(axis=(0, 2)) / 2 - len(outputs) / 2
-    return normalise(points)
+    """Points are doubled, so that the half point for a tie is whole."""
+    by_class = np.ascontiguousarray(np.moveaxis(outputs, 2, 0))
+    points = np.zeros(by_class.shape, np.int16)
+    for other in by_class:
+        points += by_class > other
+        points += by_class >= other
+    return normalise((points - 1).sum(axis=1).T)
 
 
 def _shares(combined: Array) -> Outputs:
@@ -145,24 +151,28 @@ def _median(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
     return _shares(np.median(outputs, axis=0))
 
 
-def _declining(name: str, label: str, help: str, needs: Callable[[int, Terms], float]) -> Rule:
+def _declining(name: str, label: str, help: str, needs: Callable[[int, Array, Terms], Array | float]) -> Rule:
     return Rule(name, label, help + " Otherwise it declines to answer.", "labels", _plurality, needs=needs)
 
 
 # fmt: off
 RULES = {rule.name: rule for rule in (
-    Rule("plurality", "Plurality (hard vote)", "The class with the most votes wins.", "labels", _plurality),
-    Rule("weighted", "Weighted vote", "More accurate members get more say.", "labels", _weighted, learns=True),
-    _declining("majority", "Absolute majority", "More than half must agree.", lambda size, _: size // 2 + 1),
-    _declining("unanimous", "Unanimous", "Every member must agree.", lambda size, _: size),
-    _declining("threshold", "Threshold", "A set share must agree.", lambda size, terms: terms.threshold * size),
+    Rule("plurality", "Plurality (hard vote)", "The class with the most votes wins; a tie goes to the first class.",
+         "labels", _plurality),
+    Rule("weighted", "Weighted vote", "More accurate members get more say.", "labels", _weighted, learns=True,
+         weigh=log_odds_weights),
+    _declining("majority", "Absolute majority", "More than half must agree.", lambda size, *_: size // 2 + 1),
+    _declining("unanimous", "Unanimous", "Every member must agree.", lambda size, *_: size),
+    _declining("threshold", "Threshold", "A set share must agree.", lambda size, _, terms: terms.threshold * size),
+    _declining("lead", "Clear lead", "The winner must be a set share of the votes ahead.",
+               lambda size, second, terms: second + terms.threshold * size),
     Rule("veto", "Veto", "One chosen class wins as soon as enough members name it.", "labels", _veto),
     Rule("bayesian", "Bayesian", "Each vote counts by how often that member is right when it names that class.",
          "labels", _bayesian, learns=True),
     Rule("borda", "Borda count", "Each member ranks the classes; the most points win.", "ranks", _borda),
     Rule("mean", "Mean (soft vote)", "The average of the members' outputs.", "probabilities", _mean, True),
     Rule("weighted_mean", "Weighted mean", "An average in which members with smaller errors count more.",
-         "probabilities", _weighted_mean, True, learns=True),
+         "probabilities", _weighted_mean, True, learns=True, weigh=inverse_error_weights),
     Rule("product", "Product", "Multiplies the probabilities, so one member's doubt counts heavily.",
          "probabilities", _product),
     Rule("minimum", "Minimum", "Each class gets its lowest probability.", "probabilities", _minimum),

@@ -19,9 +19,7 @@ def _errors(weights: Array, overlap: Array) -> Array:
     return np.asarray(((weights @ overlap) * weights).sum(axis=-1) / weights.sum(axis=-1) ** 2)
 
 
-def evolve_weights(
-    overlap: Array, rng: np.random.Generator, population: int = 60, generations: int = 150
-) -> Array:
+def evolve_weights(overlap: Array, rng: np.random.Generator, population: int = 60, generations: int = 150) -> Array:
     """GASEN's genetic algorithm: the better half breeds by blending, and children mutate a little."""
     size, half = len(overlap), population // 2
     weights = rng.dirichlet(np.ones(size), population)
