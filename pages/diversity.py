@@ -2,7 +2,7 @@ from ensemble_core.analysis.diversity import with_voters
 from ensemble_core.analysis.vote_quality import with_a_vote
 from ensemble_core.charts import diversity as charts
 from ensemble_core.charts import vote_quality
-from ensemble_core.ui import state, widgets
+from ensemble_core.ui import deeper, state, widgets
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.text import grid, heading
 from ensemble_core.wording import number
@@ -27,7 +27,7 @@ if view == "Good and different":
 elif view == "Alone and together":
     widgets.chart(charts.teamwork_chart, study)
 elif view == "Pairs":
-    widgets.chart(charts.heat_map, study, widgets.pick_method("ensemble", ensembles, label="Ensemble"))
+    widgets.chart(charts.heat_map, study, deeper.pick_ensemble("ensemble", ensembles))
 elif view == "Measures":
     table = state.computed(charts.measures_table, study)
     heading(
@@ -42,7 +42,7 @@ elif not (voting := [method for method in ensembles if method in state.computed(
         "This needs members that vote, as in a forest. These ones are combined by learning.", "methods", "Add one"
     )
 elif view == "The vote":
-    widgets.chart(vote_quality.condorcet_chart, study, widgets.pick_method("jury", voting, label="Ensemble"))
+    widgets.chart(vote_quality.condorcet_chart, study, deeper.pick_ensemble("jury", voting))
     widgets.chart(vote_quality.good_and_bad_chart, study)
 elif view == "Margins":
     methods = widgets.pick_methods("margins", voting, voting[:4], "Ensembles")

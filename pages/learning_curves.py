@@ -7,11 +7,10 @@ from ensemble_core.ui.shell import page
 
 page("Learning curves", "Would more rows, more members or a simpler model help?")
 study = widgets.need_study()
+views = ["Rows", "Members", "Complexity", "Wrong labels", "Boosting rounds", "Hard rows"]
 with st.container(horizontal=True, vertical_alignment="bottom"):
     metric = widgets.pick_metric(study)
-    view = widgets.pick_view(
-        "learning_curves", ["Rows", "Members", "Complexity", "Wrong labels", "Boosting rounds", "Hard rows"]
-    )
+    view = widgets.pick_view("learning_curves", views)
 ranked = widgets.ranked(study)
 
 if view == "Rows":

@@ -55,7 +55,8 @@ def heavy_rows_chart(study: Study, method: Method) -> Chart:
     """Its table holds the rows themselves, after four columns of its own."""
     task, found = study.task, heavy_rows(study, method, _ROWS_LISTED)
     places, truth = task.rows[found.rows], task.y[found.rows]
-    given, said = _targets(study, truth), _targets(study, found.answers)
+    rounded = np.array([float(f"{answer:.6g}") for answer in found.answers])
+    given, said = _targets(study, truth), _targets(study, rounded)
     names = [
         f"Row {place + 1:,}: {label if task.classes else number(value)}"
         for place, label, value in zip(places[:ROWS_DRAWN], given, truth, strict=False)
@@ -73,6 +74,6 @@ def heavy_rows_chart(study: Study, method: Method) -> Chart:
         f"{percent(found.share)} of the weight in {method.label}. Such rows often have a wrong target, though some "
         "are only unusual. Check them against their source; deleting rows for being hard would flatter every score."
     )
-    own = pd.DataFrame({"Row": places + 1, "Weight": found.growth, "In the table": given, "Predicted, held out": said})
+    own = pd.DataFrame({"Row": places + 1, "Weight": found.growth, "Target": given, "Predicted, held out": said})
     cells = task.table.frame.iloc[places].drop(columns=task.options.target).reset_index(drop=True)
     return Chart("Which rows soak up the weight?", reading, figure, pd.concat([own, cells], axis=1))

@@ -60,6 +60,7 @@ def log_axis(values: Sequence[float]) -> dict[str, Any]:
 
 def rows_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Chart | None:
     curves = {method: points for method in methods if len(points := learning_curve(study, method, metric)) > 1}
+    curves = {method: points for method, points in curves.items() if not pd.isna(points[-1].test.mean)}
     if not curves:
         return None
     traces = []
@@ -101,20 +102,29 @@ def rows_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Chart
 
 def members_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Chart | None:
     curves = {method: points for method in methods if (points := size_curve(study, method, metric))}
+    curves = {method: points for method, points in curves.items() if not pd.isna(points[-1].test.mean)}
     if not curves:
         return None
-    traces, enough = [], []
+    traces, enough, growing = [], [], []
     for method, points in curves.items():
         sizes, scores = [point.members for point in points], [point.test for point in points]
         traces += banded_curve(study, method, sizes, scores, len(curves))
-        needed = metric.sign * scores[-1].mean - margin_of(metric, scores[-1].mean)
+        best = max(scores, key=lambda score: metric.sign * score.mean).mean
+        needed = metric.sign * best - margin_of(metric, best)
         size = next((p.members for p in points if metric.sign * p.test.mean >= needed), sizes[-1])
-        enough.append(f"{method.label} at {size} of {sizes[-1]}")
+        if size < sizes[-1]:
+            enough.append(f"{method.label} by {size} of {sizes[-1]}")
+        else:
+            growing.append(method.label)
     axis = log_axis([point.members for points in curves.values() for point in points])
     figure = style.figure(
         traces, "Members, or boosting rounds", axis_title(metric), 460, xaxis=axis, **style.SIDE_LEGEND
     )
-    reading = f"Held-out scores as members are added. Each is about as good as it will be here by: {listed(enough)}."
+    reading = (
+        "Held-out scores as members are added."
+        + f" Near their best already: {listed(enough)}." * bool(enough)
+        + f" Best at the right-hand end, so more members may help: {listed(growing)}." * bool(growing)
+    )
     table = pd.DataFrame(
         {"method": method.label, "members": p.members, "held_out": p.test.mean, "low": p.test.low, "high": p.test.high}
         for method, points in curves.items()

@@ -12,7 +12,7 @@ from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import defined_mean
-from ensemble_core.wording import number, percent
+from ensemble_core.wording import listed, number, percent
 
 _MEMBERS_IN_HEAT_MAP = 30
 _MEMBERS_IN_CLOUD = 30
@@ -89,19 +89,23 @@ def heat_map(study: Study, method: Method) -> Chart:
 
 def kappa_error_chart(study: Study, methods: tuple[Method, ...]) -> Chart | None:
     """For numbers, the correlation of errors stands in for kappa."""
+    teams: dict[object, list[Method]] = {}
+    for method in methods:  # combiners of the same methods would hide each other's dots
+        teams.setdefault(method.bases if method.spec.role == "combiner" else method, []).append(method)
     clouds, frames = [], []
-    for method in methods:
+    for method, *others in teams.values():
+        label = listed(each.label for each in (method, *others))
         pairs = member_pairs(study, method, _MEMBERS_IN_CLOUD)
         x = over_pairs(pairs.likeness if pairs.kappa is None else pairs.kappa)
         y = over_pairs((pairs.errors[:, None] + pairs.errors) / 2)
         look = style.marker(study, method, 6 if len(x) > 30 else 12) | {"opacity": 0.55 if len(x) > 30 else 1}
-        name = plain(method.label, 34)
+        name = plain(label, 34)
         clouds.append(
             go.Scatter(
                 x=x.astype(np.float32), y=y, mode="markers", name=name, marker=look, hovertemplate="%{x:.2f}, %{y:.3~g}"
             )
         )
-        frames.append(pd.DataFrame({"method": method.label, "agreement": x, "error": y}))
+        frames.append(pd.DataFrame({"method": label, "agreement": x, "error": y}))
     if not frames:
         return None
     table = pd.concat(frames, ignore_index=True)
@@ -110,7 +114,10 @@ def kappa_error_chart(study: Study, methods: tuple[Method, ...]) -> Chart | None
     figure = style.figure(
         clouds, f"How alike the two members are ({measure})", "The pair's average error", 480, **legend
     )
-    reading = "Each dot is a pair of members; the bottom left, different and accurate, is best."
+    reading = (
+        "Each dot is a pair of members; the bottom left, different and accurate, is best. Likeness is 1 for members "
+        "that always agree, and 0 for ones that agree only by chance."
+    )
     if means["agreement"].notna().any():
         reading += (
             f" The members of {means['agreement'].idxmin()} are the least alike ({measure} "

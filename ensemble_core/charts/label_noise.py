@@ -35,8 +35,11 @@ def noise_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Char
     moves = [
         f"{m.label} goes from {number(curves[m][0].mean)} to {number(curves[m][worst].mean)}" for m in steadiest_first
     ]
-    finding = moves[0] if len(moves) == 1 else f"{moves[0]} and holds up best, while {moves[-1]} and suffers most"
-    reading = f"With {worst}% of the training targets {spoiled}, {finding}. The held-out rows keep their own targets."
+    finding = moves[0] if len(moves) == 1 else f"{moves[0]} and loses least, while {moves[-1]} and loses most"
+    reading = (
+        f"With {worst}% of the training targets {spoiled}, {finding}. The held-out rows keep their own targets. "
+        "Small gaps may be luck."
+    )
     table = pd.DataFrame(
         {"method": method.label, "percent_spoiled": percentage, "held_out": s.mean, "low": s.low, "high": s.high}
         for method, curve in curves.items()

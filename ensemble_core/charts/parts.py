@@ -9,6 +9,7 @@ from ensemble_core.charts import style
 from ensemble_core.charts.style import plain
 from ensemble_core.engine.study import Study
 
+ON_CLASSES = "The vote counts the members' classes; a method that averages probabilities can differ from it."
 _PANEL_GAP = 0.07
 
 

@@ -10,18 +10,18 @@ from ensemble_core.analysis.trials import Trials, domingos_terms, wood_terms
 from ensemble_core.charts import style
 from ensemble_core.charts.bias_variance import terms_table
 from ensemble_core.charts.curves import banded_curve, log_axis
-from ensemble_core.charts.parts import error_title, ledger, line, panels
+from ensemble_core.charts.parts import ON_CLASSES, error_title, ledger, line, panels
 from ensemble_core.charts.style import Chart
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.wording import number
 
 
-def _trained_on(trials: Trials) -> str:
+def _trained_on(study: Study, trials: Trials) -> str:
     return (
         f"These models learned from {trials.count} separate pieces of the training rows, about {trials.rows:,} rows "
         "each, so they usually err more than on the leaderboard."
-    )
+    ) + " With so few pieces, the bias tends to be overstated." * bool(study.task.classes)
 
 
 def by_rows_chart(study: Study, methods: Sequence[Method]) -> Chart | None:
@@ -46,7 +46,7 @@ def by_rows_chart(study: Study, methods: Sequence[Method]) -> Chart | None:
         f"From {few.rows:,} rows to {many.rows:,}, the variance of {few.method.label} goes from "
         f"{number(few.variance.mean)} to {number(many.variance.mean)}, and its bias + noise from "
         f"{number(few.bias.mean)} to {number(many.bias.mean)}. The two panels add up to the "
-        f"{error_title(study).lower()}. A part that has stopped falling will not be cured by more rows."
+        f"{error_title(study).lower()}. A part that has stopped falling is unlikely to be cured by more rows."
     )
     return Chart("Which part of the error do more rows remove?", reading, figure, terms_table(everything))
 
@@ -67,13 +67,10 @@ def wood_chart(study: Study, method: Method, trials: Trials) -> Chart:
     reading = (
         f"With {sizes[-1]:,} members of {method.label}, a member's bias + noise ({number(last.bias)}) plus its "
         f"variance ({number(last.variance)}), less what they gain by differing ({number(last.diversity)}), leaves "
-        f"an error of {number(last.error)}; the first member alone has {number(terms[0].error)}. {_trained_on(trials)}"
+        f"an error of {number(last.error)}; the first member alone has {number(terms[0].error)}. {_trained_on(study, trials)}"
     )
     if study.task.classes:
-        reading += (
-            " So few pieces tend to overstate the bias. The vote is on the members' classes; a method that averages "
-            "probabilities can differ from it."
-        )
+        reading += f" {ON_CLASSES}"
     table = pd.DataFrame({"members": size} | asdict(t) | {"error": t.error} for size, t in found.items())
     return Chart("What do more members change?", reading, figure, table.rename(columns={"bias": "bias_and_noise"}))
 
@@ -94,7 +91,7 @@ def domingos_chart(study: Study, methods: Sequence[Method], trials: Trials) -> C
     reading = (
         "Variance hurts where a method's usual answer is right, and helps where a lucky sample corrects a wrong one. "
         f"On balance it is worst for {most.label}, where it adds {number(found[most].harmful)} to the error and takes "
-        f"away {number(found[most].helpful)}. {_trained_on(trials)} So few pieces tend to overstate the bias."
+        f"away {number(found[most].helpful)}. {_trained_on(study, trials)}"
     )
     table = pd.DataFrame(
         {"method": name, "training_rows": trials.rows, "error": t.error, "bias_and_noise": t.bias}

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from ensemble_core.analysis.vote_quality import forest_strengths, held_out_margins, jury_curve, vote_split, with_a_vote
 from ensemble_core.charts import style
 from ensemble_core.charts.curves import log_axis
-from ensemble_core.charts.parts import error_title, ledger, line
+from ensemble_core.charts.parts import ON_CLASSES, error_title, ledger, line
 from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
@@ -19,12 +19,14 @@ from ensemble_core.wording import number, percent
 
 _MARGINS = np.round(np.linspace(-1, 1, 101), 2)
 _MARGIN_ROUNDING = 1e-9
+_NARROW = 0.2
+_CLEAR_GAP = 0.01
 
 
 def condorcet_chart(study: Study, method: Method) -> Chart:
     points, many = jury_curve(study, method), len(study.task.classes) > 2
     sizes, tint, last = [point.members for point in points], style.colour(study, method), points[-1]
-    majority = line("Most members really are right", sizes, [p.majority for p in points], tint, "dash")
+    majority = line("The real majority", sizes, [p.majority for p in points], tint, "dash")
     traces = [
         line("A majority, if mistakes were unrelated", sizes, [p.independent for p in points], style.GREY, "dash"),
         *[majority.update(marker_symbol="circle-open")] * many,
@@ -38,10 +40,10 @@ def condorcet_chart(study: Study, method: Method) -> Chart:
         f"members were unrelated, most of them would be right on {last.independent:.1%} of rows (Condorcet's "
         f"theorem); their real vote is right on {last.vote:.1%}."
     )
-    if last.independent > last.vote:
+    if last.independent - last.vote > _CLEAR_GAP:
         reading += " It falls short because they stumble on the same rows."
     if many:
-        reading += f" Among many classes a vote can be won without a majority, which is right on {last.majority:.1%}."
+        reading += f" A class can win without a majority: most members are right on {last.majority:.1%}."
     return Chart(
         "How near is the vote to one of independent members?", reading, figure, pd.DataFrame(map(asdict, points))
     )
@@ -61,8 +63,7 @@ def good_and_bad_chart(study: Study) -> Chart | None:
     name, best = max(found, key=lambda pair: pair[1].good - pair[1].bad)
     reading = (
         f"Disagreement is good where wrong members are outvoted, and bad where right ones are. The balance is best "
-        f"for {name}: it takes {number(best.good)} off the members' error and adds {number(best.bad)}. This is a vote "
-        "on the members' classes; a method that averages probabilities can differ from it."
+        f"for {name}: it takes {number(best.good)} off the members' error and adds {number(best.bad)}. {ON_CLASSES}"
     )
     table = pd.DataFrame({"method": name} | asdict(split) | {"vote_error": split.vote_error} for name, split in found)
     return Chart("Does the members' disagreement help or hurt?", reading, figure, table)
@@ -93,12 +94,12 @@ def margins_chart(study: Study, methods: Sequence[Method]) -> Chart | None:
         shapes=[style.vertical_line(0, "Tie")],
         **style.SIDE_LEGEND,
     )
-    surest = max(found, key=lambda method: np.median(found[method]))
+    best = min(found, key=lambda method: np.mean(found[method] <= 0))
+    lost, narrow = (float(np.mean(found[best] <= limit)) for limit in (0, _NARROW + _MARGIN_ROUNDING))
     reading = (
         "A held-out row's margin is the true class's share of the vote less that of its strongest rival, so a curve "
-        f"that stays low until far to the right is best. The middle row's margin is largest for {surest.label}, at "
-        f"{number(float(np.median(found[surest])))}; its vote is lost or tied on "
-        f"{percent(float(np.mean(found[surest] <= 0)))} of rows."
+        f"that stays low until far to the right is best. {best.label} loses or ties the fewest votes, on "
+        f"{percent(lost)} of rows, and wins another {percent(narrow - lost)} narrowly, by {_NARROW} or less."
     )
     table = pd.concat(
         pd.DataFrame({"method": method.label, "margin": _MARGINS, "share_at_or_below": below})
