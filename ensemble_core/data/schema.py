@@ -18,7 +18,7 @@ DATE_PARTS: dict[str, Callable[[Array], Array]] = {
     "days since 1970": lambda dates: (dates - _EPOCH) / _DAY,
     "month": lambda dates: pd.DatetimeIndex(dates).month.to_numpy(float),
     "day of month": lambda dates: pd.DatetimeIndex(dates).day.to_numpy(float),
-    "weekday": lambda dates: pd.DatetimeIndex(dates).dayofweek.to_numpy(float) + 1,
+    "weekday": lambda dates: pd.DatetimeIndex(dates).day_of_week.to_numpy(float) + 1,
     "hour": lambda dates: pd.DatetimeIndex(dates).hour.to_numpy(float),
 }
 
