@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 __all__ = ["ReadOptions", "Results", "compare", "load"]
 
-Source = pd.DataFrame | str | Path | bytes
+Source: TypeAlias = pd.DataFrame | str | Path | bytes
 
 
 @dataclass(frozen=True)

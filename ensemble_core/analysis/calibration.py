@@ -12,9 +12,10 @@ from ensemble_core.methods.spec import Method
 
 _LOWEST, _HIGHEST = 1e-30, 1 - 1e-7
 """What a stored probability can tell apart from 0 and from 1."""
-_MATERIAL = 0.01
+_MATERIAL = 0.005
 """The share of the log loss that a correction must save: for middling probabilities, about 3 points."""
-_STANDARD_ERRORS = 1.645
+_STANDARD_ERRORS = 1
+"""One is enough, since a needless correction loses a little on the rows that it has not seen."""
 _CERTAINTY = 1e-6
 _MOST_CELLS = 150_000
 

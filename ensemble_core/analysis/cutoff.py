@@ -59,7 +59,7 @@ class Tally:
 
     def reaching(self, share: float) -> float:
         """The highest cut-off that reaches this share of the class."""
-        return self.cutoffs[np.flatnonzero(self.reached.sum(axis=0) >= share * self.own.wanted)[-1]]
+        return self.cutoffs[int(np.flatnonzero(self.reached.sum(axis=0) >= share * self.own.wanted)[-1])]
 
     def _outcome(self, places: Array) -> Outcome:
         folds = np.arange(len(places))

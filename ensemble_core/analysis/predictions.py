@@ -50,6 +50,11 @@ class Predictions:
     def table(self) -> pd.DataFrame:
         return side_by_side(self.answers, self.new.cells)
 
+    def preview(self, rows: int, columns: int) -> pd.DataFrame:
+        """Screens need distinct names, which a file's own need not be."""
+        cells = self.new.cells.iloc[:rows, :columns].set_axis(self.new.table.frame.columns[:columns], axis=1)
+        return side_by_side(self.answers.head(rows), cells.astype("str"), ours_first=True)
+
     @property
     def typed_table(self) -> pd.DataFrame:
         """For a workbook, where plainly written numbers should be numbers. Codes such as 007 stay text."""

@@ -51,12 +51,12 @@ def confusion_chart(study: Study, method: Method) -> Chart:
         if len(shown) <= _MOST_WRITTEN
     ]
     across = {"tickvals": list(range(len(names))), "ticktext": [plain(name, 18) for name in names], "showgrid": False}
-    layout = style.named_rows(names) | {"xaxis": across, "annotations": written}
+    layout = style.named_rows(names)
     layout["height"] = max(layout["height"], 300)
     reading = f"{method.label} gets {counts.trace():,} of {counts.sum():,} held-out rows right"
     reading += f" ({percent(counts.trace() / counts.sum())})."
     if wrong.any():
-        true, called = np.unravel_index(wrong.argmax(), wrong.shape)
+        true, called = divmod(int(wrong.argmax()), len(classes))
         reading += (
             f" Its commonest mistake is to call “{classes[true]}” “{classes[called]}”: {wrong.max():,} rows, or "
             f"{percent(shares[true, called])} of that class."
@@ -65,7 +65,7 @@ def confusion_chart(study: Study, method: Method) -> Chart:
         reading += f" The {len(shown)} classes with the most mistakes are drawn."
     table = pd.DataFrame(counts, columns=[f"called {name}" for name in classes])
     table.insert(0, "true class", classes)
-    figure = style.figure([heat], "Predicted class", "True class", **layout)
+    figure = style.figure([heat], "Predicted class", "True class", xaxis=across, annotations=written, **layout)
     return Chart("Which classes get mixed up?", reading, figure, table)
 
 

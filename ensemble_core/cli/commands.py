@@ -81,7 +81,7 @@ def predict(args: Namespace) -> None:
     study = load(args.study).study
     check_cutoff(study.task, args.cutoff)
     method, new = method_to_use(study, args.method), read_new(study.task, args.file, options.read_options(args))
-    pool = Pool(start_workers(1, args.scheduler))
+    pool = Pool(start_workers(0 if args.workers == 0 else 1, args.scheduler))
     finished = _finish(pool, prediction_run(study, method, new), quiet=not sys.stderr.isatty())
     found = predictions(finished, method, new, args.cutoff)
     as_workbook = Path(args.out).suffix.lower() == ".xlsx"

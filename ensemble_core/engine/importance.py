@@ -113,7 +113,7 @@ def _donors(values: Array, is_category: bool) -> Array:
     if is_category:
         return np.sort(rows[np.argsort(-counts, kind="stable")[:_POINTS]])
     rows, counts = rows[~np.isnan(distinct)], counts[~np.isnan(distinct)]
-    if len(rows) <= _POINTS:
-        return rows
-    places = np.unique(np.searchsorted(np.cumsum(counts), np.linspace(0.05, 0.95, _POINTS) * counts.sum()))
-    return rows[places if len(places) > 1 else [0, len(rows) // 2, -1]]
+    if len(rows) > _POINTS:
+        places = np.unique(np.searchsorted(np.cumsum(counts), np.linspace(0.05, 0.95, _POINTS) * counts.sum()))
+        rows = rows[places if len(places) > 1 else [0, len(rows) // 2, -1]]
+    return np.asarray(rows)

@@ -1,0 +1,124 @@
+"""The method and the cut-off that the analyst settles on, and the views that help to choose them."""
+
+import pandas as pd
+import streamlit as st
+
+from ensemble_core.analysis.calibration import describe_correction
+from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Costs, tally
+from ensemble_core.analysis.drivers import drivers, importance_fits
+from ensemble_core.analysis.mistakes import hard_rows
+from ensemble_core.analysis.predictions import method_to_use
+from ensemble_core.charts import drivers as driver_charts
+from ensemble_core.charts import probabilities
+from ensemble_core.engine.study import Study
+from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import Metric
+from ensemble_core.report.contents import Choices
+from ensemble_core.ui import state, widgets
+from ensemble_core.ui.text import callout, grid, heading, note, say
+
+_SHOWN_COLUMNS = 100
+
+
+def pick_method(study: Study) -> Method:
+    """One choice for both pages, the recommended method until another is picked."""
+    recommended = state.computed(method_to_use, study, None, _metric(study))
+    return widgets.pick_method("use_method", [*widgets.ranked(study), study.baseline], recommended)
+
+
+def pick_class(study: Study) -> int:
+    classes = study.task.classes
+    if study.task.positive is not None:
+        return study.task.positive
+    keywords = state.kept("about_class", classes[0], classes)
+    return classes.index(st.selectbox("Class, against all the others", classes, width=260, **keywords))
+
+
+def choices(study: Study, method: Method) -> Choices:
+    if study.task.positive is None:
+        return Choices(_metric(study), method)
+    kept = state.workspace().kept
+    costs = Costs(kept.get("false_alarm_cost") or 0, kept.get("miss_cost") or 0)
+    return Choices(_metric(study), method, kept.get(_cutoff_key(study)), costs if all(costs) else None)
+
+
+def _metric(study: Study) -> Metric:
+    name = state.workspace().kept.get("metric")
+    return next((metric for metric in study.metrics if metric.name == name), study.metric())
+
+
+def _cutoff_key(study: Study) -> str:
+    """A cut-off for one class means nothing for another."""
+    return f"cutoff {study.task.options.target!r} {probabilities.interest(study)!r}"
+
+
+def _set_cutoff(study: Study, cutoff: float | None) -> None:
+    state.workspace().kept[_cutoff_key(study)] = cutoff
+
+
+def pick_cutoff(study: Study, method: Method) -> float:
+    """The slider's value. Moving the slider turns the cut-off on."""
+    chosen = choices(study, method).cutoff
+    shown = USUAL_CUTOFF if chosen is None else chosen
+    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+        moved = state.bound("cutoff", shown, lambda cutoff: _set_cutoff(study, cutoff))
+        st.select_slider("Cut-off", CUTOFFS, format_func="{:g}".format, **moved)
+        switched = state.bound("use_cutoff", chosen is not None, lambda on: _set_cutoff(study, shown if on else None))
+        explained = "When this is off, each row gets the method's own class, the one that the leaderboard scored."
+        st.toggle("Use it for predictions", help=explained, **switched)
+    return shown
+
+
+def text_grid(table: pd.DataFrame) -> None:
+    if len(table):
+        grid(list(table), table.to_numpy().tolist())
+
+
+def cutoff_view(study: Study, method: Method) -> None:
+    counts, cutoff = state.computed(tally, study, method), pick_cutoff(study, method)
+    chosen = choices(study, method)
+    widgets.show(probabilities.cutoff_chart(study, counts, cutoff))
+    text_grid(probabilities.cutoff_choices(study, counts, chosen.cutoff))
+    note(f"All counts are of held-out rows. {describe_correction(method, counts.correction)}")
+    heading("Which cut-off is cheapest?", "Optional: say what each kind of mistake costs, in any one unit.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for key, label in (("false_alarm_cost", "Cost of a false alarm"), ("miss_cost", "Cost of a missed row")):
+            st.number_input(label, 0.0, 1e12, None, 1.0, "%g", width=200, **state.kept(key, None))
+        if chosen.costs:
+            use = state.action(_set_cutoff, study, counts.cheapest(chosen.costs)[0])
+            st.button("Use the cheapest cut-off", "use_cheapest", on_click=use, type="primary")
+    if chosen.costs:
+        say(probabilities.cost_reading(study, counts, chosen.costs))
+
+
+def hard_rows_view(study: Study) -> None:
+    found = state.computed(hard_rows, study)
+    how = "" if study.task.classes else " A miss here is larger than the target's standard deviation."
+    heading("Which rows do most methods miss?", f"Look for wrong entries, or for a column that is lacking.{how}")
+    if found.table.empty:
+        callout("No row is missed by most of the methods.")
+        return
+    st.dataframe(found.table.iloc[:, :_SHOWN_COLUMNS], hide_index=True, placeholder="")
+    say(
+        f"Most of the {found.methods} methods miss {found.missed_by_most:,} of the {found.rows:,} held-out rows, and "
+        f"all of them miss {found.missed_by_all:,}. These are the worst {len(found.table):,}; “Row” counts the "
+        "table's rows from 1, without the header."
+    )
+    widgets.download(found.table, "hard_rows")
+
+
+def drivers_view(study: Study, method: Method) -> None:
+    if not study.has(importance_fits(study, method)):
+        heading(
+            "Which columns does the method rely on?",
+            "Each column is shuffled in turn among the held-out rows, to see how much the score suffers.",
+        )
+    if not widgets.on_request(study, importance_fits(study, method), "Measure the columns"):
+        return
+    metric = widgets.pick_metric(study)
+    found = state.computed(drivers, study, method, metric)
+    widgets.chart(driver_charts.importance_chart, study, method, metric)
+    text_grid(driver_charts.directions(found))
+    if traced := {driver.column: driver for driver in found if driver.effect}:
+        column = st.selectbox("Column", list(traced), width=380, **state.kept("driver", next(iter(traced)), traced))
+        widgets.chart(driver_charts.effect_chart, study, method, traced[column])

@@ -1,0 +1,72 @@
+"""What can be taken away. Each file is made when its button is clicked."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from ensemble_core.analysis.drivers import importance_fits
+from ensemble_core.engine.archive import pack_study
+from ensemble_core.engine.study import Study
+from ensemble_core.report.contents import Choices
+from ensemble_core.report.document import html_report, workbook
+from ensemble_core.report.script import python_script
+from ensemble_core.ui import widgets
+from ensemble_core.ui.text import heading, note, say
+
+
+def offer(label: str, key: str, name: str, make: Callable[[], bytes | str], primary: bool = False) -> None:
+    st.download_button(
+        label,
+        make,
+        name,
+        "application/octet-stream",
+        key=key,
+        on_click="ignore",
+        type="primary" if primary else "secondary",
+        icon=":material/download:",
+        width=220,
+    )
+
+
+def exports_view(study: Study, choices: Choices) -> None:
+    stem, method = PurePath(study.task.table.name).stem or "table", choices.method
+    cutoff = "" if choices.cutoff is None else f" at a cut-off of {choices.cutoff:g}"
+    files: dict[str, tuple[str, str, Callable[[], bytes | str], str]] = {
+        "report": (
+            "Report (HTML)",
+            "report.html",
+            partial(html_report, study, choices),
+            f"The verdict by {choices.metric.label}, the main charts, and what to expect from {method.label}{cutoff}. "
+            "It opens offline in any browser; print it there for a PDF.",
+        ),
+        "workbook": (
+            "Tables (Excel)",
+            "tables.xlsx",
+            partial(workbook, study, choices),
+            "The numbers of each chart in the report.",
+        ),
+        "study": (
+            "Saved study (zip)",
+            "study.zip",
+            partial(pack_study, study),
+            "Reopen it on the Data page, with no refit. It contains your whole table, so share it only with "
+            "people who may see the data.",
+        ),
+        "script": (
+            "Script (Python)",
+            "study.py",
+            partial(python_script, study, choices.metric),
+            "Repeats the study from your data file, with the same numbers.",
+        ),
+    }
+    heading("What can I take away?")
+    for key, (label, suffix, make, explained) in files.items():
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            offer(label, f"export_{key}", f"{stem}_{suffix}", make, primary=key == "report")
+            say(explained)
+    note("For a picture (PNG) of any chart, point at it and click the camera. Its numbers are under it, as CSV.")
+    if method != study.baseline and not study.has(importance_fits(study, method)):
+        heading("Add what drives the predictions?", "The report leaves that out until the columns are measured.")
+        widgets.on_request(study, importance_fits(study, method), "Measure the columns")
