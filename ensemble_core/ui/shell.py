@@ -1,13 +1,10 @@
 """What surrounds every page: navigation, the run's progress, and messages."""
 
-import logging
 import time
-import traceback
 
 import streamlit as st
 
 from ensemble_core.engine.run import Run
-from ensemble_core.errors import InputError
 from ensemble_core.paths import APP_ROOT
 from ensemble_core.ui import state
 from ensemble_core.ui.text import STYLE, callout, note
@@ -54,14 +51,8 @@ def run_app() -> None:
             _status(space)
         state.mark_routed()
         page.run()
-    except InputError as error:
-        callout(str(error), tone="error")
     except Exception as error:
-        # An error's message can quote a cell, so the log gets only its type and where it arose.
-        logging.getLogger(__name__).error(
-            "%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-        )
-        callout("Something went wrong on this page. Your data and results are safe; try another view.", tone="error")
+        callout(state.explain(error), tone="error")
 
 
 def page(title: str, question: str) -> Workspace:

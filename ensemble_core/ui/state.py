@@ -1,6 +1,8 @@
 """The one module that touches Streamlit's state. Widgets show the workspace and write back to it."""
 
+import logging
 import time
+import traceback
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, TypeVar
@@ -56,6 +58,14 @@ def take_destination() -> str:
     return str(st.session_state.pop("destination", ""))
 
 
+def explain(error: Exception) -> str:
+    """What to tell the visitor. A fault's own message can quote a cell, so only its type and place are logged."""
+    if isinstance(error, InputError):
+        return str(error)
+    logging.getLogger(__name__).error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return "Something went wrong in Ensemble Lab. Your data and results are safe; try another choice or view."
+
+
 def action(act: Callable[..., object], *args: Any, then: str = "", **kwargs: Any) -> Callable[[], None]:
     """A widget's callback. A refusal becomes a message; after success, go to the page `then`."""
     space = workspace()
@@ -69,8 +79,8 @@ def action(act: Callable[..., object], *args: Any, then: str = "", **kwargs: Any
                     raise InputError("Another tab has opened a different table since. This page now shows that one.")
                 act(*args, **kwargs)
             st.session_state["destination"] = then
-        except InputError as error:
-            st.session_state["message"] = str(error)
+        except Exception as error:
+            st.session_state["message"] = explain(error)
 
     return callback
 

@@ -83,7 +83,9 @@ class Workspace:
 
     @property
     def nbytes(self) -> int:
-        study = None if self.shared else self.study
+        """Takes no lock, since other visitors' threads ask for it."""
+        run = self.run
+        study = None if self.shared else run.study() if run and self._adopt else self._study
         results = sum(result.nbytes for result in study.results.values()) if study else 0
         return self.setup.nbytes + results + sum(getattr(kept, "nbytes", 0) for kept in list(self.kept.values()))
 

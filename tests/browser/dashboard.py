@@ -2,7 +2,9 @@
 
 import contextlib
 import os
+import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -42,6 +44,7 @@ def serve(home, *arguments, command=None, **environment):
             command(port) if command else usual,
             cwd=ROOT,
             env=os.environ | {"ENSEMBLE_LAB_HOME": str(home)} | environment,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background shell ignores it
             stdout=log,
             stderr=log,
         )
@@ -77,7 +80,7 @@ class Visitor:
         self.url, self.foreign = url, []
         self.context = context or browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options)
         self.context.route(
-            lambda address: not address.startswith((self.url.split("/", 3)[0] + "//127.0.0.1", "blob:", "data:")),
+            re.compile(r"^(?!http://127\.0\.0\.1:|blob:|data:|file:)"),
             lambda route: (self.foreign.append(route.request.url), route.abort()),
         )
         self.page = self.context.new_page()
@@ -145,9 +148,9 @@ class Visitor:
         self.page.wait_for_selector(".js-plotly-plot .main-svg")
         self.settle()
         return self.page.evaluate(
-            """() => [...document.querySelectorAll('.js-plotly-plot')].map(plot => plot._fullData.reduce(
-                 (sum, trace) => sum + Array.from(trace.z ? Array.from(trace.z).flatMap(row => Array.from(row))
-                                                          : trace.x ?? []).filter(v => v !== null && v === v).length, 0))"""
+            """() => [...document.querySelectorAll('.js-plotly-plot')].map(plot => plot._fullData
+                 .flatMap(trace => trace.z ? [...trace.z].flatMap(row => [...row]) : [...trace.x ?? []])
+                 .filter(value => value !== null && value === value).length)"""
         )
 
     def problems(self):

@@ -1,0 +1,91 @@
+"""The server as a process: where it listens, how it ends, what outlives it, and hosting for strangers."""
+
+import re
+import signal
+import sys
+
+import made
+import psutil
+import pytest
+from dashboard import Visitor, serve
+from playwright.sync_api import expect
+
+from ensemble_core.engine.plan import outstanding, plan
+from ensemble_core.engine.store import Store
+
+
+def plain_streamlit(port):
+    return [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.port={port}", "--server.headless=true"]
+
+
+def rows(visitor):
+    return visitor.main.locator(".lab-table tbody tr")
+
+
+def test_plain_streamlit_listens_on_loopback_and_a_cold_link_works(browser, tmp_path):
+    with serve(tmp_path, command=plain_streamlit) as served:
+        visitor = Visitor(browser, f"{served.url}/results")
+        expect(visitor.main).to_contain_text("There is no table yet")
+        listening = [c.laddr.ip for c in psutil.Process(served.process.pid).net_connections() if c.status == "LISTEN"]
+        assert listening == ["127.0.0.1"] and visitor.foreign == []
+        visitor.context.close()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_leaves_no_worker_and_the_study_resumes(browser, tmp_path, number):
+    with serve(tmp_path) as served:
+        visitor = Visitor(browser, served.url)
+        visitor.click("sample_penguins")
+        visitor.start("Everything")
+        expect(rows(visitor).nth(2)).to_be_visible()
+        workers = psutil.Process(served.process.pid).children(recursive=True)
+        served.process.send_signal(number)
+        served.process.wait(30)
+        visitor.context.close()
+        assert workers and not made.survivors(workers)
+    store = Store(tmp_path / "studies")
+    study = store.open(store.studies()[0])
+    left = len(outstanding(store.fill(study, plan(study)), plan(study)))
+    assert 0 < left <= len(outstanding(study, plan(study))) - 15
+    if number == signal.SIGKILL:
+        with serve(tmp_path) as served:
+            visitor = Visitor(browser, served.url)
+            visitor.click("resume_0")
+            expect(visitor.widget("progress")).to_contain_text(f"of {left:,} fits")
+            expect(rows(visitor).nth(2)).to_be_visible()
+            visitor.context.close()
+
+
+def test_hosted_visitors_are_apart_limited_and_forgotten(browser, tmp_path):
+    secret = made.table(2, 120).replace({"y": {"1": "SECRET-LABEL"}})
+    secret.to_csv(tmp_path / "mine.csv", index=False)
+    made.noise(50_001, columns=1).to_csv(tmp_path / "long.csv", index=False)
+    with serve(tmp_path / "home", "--hosted", ENSEMBLE_LAB_IDLE_SECONDS="15") as served:
+        owner = Visitor(browser, served.url)
+        expect(owner.page.get_by_test_id("stSidebar")).to_contain_text("deleted after")
+        owner.upload(tmp_path / "long.csv")
+        expect(owner.main.locator(".lab-error")).to_contain_text("50,000 rows")
+        owner.upload(tmp_path / "mine.csv")
+        owner.start("Quick")
+        owner.wait_for_run()
+        owner.page.reload()
+        expect(rows(owner)).to_have_count(7)
+
+        stranger = Visitor(browser, owner.page.url)
+        expect(stranger.main).to_contain_text("There is no table yet")
+        stranger.go("Data")
+        expect(stranger.main).not_to_contain_text("mine.csv")
+        stranger.click("sample_penguins")
+        stranger.wait_for_run()
+        expect(rows(stranger)).to_have_count(12)
+        third = Visitor(browser, served.url)
+        third.click("sample_penguins")
+        expect(rows(third)).to_have_count(12)
+        assert third.widget("progress").count() == 0
+
+        expect(owner.main).to_contain_text("were deleted")
+        assert not re.search("SECRET|Traceback", served.log.read_text())
+        assert [path.name for path in (tmp_path / "home").iterdir()] == ["log"]
+        for visitor in (owner, stranger, third):
+            assert visitor.foreign == []
+            visitor.context.close()

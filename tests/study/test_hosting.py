@@ -1,0 +1,84 @@
+"""The hosted limits, on a server without a browser."""
+
+import gc
+import weakref
+from dataclasses import replace
+
+import made
+import pytest
+
+from ensemble_core import InputError
+from ensemble_core.data.samples import SAMPLES
+from ensemble_core.ui.hosting import Hosting
+from ensemble_core.ui.server import Server
+
+CSV = made.table(2, 100).to_csv(index=False).encode()
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("ENSEMBLE_LAB_HOSTED", "1")
+    server = Server(replace(Hosting.from_environment(), workers=0))
+    yield server
+    server.pool.close()
+
+
+def opened(server):
+    space = server.workspace(None)[1]
+    space.open_file("table.csv", CSV)
+    return space
+
+
+def test_a_made_up_token_gets_a_new_workspace_and_a_new_token(server):
+    token, space = server.workspace("chosen-by-the-visitor")
+    assert token != "chosen-by-the-visitor"
+    assert server.workspace(token)[1] is space
+
+
+def test_a_large_file_is_refused_and_the_table_stays(server):
+    space = opened(server)
+    with pytest.raises(InputError, match="20 MB"):
+        space.open_file("large.csv", bytes(21 * 2**20))
+    assert space.setup.name == "table.csv"
+
+
+@pytest.mark.parametrize(
+    ("design", "message"),
+    [({"members": 2000}, "300 members"), ({"methods": ("bagging:bagging:svm",), "members": 200}, "would compute")],
+)
+def test_a_run_that_would_take_hours_is_refused(server, design, message):
+    space = opened(server)
+    space.redesign(**design)
+    with pytest.raises(InputError, match=message):
+        space.start()
+    assert space.run is None
+
+
+def test_a_full_server_says_so(server):
+    server.hosting = replace(server.hosting, total_bytes=opened(server).nbytes + 10)
+    with pytest.raises(InputError, match="full"):
+        opened(server)
+
+
+def test_a_visitor_has_one_run_and_cannot_stop_a_shared_one(server):
+    first, second = server.workspace(None)[1], server.workspace(None)[1]
+    for space in (first, second):
+        space.open_sample(SAMPLES[0])
+    shared = first.run
+    first.start()
+    assert first.run is second.run is shared
+    first.stop()
+    first.open_file("table.csv", CSV)
+    assert not shared.stopped and first.study is None
+
+
+def test_an_idle_visitors_data_is_let_go(server):
+    space = opened(server)
+    space.redesign(methods=("tree",))
+    space.start()
+    assert space.run.finished.wait(60)
+    table = weakref.ref(space.study.task.table)
+    space.used -= 31 * 60
+    server.sweep()
+    gc.collect()
+    assert space.expired and table() is None
