@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+from decision_tables import churn, plans, quick
+
+from ensemble_core import load
+from ensemble_core.analysis.drivers import Effect, direction, drivers
+
+
+def test_importance_and_slope_match_a_linear_generator():
+    """Shuffling a column with weight w and variance 1 adds 2w² to the squared error."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(3000, 3)), columns=["up", "down", "idle"])
+    frame["y"] = 2 * frame.up - frame.down + rng.normal(size=3000)
+    results = quick(frame, "y", ["linear"]).with_importance("linear")
+    table = results.importance("linear", "mse")
+    assert table.importance.to_dict() == pytest.approx({"up": 8, "down": 2, "idle": 0}, rel=0.12, abs=0.02)
+    assert "rises" in table.direction["up"]
+    assert "falls" in table.direction["down"]
+    effect = drivers(results.study, results.study.method("linear"), results.study.metric())[0].effect
+    assert np.polyfit(np.array(effect.values, float), effect.answers, 1)[0] == pytest.approx(2, abs=0.06)
+
+
+def test_a_memorised_noise_column_does_not_look_important():
+    table = churn().importance("tree")
+    assert table.importance["noise"] < 0.02 < table.importance["tenure"]
+
+
+@pytest.mark.parametrize("method", ["linear", "voting"])
+def test_a_category_counts_as_one_column_and_names_its_highest_label(method):
+    table = churn().importance(method)
+    assert set(table.index) == {"tenure", "price", "plan", "noise"}
+    assert table.direction["plan"].startswith("The chance of “yes” is highest for “monthly”")
+
+
+def test_with_many_classes_the_direction_is_for_the_class_that_moves_most():
+    assert plans().importance("linear").direction["price"].startswith("The chance of “yearly” rises")
+
+
+def test_a_date_counts_as_one_column():
+    rng = np.random.default_rng(0)
+    days = rng.integers(0, 900, 400)
+    dates = pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")
+    frame = pd.DataFrame({"when": dates, "other": rng.random(400), "y": days + rng.normal(0, 50, 400)})
+    table = quick(frame, "y", ["linear"]).importance("linear")
+    assert list(table.index) == ["when", "other"]
+    assert "rises" in table.direction["when"]
+    assert "at 2022-" in table.direction["when"]
+
+
+def test_a_wide_table_is_narrowed_without_losing_its_drivers():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(400, 300)).round(2)).add_prefix("c")
+    frame["y"] = 3 * np.sign(frame.c17) + 2 * np.sign(frame.c250) + rng.normal(0, 0.3, 400)
+    table = quick(frame, "y", ["tree"], folds=3).importance("tree")
+    assert list(table.index[:2]) == ["c17", "c250"]
+    assert len(table) < 300
+
+
+def test_a_hump_is_not_called_a_rise():
+    effect = Effect(("1", "2", "3"), True, np.array([0.1, 0.6, 0.3]), "yes")
+    assert direction(effect) == "The chance of “yes” is highest at 2 (60%) and lowest at 1 (10%)."
+
+
+def test_drivers_survive_saving(tmp_path):
+    results = churn().with_importance("linear")
+    results.save(tmp_path / "study.zip")
+    reopened = load(tmp_path / "study.zip").charts(method="linear")["drivers"].table
+    pd.testing.assert_frame_equal(reopened.set_index("column"), results.importance("linear"))
