@@ -1,5 +1,3 @@
-import streamlit as st
-
 from ensemble_core.charts import boosting_rounds
 from ensemble_core.charts import curves as charts
 from ensemble_core.ui import deeper, widgets
@@ -7,10 +5,9 @@ from ensemble_core.ui.shell import page
 
 page("Learning curves", "Would more rows, more members or a simpler model help?")
 study = widgets.need_study()
-views = ["Rows", "Members", "Complexity", "Wrong labels", "Boosting rounds", "Hard rows"]
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    metric = widgets.pick_metric(study)
-    view = widgets.pick_view("learning_curves", views)
+scored = ["Rows", "Members", "Complexity", "Wrong labels"]
+view = widgets.pick_view("learning_curves", [*scored, "Boosting rounds", "Hard rows"])
+metric = widgets.pick_metric(study) if view in scored else study.metric()
 ranked = widgets.ranked(study)
 
 if view == "Rows":

@@ -41,9 +41,8 @@ class Strength:
 def vote_shares(votes: Array, weights: Array, classes: int) -> Array:
     """[row, class]: each class's share of the weight. There is a weight for each member, or for each vote."""
     cells = votes + np.arange(votes.shape[1]) * classes
-    each = np.broadcast_to(weights.reshape(len(votes), -1), votes.shape)
-    totals = np.bincount(cells.ravel(), each.ravel(), votes.shape[1] * classes).reshape(-1, classes)
-    return ratio(totals, totals.sum(axis=1, keepdims=True))
+    each = np.broadcast_to(np.nan_to_num(ratio(weights, weights.sum(axis=0))).reshape(len(votes), -1), votes.shape)
+    return np.bincount(cells.ravel(), each.ravel(), votes.shape[1] * classes).reshape(-1, classes)
 
 
 def plurality(votes: Array, weights: Array, classes: int) -> Array:

@@ -13,6 +13,7 @@ from ensemble_core.charts.style import Chart
 from ensemble_core.engine.study import Study
 from ensemble_core.wording import number, percent
 
+_CLEAR_OF_TEXT = 0.31
 STACKED: dict[str, Any] = {"barmode": "stack", "uniformtext": {"minsize": 10, "mode": "hide"}}
 
 
@@ -28,7 +29,7 @@ def terms_table(found: list[BiasVariance]) -> pd.DataFrame:
     )
 
 
-def stacked_terms(found: list[BiasVariance], upright: bool = False) -> list[go.Bar]:
+def stacked_terms(found: list[BiasVariance], upright: bool = False) -> list[go.Bar | go.Scatter]:
     """A bar at 0, 1, 2... for each, with the interval of the whole error."""
     place, length = "xy" if upright else "yx"
     halves = (
@@ -50,8 +51,14 @@ def stacked_terms(found: list[BiasVariance], upright: bool = False) -> list[go.B
         )
         for name, parts, tint in halves
     ]
-    bars[-1][f"error_{length}"] = style.whiskers([parts.error for parts in found])
-    return bars
+    intervals = go.Scatter(
+        {length: [parts.error.mean for parts in found], place: [at + _CLEAR_OF_TEXT for at in range(len(found))]},
+        mode="none",
+        showlegend=False,
+        hoverinfo="skip",
+    )
+    intervals[f"error_{length}"] = style.whiskers([parts.error for parts in found])
+    return [*bars, intervals]
 
 
 def bars_chart(study: Study) -> Chart | None:

@@ -36,7 +36,7 @@ def rounds_chart(study: Study, method: Method) -> Chart:
         f"{number(found.errors[-1])}; the more a member errs, the less say it gets. By round {count:,} the weight is "
         f"as concentrated as if only {percent(found.rows_in_play[-1])} of the training rows counted. A very small "
         "share means that boosting is chasing a few rows. These are means over the folds, on training rows."
-    )
+    ) + " The error is on a scale from 0 to 1, set by the member's largest miss." * (not study.task.classes)
     columns = {"member_error": found.errors, "member_weight": found.weights, "effective_share": found.rows_in_play}
     return Chart(
         "What happens in each round of boosting?",

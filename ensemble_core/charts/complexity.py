@@ -38,12 +38,12 @@ def complexity_chart(study: Study, method: Method, setting: str, metric: Metric)
     if len(points) < 2:
         return None
     label, tint = variable_settings(method)[setting].label, style.colour(study, method)
-    x, own, now = range(len(points)), score_of(study, method, metric).mean, _shown(method.value(setting))
+    x, own = range(len(points)), score_of(study, method, metric).mean
     traces = [
         style.band(x, [p.test for p in points], tint, "held-out"),
         line("Held-out rows", x, [p.test.mean for p in points], tint),
         line("Training rows", x, [p.train.mean for p in points], tint, "dash").update(marker_symbol="circle-open"),
-        line(f"Held-out, at your setting of {now}", (-0.5, len(x) - 0.5), (own, own), style.GREY).update(
+        line("Held-out, at your own setting", (-0.5, len(x) - 0.5), (own, own), style.GREY).update(
             mode="lines", line=style.REFERENCE_LINE
         ),
     ]
@@ -52,8 +52,8 @@ def complexity_chart(study: Study, method: Method, setting: str, metric: Metric)
     margin = margin_of(metric, best.test.mean)
     simplest = next(p for p in points if metric.sign * (best.test.mean - p.test.mean) <= margin)
     reading = (
-        f"{method.label} scores best here with {label.lower()} at {_shown(best.value)}: {number(best.test.mean)}, "
-        f"against {number(own)} at your setting. "
+        f"Of the values tried for {label.lower()}, {_shown(best.value)} suits {method.label} best: it scores "
+        f"{number(best.test.mean)}, against {number(own)} at your own setting. "
         + (f"The simpler {_shown(simplest.value)} does about as well. " if simplest is not best else "")
         + "Where the training line improves and the held-out line does not, the model is memorising. The best of "
         "several tries is flattered by luck; Tune, on the Results page, gives a fair score."

@@ -10,7 +10,8 @@ from ensemble_core.charts.style import plain
 from ensemble_core.engine.study import Study
 
 ON_CLASSES = "The vote counts the members' classes; a method that averages probabilities can differ from it."
-_PANEL_GAP = 0.07
+_PANEL_GAP = 0.1
+_PANEL_TITLE = {"xref": "paper", "yref": "paper", "x": 0, "yanchor": "bottom", "showarrow": False, "font": {"size": 14}}
 
 
 def error_title(study: Study) -> str:
@@ -30,18 +31,18 @@ def line(name: str, x: Sequence[float], y: Sequence[float], tint: str, dash: str
 
 def panels(traces: Mapping[str, Sequence[go.Scatter]], x: str, height: int, **layout: Any) -> go.Figure:
     """A panel for each title, from the top down, over one x axis. Each starts at zero."""
-    step, stacked = (1 + _PANEL_GAP) / len(traces), []
+    step, stacked, titles = (1 + _PANEL_GAP) / len(traces), [], []
     for place, (title, panel) in enumerate(reversed(list(traces.items()))):
-        suffix = str(place + 1) if place else ""
+        suffix, top = str(place + 1) if place else "", min((place + 1) * step - _PANEL_GAP, 1)
+        titles.append(_PANEL_TITLE | {"text": plain(title), "y": top})
         stacked += [trace.update(yaxis=f"y{suffix}") for trace in panel]
         layout[f"yaxis{suffix}"] = {
-            "title": {"text": plain(title, 22), "standoff": 10},
-            "domain": [place * step, min((place + 1) * step - _PANEL_GAP, 1)],
+            "domain": [place * step, top],
             "rangemode": "tozero",
             "automargin": True,
             "zeroline": False,
         }
-    return style.figure(stacked, x, height=height, **layout)
+    return style.figure(stacked, x, height=height, annotations=titles, **layout)
 
 
 def ledger(

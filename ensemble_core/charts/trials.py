@@ -67,7 +67,8 @@ def wood_chart(study: Study, method: Method, trials: Trials) -> Chart:
     reading = (
         f"With {sizes[-1]:,} members of {method.label}, a member's bias + noise ({number(last.bias)}) plus its "
         f"variance ({number(last.variance)}), less what they gain by differing ({number(last.diversity)}), leaves "
-        f"an error of {number(last.error)}; the first member alone has {number(terms[0].error)}. {_trained_on(study, trials)}"
+        f"an error of {number(last.error)}; the first member alone has {number(terms[0].error)}. "
+        + _trained_on(study, trials)
     )
     if study.task.classes:
         reading += f" {ON_CLASSES}"

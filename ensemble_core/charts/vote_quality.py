@@ -40,10 +40,10 @@ def condorcet_chart(study: Study, method: Method) -> Chart:
         f"members were unrelated, most of them would be right on {last.independent:.1%} of rows (Condorcet's "
         f"theorem); their real vote is right on {last.vote:.1%}."
     )
-    if last.independent - last.vote > _CLEAR_GAP:
+    if last.independent - max(last.vote, last.majority) > _CLEAR_GAP:
         reading += " It falls short because they stumble on the same rows."
     if many:
-        reading += f" A class can win without a majority: most members are right on {last.majority:.1%}."
+        reading += f" A class can win without a majority; the real majority is right on {last.majority:.1%}."
     return Chart(
         "How near is the vote to one of independent members?", reading, figure, pd.DataFrame(map(asdict, points))
     )
