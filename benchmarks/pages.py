@@ -1,0 +1,159 @@
+"""What the user feels in Chromium, beside a bare Streamlit page with one chart.
+
+python -m benchmarks.pages [--study SAVED.zip ...] [--rows N ...] [--first-results] [--every-view]
+"""
+
+import argparse
+import re
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from benchmarks.markdown import print_head, print_row
+from benchmarks.measuring import command
+from benchmarks.standard_study import METHODS, OPTIONS, run
+from benchmarks.tables import clusters
+from ensemble_core.data.samples import SAMPLES
+from tests.browser.dashboard import Visitor, chromium, serve
+
+_PAGES = ("Bias and variance", "Learning curves", "Diversity", "Combine", "Mistakes and drivers", "Results")
+_WATCH = """() => {
+  addEventListener('pointerup', () => { window.clicked = window.changed = performance.now() }, true)
+  new MutationObserver(() => { window.changed = performance.now() })
+    .observe(document.querySelector('[data-testid=stApp]'), {subtree: true, childList: true, attributeFilter: ['data-test-script-state']})
+}"""
+_QUIET = "() => performance.now() - changed > 600 && document.querySelector('[data-test-script-state=notRunning]')"
+
+
+def felt(visitor: Any, target: Any) -> float:
+    """Milliseconds from the click to the last change of the page."""
+    target.click()
+    visitor.page.wait_for_function(_QUIET, polling=200)
+    return float(visitor.page.evaluate("changed - clicked"))
+
+
+def view(visitor: Any, name: str) -> float:
+    return felt(visitor, visitor.main.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).first)
+
+
+def page(visitor: Any, title: str) -> float:
+    return felt(visitor, visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title))
+
+
+def option(visitor: Any, key: str, name: str) -> float:
+    visitor.widget(key).locator("input").click()
+    return felt(visitor, visitor.page.get_by_role("option", name=name, exact=True))
+
+
+def bare(browser: Any, home: Path) -> float:
+    script = Path(__file__).with_name("bare_page.py")
+    words = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"]
+    with serve(home, command=lambda port: [*words, f"--server.port={port}"]) as served:
+        visitor = Visitor(browser, served.url)
+        visitor.page.evaluate(_WATCH)
+        times = [view(visitor, name) for name in ("Two", "One") * 6]
+        visitor.context.close()
+    return statistics.median(times[2:])
+
+
+def clicks(visitor: Any) -> dict[str, list[float]]:
+    times = {"page": [page(visitor, title) for title in _PAGES]}
+    times["metric"] = [option(visitor, "metric", name) for name in ("F1", "Log loss", "Recall", "Accuracy")]
+    times["chart"] = [view(visitor, name) for name in ("Gains", "Evidence", "Every pair", "Speed", "Leaderboard")]
+    page(visitor, "Combine")
+    times["voting rule"] = [option(visitor, "combination", name) for name in ("Borda count", "Product", "Median")]
+    page(visitor, "Results")
+    return times
+
+
+def every_view(visitor: Any) -> Iterator[tuple[str, float]]:
+    for title in ("Data", "Methods", *_PAGES, "Predict and export", "Learn"):
+        yield title, page(visitor, title)
+        buttons = visitor.main.locator("[class*=st-key-view_] button")
+        for place in range(1, buttons.count()):
+            yield f"{title}: {buttons.nth(place).inner_text()}", felt(visitor, buttons.nth(place))
+
+
+def after_study(browser: Any, home: Path, saved: Path, yardstick: float, all_views: bool) -> None:
+    with serve(home) as served:
+        visitor = Visitor(browser, served.url)
+        visitor.upload(saved, "saved")
+        visitor.charts()
+        visitor.page.evaluate(_WATCH)
+        if all_views:
+            for name, took in sorted(every_view(visitor), key=lambda pair: -pair[1])[:6]:
+                print_row(saved.stem, name, f"{took / yardstick:.1f}x", "")
+        else:
+            first, again = clicks(visitor), clicks(visitor)
+            for kind in first:
+                cells = (
+                    f"{statistics.median(t[kind]) / yardstick:.1f}x ({max(t[kind]) / yardstick:.1f}x)"
+                    for t in (first, again)
+                )
+                print_row(saved.stem, kind, *cells)
+        visitor.context.close()
+
+
+def first_results(browser: Any, home: Path) -> None:
+    sample = SAMPLES[0]
+    script = run("benchmarks.baseline_script", str(sample.path), sample.target, "classification").seconds
+    with serve(home) as served:
+        visitor = Visitor(browser, served.url)
+        visitor.click(f"sample_{sample.path.stem}")
+        visitor.click("next")
+        visitor.widget("run").locator("button:visible").click()
+        started = time.perf_counter()
+        visitor.main.locator(".lab-table tbody tr").first.wait_for()
+        shown = time.perf_counter() - started
+        print(f"\nFirst leaderboard row: {shown:.1f} s, {shown / script:.1%} of the script's {script:.0f} s.")
+        visitor.wait_for_run()
+        visitor.go("Methods")
+        visitor.view("Everything")
+        visitor.click("run")
+        ratios = forecast_ratios(lambda: " ".join(visitor.widget("progress").all_inner_texts()))
+        print(
+            f"Time left, from a fifth done to the last five seconds: {min(ratios):.1f}x to {max(ratios):.1f}x the truth."
+        )
+
+
+def forecast_ratios(read: Callable[[], str]) -> list[float]:
+    started, said, misses = time.perf_counter(), [], 0
+    while misses < 4 and time.perf_counter() - started < 1800:
+        text = read()
+        misses = 0 if text else misses + 1
+        if match := re.search(r"about ([\d.]+) (s|min)", text):
+            said.append((time.perf_counter() - started, float(match[1]) * (60 if match[2] == "min" else 1)))
+        time.sleep(0.5)
+    end = said[-1][0]
+    return [left / (end - moment) for moment, left in said if end / 5 < moment < end - 5]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", nargs="*", type=int, default=[7_000, 100_000], help="standard studies to run first")
+    parser.add_argument("--study", nargs="*", type=Path, default=[], help="saved studies to use as well")
+    parser.add_argument("--first-results", action="store_true", help="also time the first row and the forecast")
+    parser.add_argument("--every-view", action="store_true", help="list the slowest of all views instead")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name, chromium() as browser:
+        folder = Path(name)
+        for rows in args.rows:
+            path = folder / f"{rows} rows.csv"
+            clusters(rows, 20, 2, decimals=4).to_csv(path, index=False)
+            args.study.append(path.with_suffix(".zip"))
+            command("compare", path, "--target", "target", "--methods", METHODS, *OPTIONS, "--out", args.study[-1])
+        yardstick = bare(browser, folder)
+        print(f"The bare page reruns in {yardstick:.0f} ms. Below: the median (and the worst) as a multiple of that.")
+        print_head("study", "change of", "first time", "again")
+        for saved in args.study:
+            after_study(browser, folder, saved, yardstick, args.every_view)
+        if args.first_results:
+            first_results(browser, folder)
+
+
+if __name__ == "__main__":
+    main()
