@@ -67,7 +67,7 @@ def faint(hex_colour: str, opacity: float = 0.13) -> str:
 def figure(traces: Sequence[Any], x: str = "", y: str = "", height: int = 420, **layout: Any) -> go.Figure:
     """`x` and `y` are the axes' plain titles. No template: the page or the report supplies the theme."""
     axes = {
-        name: {"title": {"text": plain(title), "standoff": 10}, "automargin": True, "zeroline": False}
+        name: {"title": {"text": plain(title), "standoff": 16}, "automargin": True, "zeroline": False}
         | layout.pop(name, {})
         for name, title in (("xaxis", x), ("yaxis", y))
     }

@@ -68,7 +68,7 @@ def page(title: str, question: str) -> Workspace:
 def _sidebar(space: Workspace) -> None:
     with st.sidebar:
         if task := space.setup.task:
-            note(f"{task.table.name}: predicting “{task.options.target}” from {len(task.y):,} rows.")
+            note(f"{task.table.name or 'Your table'}: predicting “{task.options.target}” from {len(task.y):,} rows.")
         if space.server.hosting.hosted:
             note(space.server.hosting.describe())
             _watch_expiry()
