@@ -53,9 +53,7 @@ def fit_once(id: str, shape: str) -> None:
 
 
 def methods() -> None:
-    print(
-        "\nOne fit and prediction on one core, as a multiple of scikit-learn's 100-tree forest. Families have 10 members."
-    )
+    print("\nOne fit and prediction, as a multiple of scikit-learn's 100-tree forest. Families have 10 members.")
     print_head("method", *SHAPES)
     forests = [seconds_of(partial(RandomForestClassifier().fit, task(shape).x, task(shape).y)) for shape in SHAPES]
     print_row("the forest", *map(duration, forests))

@@ -24,7 +24,8 @@ _PAGES = ("Bias and variance", "Learning curves", "Diversity", "Combine", "Mista
 _WATCH = """() => {
   addEventListener('pointerup', () => { window.clicked = window.changed = performance.now() }, true)
   new MutationObserver(() => { window.changed = performance.now() })
-    .observe(document.querySelector('[data-testid=stApp]'), {subtree: true, childList: true, attributeFilter: ['data-test-script-state']})
+    .observe(document.querySelector('[data-testid=stApp]'),
+             {subtree: true, childList: true, attributeFilter: ['data-test-script-state']})
 }"""
 _QUIET = "() => performance.now() - changed > 600 && document.querySelector('[data-test-script-state=notRunning]')"
 
@@ -115,9 +116,7 @@ def first_results(browser: Any, home: Path) -> None:
         visitor.view("Everything")
         visitor.click("run")
         ratios = forecast_ratios(lambda: " ".join(visitor.widget("progress").all_inner_texts()))
-        print(
-            f"Time left, from a fifth done to the last five seconds: {min(ratios):.1f}x to {max(ratios):.1f}x the truth."
-        )
+        print(f"Time left, after a fifth and until the last 5 s: {min(ratios):.1f}x to {max(ratios):.1f}x the truth.")
 
 
 def forecast_ratios(read: Callable[[], str]) -> list[float]:

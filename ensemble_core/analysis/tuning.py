@@ -26,7 +26,8 @@ def tuning_id(study: Study, method: Method, metric: Metric, seconds: float) -> s
     trials = min(int((per_fold - one_fit) / (_SLACK * (TUNING_FOLDS - 1) * one_fit)), _MOST_TRIALS)
     if trials < 2:
         return ""
-    return f"{TUNED.name}:{as_base(method.id)}@metric={metric.name}@trials={trials}@seconds={math.ceil(per_fold - one_fit)}"
+    limits = f"@trials={trials}@seconds={math.ceil(per_fold - one_fit)}"
+    return f"{TUNED.name}:{as_base(method.id)}@metric={metric.name}{limits}"
 
 
 def chosen_settings(study: Study, method: Method) -> list[str]:

@@ -1,5 +1,7 @@
 """The leaderboard, and the evidence behind it."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -91,10 +93,13 @@ def odds_chart(study: Study, metric: Metric) -> Chart | None:
         )
         for name, (chances, tint) in outcomes.items()
     ]
-    layout = style.named_rows(others) | {"barmode": "stack", "xaxis": {"tickformat": ".0%", "range": [0, 1]}}
+    layout: dict[str, Any] = style.named_rows(others) | {
+        "barmode": "stack",
+        "xaxis": {"tickformat": ".0%", "range": [0, 1]},
+    }
     reading = (
         f"The chance that {best} is really better than the runner-up, {others[0]}, is {percent(pairs.better[0, 1])}. "
-        f"“Practically equal” means within {number(pairs.margin)}. Only a colour that fills 95% of its bar is a finding."
+        f"“Practically equal” means within {number(pairs.margin)}. A finding needs 95% of a bar in one colour."
     )
     table = pd.DataFrame({"method": others} | {name: chances for name, (chances, _) in outcomes.items()})
     return Chart(
@@ -136,7 +141,9 @@ def pairs_chart(study: Study, metric: Metric) -> Chart | None:
         ygap=2,
     )
     numbers = {"tickvals": list(range(count)), "ticktext": list(range(1, count + 1)), "showgrid": False}
-    layout = style.named_rows([f"{name}  {place}" for place, name in enumerate(names, 1)]) | {"xaxis": numbers}
+    layout: dict[str, Any] = style.named_rows([f"{name}  {place}" for place, name in enumerate(names, 1)]) | {
+        "xaxis": numbers
+    }
     reading = (
         f"Read along a row: {names[0]} is clearly better than {pairs.proven[0].sum()} of the other {count - 1}. "
         "“Clearly” still holds after allowing for the many pairs tested (corrected t-tests with Holm's correction); "

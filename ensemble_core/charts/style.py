@@ -138,4 +138,4 @@ def method_points(study: Study, methods: Sequence[Method], x: Sequence[float], y
     ]
 
 
-SIDE_LEGEND = {"showlegend": True, "legend": {"orientation": "v"}}
+SIDE_LEGEND: dict[str, Any] = {"showlegend": True, "legend": {"orientation": "v"}}

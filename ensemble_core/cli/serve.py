@@ -56,7 +56,8 @@ def _free_port(host: str, wanted: int | None) -> int:
             with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
                 return int(probe.getsockname()[1])
         except (OSError, OverflowError) as error:
-            reason = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else "Not valid"
+            code = getattr(error, "errno", None) or 0
+            reason = os.strerror(code) if code > 0 else "Not valid"
     raise InputError(f"Cannot listen on {host}, port {port}: {reason}. Choose another with --port, or check --host.")
 
 

@@ -30,7 +30,7 @@ class Columns:
     @classmethod
     def of(cls, values: Array, levels: Array) -> "Columns":
         missing = np.isnan(values)
-        gaps = missing.any(axis=0)
+        gaps = np.asarray(missing.any(axis=0))
         ranked = np.sort(values[:: 1 + len(values) // _ROWS_FOR_QUANTILES], axis=0)
         last = np.maximum((~np.isnan(ranked)).sum(axis=0) - 1, 0)
         places = np.array([last // 4, last // 2, (last + 1) // 2, last - last // 4])

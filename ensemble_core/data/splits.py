@@ -54,7 +54,7 @@ def _periods(units: Array, count: int) -> Array:
 
 def assign_folds(units: Array, strata: Array, count: int, ordered: bool, seed: tuple[int, ...]) -> Array:
     """Each row's fold, with fewer folds if units run out. Rows in fold -1 are never held out."""
-    available = np.count_nonzero(np.bincount(units))
+    available = int(np.count_nonzero(np.bincount(units)))
     if ordered or available < 2:
         return _periods(units, min(count + 1, available)) - 1
     return deal(units, strata, min(count, available), seed)
@@ -99,7 +99,7 @@ class Splits:
         if self._pairs(part):
             return np.flatnonzero(np.isin(self.folds(part.repeat), (part.fold, part.inner)))
         outer = part._replace(inner=-1)
-        return self.train(outer)[self.inner_folds(outer) == part.inner]
+        return self.train(outer).compress(self.inner_folds(outer) == part.inner)
 
     def train(self, part: Part) -> Array:
         if part.inner >= 0:
@@ -111,7 +111,7 @@ class Splits:
         whole = Part(part.repeat, part.fold)
         if whole not in self._memo:
             self._memo[whole] = deal(self.units[rows], self.strata[rows], BLOCKS, (self.seed, *whole[:2], 1))
-        return rows[self._memo[whole] % part.share == part.piece]
+        return rows.compress(self._memo[whole] % part.share == part.piece)
 
     def slices(self, part: Part) -> Array:
         """The held-out rows in up to `SLICES` slices, to see how much a score owes to the luck of the rows."""

@@ -183,7 +183,7 @@ def _unpack(archive: zipfile.ZipFile, most_bytes: int) -> Study:
         return loaded
 
     table = Table(frame=_frame(io.BytesIO(archive.read("table.parquet")), most_bytes), **_copy(saved.table, _Table))
-    task = Task(table, **{name: array(f"task/{name}") for name in _TASK_ARRAYS}, **_copy(saved.task, _Task))
+    task = Task(table, **_copy(saved.task, _Task) | {name: array(f"task/{name}") for name in _TASK_ARRAYS})
     methods, rows, design = list(map(_restore, saved.methods)), rows_of(task), saved.design
     _check_task(task)
     dealt = {repeat: array(f"folds/{repeat}") for repeat in saved.repeats}

@@ -45,9 +45,11 @@ class Run:
         self.busy = 0.0
         """Seconds that workers have spent on it."""
         self.inside_fits = 0.0
-        self._study, self._keep = replace(study, failures={}), keep
-        self._results, self._failures = dict(study.results), dict[Method, str]()
         self._waiting = outstanding(study, fits)
+        retried = {fit.method for fit in self._waiting}
+        self._failures = {method: reason for method, reason in study.failures.items() if method not in retried}
+        self._study, self._keep = replace(study, failures=dict(self._failures)), keep
+        self._results = dict(study.results)
         self._forecasts = {fit: forecast_fit(study, fit) for fit in self._waiting}
         self._active: dict[Fit, list[Fit]] = {}
         self._deaths = Counter[Fit]()

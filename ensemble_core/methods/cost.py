@@ -9,16 +9,14 @@ def forecast(method: Method, rows: float, columns: int, classes: int, with_bases
     """`with_bases=False` is for a combiner whose bases' outputs are already stored."""
     spec, members = method.spec, int(method.settings.get("members", 1))
     if spec == TUNED:
-        return (1 + method["trials"] * (TUNING_FOLDS - 1)) * forecast(method.base, rows, columns, classes)
+        return (1 + int(method["trials"]) * (TUNING_FOLDS - 1)) * forecast(method.base, rows, columns, classes)
     if spec.role == "family":
         return members * forecast(method.base, rows, columns, classes)
     cost = spec.cost
     own = cost.fixed + rows * columns * (cost.per_cell + cost.per_pair * rows)
     own *= members * (classes if cost.per_class and classes > 2 else 1)
     if spec.role == "combiner" and with_bases:
-        own += (4 if needs_lesson(method) else 1) * sum(
-            forecast(b, rows, columns, classes) for b in method.bases
-        )
+        own += (4 if needs_lesson(method) else 1) * sum(forecast(b, rows, columns, classes) for b in method.bases)
     return own
 
 

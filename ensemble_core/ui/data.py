@@ -56,7 +56,9 @@ def target_form(space: Workspace) -> None:
 
 def notices(space: Workspace) -> None:
     (table, _), task = _parts(space), space.setup.task
-    found = [(notice, space.choose) for notice in (task.notices if task else ())]
+    found: list[tuple[Notice, Callable[..., None] | None]] = [
+        (notice, space.choose) for notice in (task.notices if task else ())
+    ]
     found += [(notice, space.reread if space.setup.content else None) for notice in table.notices]
     found.sort(key=lambda pair: not pair[0].doubt)
     for number, (notice, change) in enumerate(found[:_MOST_NOTICES]):

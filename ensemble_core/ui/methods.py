@@ -42,13 +42,16 @@ def _outlook(study: Study, workers: int) -> tuple[float, str]:
     return sum(forecast_work(study, plan(study)).values()) / workers, slow_warning(study, workers)
 
 
+def _take_preset(space: Workspace, name: str | None) -> None:
+    if name:
+        space.redesign(methods=expand(name, _regression(space)))
+
+
 def run_bar(space: Workspace) -> None:
     task, design, wanted = space.setup.task, space.setup.design, space.setup.wanted
     assert task
     current = next((name for name in PRESETS if set(expand(name, _regression(space))) == set(design.methods)), None)
-    shown = state.bound(
-        "preset", current, lambda name: name and space.redesign(methods=expand(name, _regression(space)))
-    )
+    shown = state.bound("preset", current, partial(_take_preset, space))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium", border=True):
         st.segmented_control("Preset", list(PRESETS), label_visibility="collapsed", **shown)
         idle = space.busy or not design.methods or wanted is None
@@ -173,9 +176,8 @@ def _setting(space: Workspace, method: Method, setting: Setting, place: str) -> 
             settings=settings | {method.id: settings.get(method.id, {}) | {setting.name: setting.parse(value)}}
         )
 
-    shown = state.bound(f"{place}_{method.id}_{setting.name}", method.value(setting.name), change) | {
-        "help": setting.help
-    }
+    shown = state.bound(f"{place}_{method.id}_{setting.name}", method.value(setting.name), change)
+    shown["help"] = setting.help
     if isinstance(setting.default, bool):
         st.toggle(setting.label, **shown)
     elif setting.choices:

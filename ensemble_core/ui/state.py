@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ensemble_core.engine.study import Study
@@ -109,7 +110,7 @@ def uploading(key: str, receive: Callable[[str, bytes], object], then: str = "")
     def deliver() -> None:
         if (file := st.session_state.get(current)) is not None:
             st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-            if context := get_script_run_ctx():
+            if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
             receive(file.name, file.getvalue())
 

@@ -46,7 +46,7 @@ class Setup:
     def wanted(self) -> Study | None:
         """The study that these choices describe, without results; None if they describe none."""
         try:
-            return self.task and new_study(self.task, self.design)
+            return new_study(self.task, self.design) if self.task else None
         except InputError:
             return None
 
@@ -64,7 +64,16 @@ class Workspace:
         self.lock = threading.RLock()
         self.edition = 0
         """Goes up with each new table, so that a tab which still shows the old one cannot change the new."""
-        self._reset(Setup())
+        self.setup = Setup()
+        self.run: Run | None = None
+        self.shared = False
+        """The run is a sample's, which other visitors read too."""
+        self.kept: dict[str, Any] = {}
+        """What pages keep for this table: the metric shown, a cut-off, a file to score."""
+        self._study: Study | None = None
+        self._adopt = False
+        """The run has results that `_study` lacks."""
+        self._memo: tuple[Study | None, dict[Hashable, Any]] = (None, {})
 
     @property
     def study(self) -> Study | None:
@@ -188,17 +197,10 @@ class Workspace:
 
     def _reset(self, setup: Setup, study: Study | None = None) -> None:
         with self.lock:
-            if self.edition:
-                self.stop()
+            self.stop()
             self.edition += 1
-            self.setup, self._study = setup, study
-            self.run: Run | None = None
-            self.shared = False
-            """The run is a sample's, which other visitors read too."""
-            self.kept: dict[str, Any] = {}
-            """What pages keep for this table: the metric shown, a cut-off, a file to score."""
-            self._adopt = False
-            self._memo: tuple[Study | None, dict[Hashable, Any]] = (None, {})
+            self.setup, self._study, self.run, self._adopt, self.shared = setup, study, None, False, False
+            self.kept, self._memo = {}, (None, {})
 
     def _take_over(self, study: Study) -> None:
         task = study.task
