@@ -94,12 +94,14 @@ class Results:
         """The source's own columns, `prediction` and the probabilities. `attrs["notes"]` says what was done."""
         check_cutoff(self.study.task, cutoff)
         chosen, new = method_to_use(self.study, method), read_new(self.study.task, source, reading)
+        if as_given := isinstance(source, pd.DataFrame) and (len(source), source.columns.nlevels) == (len(new.x), 1):
+            new = replace(new, cells=pd.DataFrame(source).reset_index(drop=True))
         found = predictions(self._finish(prediction_run(self.study, chosen, new)), chosen, new, cutoff)
         table = found.table
         if classes := self.study.task.classes:
             table["prediction"] = self._labels()[pd.Index(classes).get_indexer(table["prediction"])]
-        if isinstance(source, pd.DataFrame) and len(source) == len(table):
-            table.index = source.index
+        if as_given:
+            table.index = pd.DataFrame(source).index
         table.attrs["notes"] = (*found.notes, *new.notes)
         return table
 

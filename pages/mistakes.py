@@ -1,6 +1,7 @@
 from ensemble_core.charts import mistakes, probabilities
 from ensemble_core.ui import decision, widgets
 from ensemble_core.ui.shell import page
+from ensemble_core.ui.text import note
 
 page("Mistakes and drivers", "What will a method get wrong, and what does it rely on?")
 study = widgets.need_study()
@@ -36,3 +37,6 @@ elif view == "Hard rows":
     decision.hard_rows_view(study)
 else:
     decision.drivers_view(study, method)
+
+if view in ("Confusion", "Classes") and decision.choices(study, method).cutoff is not None:
+    note(mistakes.OWN_ANSWERS)

@@ -10,15 +10,16 @@ from ensemble_core.analysis.inference import Interval
 from ensemble_core.analysis.scores import over_folds
 from ensemble_core.arrays import Array
 from ensemble_core.data.schema import label_of
-from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.fits import Fit, spaced
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
 from ensemble_core.wording import number, percent
 
-_LEADING = 10
+_LEADING, _TREND_ROWS = 10, 10_000
 _WOBBLE = 0.2
 """A curve that goes back by less than this share of its range still counts as going one way."""
+_CONTRARY = " Taken alone, this column points the other way, so read it only together with the columns that it follows."
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,8 @@ class Effect:
     answers: Array
     about: str | None
     """The class whose probability is the answer: that of interest, or else the one that moves most."""
+    trend: int = 0
+    """Whether the truth clearly rises (1) or falls (-1) with the column, when no other is held still."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ def drivers_table(found: list[Driver]) -> pd.DataFrame:
 
 
 def direction(effect: Effect) -> str:
-    """One plain sentence."""
+    """In plain words."""
     shown = number if effect.about is None else percent
     what = "The prediction" if effect.about is None else f"The chance of “{effect.about}”"
     answers, values = effect.answers, effect.values
@@ -77,9 +80,12 @@ def direction(effect: Effect) -> str:
     if shown(answers[low]) == shown(answers[high]):
         return f"{what} hardly changes."
     steps, allowed = np.diff(answers), _WOBBLE * np.ptp(answers)
-    for verb, against in (("rises", -steps[steps < 0].sum()), ("falls", steps[steps > 0].sum())):
-        if effect.ordered and against <= allowed:
-            return f"{what} {verb} from {shown(answers[0])} at {values[0]} to {shown(answers[-1])} at {values[-1]}."
+    for verb, sign in (("rises", 1), ("falls", -1)):
+        if effect.ordered and np.maximum(-sign * steps, 0).sum() <= allowed:
+            return (
+                f"{what} {verb} from {shown(answers[0])} to {shown(answers[-1])} as this goes from {values[0]} to "
+                f"{values[-1]}.{_CONTRARY * (effect.trend == -sign)}"
+            )
     at = "at {}".format if effect.ordered else "for “{}”".format
     return (
         f"{what} is highest {at(values[high])} ({shown(answers[high])}) "
@@ -98,7 +104,17 @@ def _effect(study: Study, facts: list[dict[str, Array]], column: int, correction
     cells = task.table.frame[task.used[column]].iloc[task.rows[donors[donors >= 0]]]
     about = task.classes[output] if task.classes else None
     ordered = cells.dtype.kind in "fM" and not cells.isna().any()
-    return Effect(tuple(map(_written, cells)), ordered, means[:, output].astype(float), about)
+    values = task.x[:, [feature.column for feature in task.features].index(task.used[column])]
+    trend = _trend(values, task.y == output if task.classes else task.y) if ordered else 0
+    return Effect(tuple(map(_written, cells)), ordered, means[:, output].astype(float), about, trend)
+
+
+def _trend(values: Array, truth: Array) -> int:
+    """The sign of their correlation, if that is over three standard errors."""
+    rows = spaced(len(values), _TREND_ROWS)
+    pairs = pd.DataFrame({"value": values[rows], "truth": truth[rows]}).dropna()
+    correlation = pairs.corr().iloc[0, 1]
+    return int(np.sign(correlation)) if abs(correlation) * np.sqrt(len(pairs)) > 3 else 0
 
 
 def _written(cell: object) -> str:

@@ -17,7 +17,9 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import ratio
 from ensemble_core.wording import number, percent
 
+OWN_ANSWERS = "These are the method's own answers, without the chosen cut-off."
 _MOST_POINTS, _MOST_CLASSES, _MOST_WRITTEN = 2000, 40, 12
+_LABEL = {"font": {"color": "#1d2733", "size": 13}, "bgcolor": "rgba(255,255,255,0.85)", "borderpad": 2}
 
 
 def guide(x: Sequence[float], y: Sequence[float], name: str) -> go.Scatter:
@@ -34,7 +36,7 @@ def confusion_chart(study: Study, method: Method) -> Chart:
         z=shares[np.ix_(shown, shown)].tolist(),
         zmin=0,
         zmax=1,
-        colorscale=[(0, style.faint(style.SKY, 0.06)), (0.1, style.faint(style.SKY, 0.25)), (1, style.SKY)],
+        colorscale=[(0, style.faint(style.SKY, 0.06)), (0.05, style.faint(style.SKY, 0.25)), (1, style.BLUE)],
         showscale=False,
         hovertext=[
             [f"Really {plain(classes[i])}, called {plain(classes[j])}: {counts[i, j]:,} rows" for j in shown]
@@ -45,10 +47,10 @@ def confusion_chart(study: Study, method: Method) -> Chart:
         ygap=2,
     )
     written = [
-        {"x": x, "y": y, "text": f"{counts[i, j]:,}", "showarrow": False}
+        {"x": x, "y": y, "text": f"{counts[i, j]:,}", "showarrow": False} | _LABEL
         for y, i in enumerate(shown)
         for x, j in enumerate(shown)
-        if len(shown) <= _MOST_WRITTEN
+        if len(shown) <= _MOST_WRITTEN and counts[i, j]
     ]
     across = {"tickvals": list(range(len(names))), "ticktext": [plain(name, 18) for name in names], "showgrid": False}
     layout = style.named_rows(names)
@@ -58,7 +60,7 @@ def confusion_chart(study: Study, method: Method) -> Chart:
     if wrong.any():
         true, called = divmod(int(wrong.argmax()), len(classes))
         reading += (
-            f" Its commonest mistake is to call “{classes[true]}” “{classes[called]}”: {wrong.max():,} rows, or "
+            f" Its commonest mistake is to take “{classes[true]}” for “{classes[called]}”: {wrong.max():,} rows, or "
             f"{percent(shares[true, called])} of that class."
         )
     if len(shown) < len(classes):
@@ -90,7 +92,7 @@ def classes_chart(study: Study, method: Method) -> Chart:
     layout["height"] = max(layout["height"], 260)
     hardest = worst.iloc[0]
     reading = (
-        f"{method.label} finds {percent(hardest['recall'])} of “{hardest['class']}”, and no less of any other class. "
+        f"{method.label} does worst on “{hardest['class']}”, and finds {percent(hardest['recall'])} of those rows. "
     )
     reading += (
         f"When it says “{hardest['class']}”, it is right {percent(hardest['precision'])} of the time."

@@ -5,6 +5,8 @@ from plotly.offline import get_plotlyjs
 
 from ensemble_core.charts.style import CONFIG, Chart
 
+_HALF_PAGE = 340
+
 
 def library() -> str:
     return str(get_plotlyjs())
@@ -16,4 +18,7 @@ def on_white(chart: Chart) -> go.Figure:
 
 
 def as_html(chart: Chart, id: str) -> str:
-    return str(on_white(chart).to_html(config=dict(CONFIG), include_plotlyjs=False, full_html=False, div_id=id))
+    figure = on_white(chart)
+    if figure.layout.yaxis.tickvals is None:  # a chart of named rows needs all its height
+        figure.layout.height = min(figure.layout.height, _HALF_PAGE)
+    return str(figure.to_html(config=dict(CONFIG), include_plotlyjs=False, full_html=False, div_id=id))

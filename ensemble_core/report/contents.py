@@ -85,17 +85,16 @@ def _mistakes(study: Study, choices: Choices) -> list[Exhibit]:
             Exhibit("predicted_and_actual", mistakes.actual_chart(study, method)),
             Exhibit("residuals", mistakes.residuals_chart(study, method)),
         ]
-    own = "These are the method's own answers, without the chosen cut-off." if cutoff is not None else ""
+    own = mistakes.OWN_ANSWERS if cutoff is not None else ""
     confusion = Exhibit("confusion", mistakes.confusion_chart(study, method), remark=own)
     calibration = Exhibit("calibration", probabilities.calibration_chart(study, method))
     if task.positive is None:
         return [confusion, Exhibit("classes", mistakes.classes_chart(study, method)), calibration]
     counts = tally(study, method, cutoff)
-    remarks = [probabilities.cost_reading(study, counts, choices.costs)] if choices.costs else []
-    remarks += [describe_correction(method, counts.correction)] if counts.correction.curves else []
+    remark = describe_correction(method, counts.correction) if counts.correction.curves else ""
     chart = probabilities.cutoff_chart(study, counts, USUAL_CUTOFF if cutoff is None else cutoff)
     return [
-        Exhibit("cutoff", chart, probabilities.cutoff_choices(study, counts, cutoff), " ".join(remarks)),
+        Exhibit("cutoff", chart, probabilities.cutoff_choices(study, counts, cutoff), remark),
         Exhibit("gains", probabilities.gains_chart(study, method, task.positive)),
         confusion,
         calibration,

@@ -9,7 +9,7 @@ from ensemble_core.analysis.cutoff import USUAL_CUTOFF, tally
 from ensemble_core.analysis.drivers import drivers
 from ensemble_core.analysis.verdict import verdict
 from ensemble_core.charts import standalone
-from ensemble_core.charts.probabilities import in_rows
+from ensemble_core.charts.probabilities import cost_reading, in_rows
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.report.contents import Choices, charts_of, contents
@@ -35,6 +35,7 @@ def html_report(study: Study, choices: Choices) -> bytes:
         today=date.today().isoformat(),
         verdict=found,
         metric=choices.metric,
+        method=choices.method,
         in_practice=_in_practice(study, choices) if found and found.beats_baseline else [],
         left_out=_left_out(study),
         sections=contents(study, choices),
@@ -86,6 +87,8 @@ def _in_practice(study: Study, choices: Choices) -> list[str]:
         )
         if cutoff is None and (wider := counts.reaching(0.75)) < usual:
             lines.append(f"At {wider:g}, you would {in_rows(study, counts.at(wider))}.")
+        if choices.costs:
+            lines.append(cost_reading(study, counts, choices.costs))
     if clear := [f"“{d.column}”" for d in drivers(study, method, choices.metric) if d.loss.low > 0][:3]:
         lines.append(f"{method.label} relies most clearly on {listed(clear)}.")
     return lines

@@ -1,6 +1,5 @@
 """A study's method as a scikit-learn estimator on DataFrames."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -130,11 +129,9 @@ def fitted_estimator(study: Study, method: Method, labels: Array, cutoff: float 
         sample_rows=None,
         drop_classes=(),
     )
-    kinds: Mapping[str, Any] = {column.name: column.kind for column in task.table.columns if column.name in task.used}
+    kinds = {column.name: column.kind for column in task.table.columns if column.name in task.used}
     known = task.table.reading
-    reading = ReadOptions(
-        day_first=known.day_first, missing=known.missing, kinds=dict(kinds), merge_case=known.merge_case
-    )
+    reading = ReadOptions(day_first=known.day_first, missing=known.missing, kinds=kinds, merge_case=known.merge_case)
     if not task.classes:
         return Regressor(method, options, reading, seed)._learn(task)
     positive = None if task.positive is None else labels.tolist()[task.positive]

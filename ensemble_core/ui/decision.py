@@ -23,7 +23,8 @@ _SHOWN_COLUMNS = 100
 def pick_method(study: Study) -> Method:
     """One choice for both pages, the recommended method until another is picked."""
     recommended = state.computed(method_to_use, study, None, _metric(study))
-    return widgets.pick_method("use_method", [*widgets.ranked(study), study.baseline], recommended)
+    methods = [method for method in (*widgets.ranked(study), study.baseline) if method in study.scored]
+    return widgets.pick_method("use_method", methods, recommended)
 
 
 def pick_class(study: Study) -> int:

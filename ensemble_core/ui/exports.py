@@ -63,8 +63,10 @@ def exports_view(study: Study, choices: Choices) -> None:
     }
     heading("What can I take away?")
     for key, (label, suffix, make, explained) in files.items():
-        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        button, words = st.columns([1, 3], vertical_alignment="center")
+        with button:
             offer(label, f"export_{key}", f"{stem}_{suffix}", make, primary=key == "report")
+        with words:
             say(explained)
     note("For a picture (PNG) of any chart, point at it and click the camera. Its numbers are under it, as CSV.")
     if method != study.baseline and not study.has(importance_fits(study, method)):

@@ -45,7 +45,7 @@ def test_a_date_counts_as_one_column():
     table = quick(frame, "y", ["linear"]).importance("linear")
     assert list(table.index) == ["when", "other"]
     assert "rises" in table.direction["when"]
-    assert "at 2022-" in table.direction["when"]
+    assert "to 2022-" in table.direction["when"]
 
 
 def test_a_wide_table_is_narrowed_without_losing_its_drivers():
@@ -55,6 +55,16 @@ def test_a_wide_table_is_narrowed_without_losing_its_drivers():
     table = quick(frame, "y", ["tree"], folds=3).importance("tree")
     assert list(table.index[:2]) == ["c17", "c250"]
     assert len(table) < 300
+
+
+def test_a_column_that_only_corrects_another_is_marked():
+    rng = np.random.default_rng(0)
+    months, extra, noise = rng.normal(size=(3, 500))
+    frame = pd.DataFrame({"months": months, "paid": months + extra / 2})
+    said = quick(frame.assign(y=frame.paid - 3 * months + noise), "y", ["linear"]).importance("linear").direction
+    assert "rises" in said["paid"]
+    assert "the other way" in said["paid"]
+    assert "the other way" not in said["months"]
 
 
 def test_a_hump_is_not_called_a_rise():

@@ -73,6 +73,12 @@ def test_the_command_refuses_plainly_and_writes_nothing(command, capsys, tmp_pat
     assert not (tmp_path / "out.csv").exists()
 
 
+def test_a_data_frame_comes_back_whole_even_with_an_empty_row():
+    frame = NEW.set_index("id").reindex([*NEW.id, "nobody"]).rename_axis(None)
+    pd.testing.assert_frame_equal(churn().predict(frame)[list(frame)], frame)
+    assert len(churn().estimator().predict(frame)) == len(frame)
+
+
 def test_a_missing_column_is_named():
     with pytest.raises(InputError, match="tenure"):
         churn().predict(NEW.drop(columns="tenure"))
