@@ -39,10 +39,15 @@ def _against(study: Study, scores: Array, reference: Array) -> tuple[list[Interv
     return [Estimate(*parts).interval() for parts in around], holm(gaps.p) < LEVEL
 
 
-def _best_in_hindsight(study: Study, members: Members, metric: Metric) -> str:
+def _describe_single(study: Study, members: Members, metric: Metric, single: float) -> str:
     scores = {member: score_of(study, member, metric).mean for member in members}
     best = max(members, key=lambda member: np.nan_to_num(metric.sign * scores[member], nan=-np.inf))
-    return f"{best.label} at {number(scores[best])}"
+    if number(scores[best]) == number(single):
+        return f"The best single member, {best.label}, gets {number(single)}. "
+    return (
+        f"The best single member, picked without the rows that score it, gets {number(single)} "
+        f"(with hindsight it is {best.label}, at {number(scores[best])}). "
+    )
 
 
 def rules_chart(study: Study, trials: tuple[Trial, ...], growth: Growth, oracle: float, metric: Metric) -> Chart | None:
@@ -68,12 +73,12 @@ def rules_chart(study: Study, trials: tuple[Trial, ...], growth: Growth, oracle:
         for kind, (name, tint, symbol) in _KINDS.items()
         if (rows := [row for row, own in enumerate(kinds) if own == kind])
     ]
-    references = {"Best single member": (single, "dot"), "Oracle": (oracle, "longdash")}
+    references = {"Best single member": (single, "dot"), "Oracle": (oracle, "solid")}
     traces += [
         go.Scatter(
             x=[x, x],
             y=[-0.6, len(ranked) - 0.4],
-            mode="lines",
+            marker={"opacity": 0},  # markers make the axis leave room around the line
             name=f"{name}: {number(x)}",
             line=style.REFERENCE_LINE | {"dash": dash},
             hoverinfo="name",
@@ -87,12 +92,11 @@ def rules_chart(study: Study, trials: tuple[Trial, ...], growth: Growth, oracle:
         for label, s, sure in zip(labels, scores, real, strict=True)
         if sure and metric.sign * (s.mean - single) > 0
     ]
-    hindsight = _best_in_hindsight(study, growth.members, metric)
     reading = (
-        f"{labels[0]} scores best, at {number(scores[0].mean)}. The best single member, picked without seeing the rows "
-        f"that score it, gets {number(single)}; with hindsight it is {hindsight}. "
-        + (f"Ahead of that pick by more than luck: {listed(ahead)}. " if ahead else "No lead over it is beyond luck. ")
-        + "Each line is the 95% interval of the gap to that pick. The oracle peeks at the answer and takes the best "
+        f"{labels[0]} scores best, at {number(scores[0].mean)}. "
+        + _describe_single(study, growth.members, metric, single)
+        + (f"Ahead of it by more than luck: {listed(ahead)}. " if ahead else "No lead over it is beyond luck. ")
+        + "Each whisker is the 95% interval of the gap to it. The oracle peeks at the answer and takes the best "
         "member for each row, so it shows how much the members know between them, and cannot be used."
     )
     if study.task.classes and metric.name in ("log_loss", "roc_auc"):
@@ -135,13 +139,13 @@ def growth_chart(study: Study, growth: Growth, metric: Metric) -> Chart | None:
         fewer = f"the best {best + 1} together score" if best else "the best member alone scores"
         reading = (
             f"{'Yes' if real[best] else 'Perhaps'}: {fewer} {number(means[best])}, against {number(means[-1])} for all "
-            f"{len(means)}. That gap {'is beyond' if real[best] else 'could be'} luck, and a peak picked by eye "
+            f"{len(means)}. That gap {'is beyond' if real[best] else 'could be'} luck. A best size picked by eye "
             "is a little flattered; greedy selection, under Rules, makes the choice fairly."
         )
     usual = [growth.members[member].label for member in np.argsort(growth.places, kind="stable")]
     reading += (
-        " Each line is the 95% interval of the gap to using them all. Every fold finds its own order, without the rows "
-        f"that score it; on average it runs {listed(usual, 6)}."
+        " Each whisker is the 95% interval of the gap to using them all. Every fold finds its own order, without the "
+        f"rows that score it; on average it runs {listed(usual, 6)}."
     )
     table = pd.DataFrame(
         {"members": size, metric.name: s.mean, "gap_low": s.low - means[-1], "gap_high": s.high - means[-1]}

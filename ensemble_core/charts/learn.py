@@ -17,7 +17,7 @@ from ensemble_core.wording import number, percent
 MOST_VOTERS = 101
 _SHOWN_MEMBERS = 3
 _SHOWN_CURVES = 12
-_REGIONS = [[0, style.faint(style.BLUE, 0.3)], [1, style.faint(style.ORANGE, 0.35)]]
+_REGIONS = [[0, style.faint(style.SKY, 0.12)], [1, style.faint(style.ORANGE, 0.3)]]
 
 
 class _Panel(NamedTuple):
@@ -46,7 +46,7 @@ def condorcet_chart(members: int, accuracy: float, correlation: float) -> Chart:
     spot = {"color": style.BLUE, "size": 14}
     traces.append(go.Scatter(x=[members], y=[vote], marker=spot, name="", showlegend=False, hovertemplate=hover))
     figure = style.figure(traces, "Members", "The majority is right", yaxis={"tickformat": ".0%"})
-    reading = f"Each member is right {percent(accuracy)} of the time, and a majority of {members}, {_chance(vote)}. "
+    reading = f"One member is right on {percent(accuracy)} of the rows, and a vote of {members} on {_chance(vote)}. "
     if accuracy == 0.5:
         reading += "Members that only guess gain nothing by voting."
     elif correlation == 1:

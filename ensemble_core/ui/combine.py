@@ -65,7 +65,9 @@ def rules_view(study: Study, members: Members, metric: Metric) -> None:
 
 def declining_view(study: Study, members: Members) -> None:
     keywords = state.kept("threshold", round(100 * Terms().threshold))
-    share = st.slider("Share of the votes, for Threshold and Clear lead", 5, 100, step=5, format="%d%%", **keywords)
+    share = st.slider(
+        "Share of the votes, for Threshold and Clear lead", 5, 100, step=5, format="%d%%", width=380, **keywords
+    )
     chart = charts.declining_chart(state.computed(combination.vote_tally, study, members), Terms(threshold=share / 100))
     widgets.show(chart)
     helps = {rule.label: rule.help for rule in RULES.values()}
@@ -136,12 +138,12 @@ def _offer(study: Study, method: Method, label: str) -> None:
 def _explain_lessons(study: Study, members: Members) -> None:
     fits = state.computed(inner_fits, study, members)
     if study.has(fits):
-        note("Weights and picks were learned in rehearsals within each fold's training rows, as on the leaderboard.")
+        note("Weights and picks were learned from trial fits within each fold's training rows, as on the leaderboard.")
         return
     source = "earlier rows" if study.splits.ordered else "other rows"
     note(
-        "Some of these members have no rehearsals within the training rows yet, so weights and picks were learned "
+        "Some of these members have no trial fits within the training rows yet, so weights and picks were learned "
         f"from {source} of the same held-out fold. That is fair, but they are fewer rows: whatever learns may score "
-        "differently once the members are rehearsed or it is added to the study."
+        "differently after the trial fits, or once it is added to the study."
     )
-    widgets.on_request(study, fits, "Rehearse these members")
+    widgets.on_request(study, fits, "Run the trial fits")
