@@ -53,7 +53,7 @@ RANDOM_FOREST = Spec(
     idea="parallel",
     voters=True,
     built_on="tree",
-    cost=Cost(0.0003, 8e-8),
+    cost=Cost(0.00005, 3e-8),
 )
 EXTRA_TREES = Spec(
     "extra_trees",
@@ -65,5 +65,5 @@ EXTRA_TREES = Spec(
     idea="parallel",
     voters=True,
     built_on="tree",
-    cost=Cost(0.0003, 5e-8),
+    cost=Cost(0.001, 6e-8),
 )

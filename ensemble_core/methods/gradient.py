@@ -23,6 +23,13 @@ Scorer = Callable[[Array, Sequence[int]], Iterator[Array]]
 _SMALL_COLUMNS = 100
 _SMALL_CELLS = 250_000
 
+_XGBOOST_LOSSES: dict[str, dict[str, Any]] = {
+    "squared": {"objective": "reg:squarederror"},
+    "absolute": {"objective": "reg:absoluteerror", "min_child_weight": 10},
+    "huber": {"objective": "reg:pseudohubererror", "min_child_weight": 10, "huber_slope": 0.25, "base_score": 0},
+}
+"""No loss is robust in a leaf that an outlier has to itself, hence the least size of a leaf."""
+
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
@@ -144,13 +151,8 @@ def _score_lightgbm(booster: Any, matrix: Array, sizes: Sequence[int]) -> Iterat
 
 def _train_xgboost(method: Method, lesson: Lesson) -> Scorer:
     xgboost = native.load("xgboost")
-    losses = {"squared": "reg:squarederror", "absolute": "reg:absoluteerror", "huber": "reg:pseudohubererror"}
-    options = {
-        "objective": "binary:logistic" if lesson.classes else losses[method["loss"]],
-        "eta": method["learning_rate"],
-        "max_depth": method["max_depth"],
-        "nthread": 1,
-    }
+    options = {"eta": method["learning_rate"], "max_depth": method["max_depth"], "nthread": 1}
+    options |= {"objective": "binary:logistic"} if lesson.classes else _XGBOOST_LOSSES[method["loss"]]
     if lesson.classes > 2:
         options |= {"objective": "multi:softprob", "num_class": lesson.classes}
     rows = xgboost.QuantileDMatrix(lesson.matrix, lesson.target, weight=lesson.weights, nthread=1)

@@ -62,6 +62,15 @@ class Nodes:
         leaves[rows] = nodes
         return leaves
 
+    def values(self, training: Training) -> Array:
+        """[node, output]: the weight of each class, or the weighted mean, of the rows that end there."""
+        leaves, weights = self.leaves(training.x.for_trees), training.row_weights
+        count, classes = len(self.column), training.classes
+        if classes:
+            return np.bincount(leaves * classes + training.y, weights, count * classes).reshape(count, classes)
+        totals = np.bincount(leaves, weights, count)
+        return (np.bincount(leaves, weights * training.y, count) / np.where(totals > 0, totals, 1))[:, None]
+
 
 @dataclass(frozen=True, eq=False)
 class Tree(Model):
@@ -83,14 +92,7 @@ class Tree(Model):
 
     @classmethod
     def learn(cls, nodes: Nodes, training: Training) -> "Tree":
-        """Each leaf answers with the weighted mean of the training rows that end in it."""
-        leaves, weights = nodes.leaves(training.x.for_trees), training.row_weights
-        count, classes = len(nodes.column), training.classes
-        if classes:
-            sums = np.bincount(leaves * classes + training.y, weights, count * classes)
-            return cls.of(nodes, sums.reshape(count, classes), classes)
-        means = np.bincount(leaves, weights * training.y, count) / np.bincount(leaves, weights, count).clip(1e-300)
-        return cls.of(nodes, means[:, None], 0)
+        return cls.of(nodes, nodes.values(training), training.classes)
 
     def predict(self, x: Features) -> Outputs:
         return self.answers.take(self.answer_of_node.take(self.nodes.leaves(x.for_trees)), axis=0)

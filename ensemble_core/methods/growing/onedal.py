@@ -1,7 +1,11 @@
-"""oneDAL's trees, which cut at up to 256 points a column. It exists for x86 processors only."""
+"""oneDAL's trees, which cut at up to 256 points a column. It exists for x86 processors only.
 
-from collections.abc import Collection, Iterator, Sequence
+It reveals only the winning class of a leaf, so the shares of the classes are counted again here.
+"""
+
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +18,8 @@ from ensemble_core.methods.growing.nodes import Nodes, Shape, Tree, standardised
 from ensemble_core.methods.model import Committee, Model, Step, normalise
 
 _FOREST_BYTES = 2**30
+_NEGLIGIBLY_MIXED = 0.03
+"""Rows in mixed leaves, as a share of the rarest class."""
 
 
 def can_grow(shape: Shape) -> bool:
@@ -32,7 +38,7 @@ def grow(shape: Shape, training: Training) -> Tree:
     if not weights.all():
         matrix, target, weights = (values[weights > 0] for values in (matrix, target, weights))
     result = _trainer(shape, training, nTrees=1).compute(matrix, _column(target), _column(weights))
-    return Tree.learn(_read(result.model, 0, training.classes)[0], training)  # it rounds weighted answers
+    return Tree.learn(_nodes(_state(result.model, 0, training.classes)), training)
 
 
 def bag(shape: Shape, training: Training, size: int, watched: Array) -> Model:
@@ -44,11 +50,16 @@ def bag(shape: Shape, training: Training, size: int, watched: Array) -> Model:
     outputs = getattr(result, "o" + report[1:])[watched]
     judged = outputs.any(axis=1)
     known = {"oob_rows": watched[judged], "oob_outputs": outputs[judged] * scale + centre}
-    return Forest(result.model, size, training.classes, centre, scale, known)
+    forest = Forest(result.model, size, training.classes, centre, scale, known)
+    if training.classes and _is_mixed(islice(forest.states(), 5), training.y):
+        return Committee([_recounted(state, training) for state in forest.states()], known)
+    return forest
 
 
 @dataclass(frozen=True, eq=False)
 class Forest(Model):
+    """Each leaf gives one class or one number."""
+
     grown: Any
     size: int
     classes: int
@@ -62,19 +73,22 @@ class Forest(Model):
             result = daal.decision_forest_regression_prediction().compute(x.for_trees, self.grown)
             return np.asarray(result.prediction * self.scale + self.centre)
         predictor = daal.decision_forest_classification_prediction(
-            self.classes, resultsToEvaluate="computeClassProbabilities", votingMethod="weighted"
+            self.classes, resultsToEvaluate="computeClassProbabilities", votingMethod="unweighted"
         )
         return normalise(predictor.compute(x.for_trees, self.grown).probabilities)
 
     def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
-        return Committee(self._trees()).unfold(x, sizes)
+        trees = [
+            Tree.of(_nodes(state), state.value_ar[:, 0] * self.scale + self.centre, self.classes)
+            for state in self.states()
+        ]
+        return Committee(trees).unfold(x, sizes)
 
     def facts(self) -> dict[str, Array]:
         return self.known
 
-    def _trees(self) -> Sequence[Tree]:
-        parts = (_read(self.grown, index, self.classes) for index in range(self.size))
-        return [Tree.of(nodes, values * self.scale + self.centre, self.classes) for nodes, values in parts]
+    def states(self) -> Iterator[Any]:
+        return (_state(self.grown, index, self.classes) for index in range(self.size))
 
 
 def _library() -> Any:
@@ -93,18 +107,37 @@ def _trainer(shape: Shape, training: Training, **options: Any) -> Any:
         "featuresPerNode": shape.columns or training.x.for_trees.shape[1],
         "maxTreeDepth": shape.max_depth,
         "minObservationsInLeafNode": shape.min_leaf,
-        "engine": daal.engines_philox4x32x10(seed=training.random_state),  # the default is slow to start
+        "engine": daal.engines_mt2203(seed=training.random_state),  # an independent stream for each tree
     }
     if training.classes:
         return daal.decision_forest_classification_training(training.classes, **options)
     return daal.decision_forest_regression_training(**options)
 
 
-def _read(grown: Any, index: int, classes: int) -> tuple[Nodes, Array]:
-    state = _library().getTreeState(grown, index, classes or 1)
+def _state(grown: Any, index: int, classes: int) -> Any:
+    return _library().getTreeState(grown, index, classes or 1)
+
+
+def _nodes(state: Any) -> Nodes:
     table = state.node_ar
-    nodes = Nodes.of(table["left_child"], table["right_child"], table["feature"], table["threshold"], state.max_depth)
-    return nodes, state.value_ar[:, 0]
+    return Nodes.of(table["left_child"], table["right_child"], table["feature"], table["threshold"], state.max_depth)
+
+
+def _is_mixed_leaf(state: Any) -> Array:
+    return np.asarray((state.node_ar["left_child"] < 0) & (state.node_ar["impurity"] > 1e-9))
+
+
+def _is_mixed(states: Iterator[Any], y: Array) -> bool:
+    rows = np.mean([state.node_ar["n_node_samples"][_is_mixed_leaf(state)].sum() for state in states])
+    counts = np.bincount(y)
+    return bool(rows > _NEGLIGIBLY_MIXED * counts[counts > 0].min())
+
+
+def _recounted(state: Any, training: Training) -> Tree:
+    """Its bootstrap sample is not revealed either, so a mixed leaf is counted over all the training rows."""
+    nodes = _nodes(state)
+    values = np.where(_is_mixed_leaf(state)[:, None], nodes.values(training), state.value_ar[:, 0])
+    return Tree.of(nodes, values, training.classes)
 
 
 def _column(values: Array) -> Array:
