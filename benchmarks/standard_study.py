@@ -18,6 +18,7 @@ from typing import Any
 
 import pandas as pd
 
+from benchmarks.markdown import print_head, print_row
 from benchmarks.tables import CORE, TABLES, write_table
 
 METHODS = "tree,linear,knn,naive_bayes,bagging:tree,adaboost:tree,random_forest,gbdt,xgboost,voting,stacking"
@@ -58,16 +59,6 @@ def race(path: Path) -> Race:
     if ours.printed["failed"]:
         sys.exit(f"Methods failed on {path.name}: {ours.printed['failed']}")
     return Race(path.stem, ours, run("benchmarks.baseline_script", str(path), target, task))
-
-
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_head(*cells: str) -> None:
-    print()
-    print_row(*cells)
-    print_row(*["---"] * len(cells))
 
 
 def print_times(result: Race) -> None:
