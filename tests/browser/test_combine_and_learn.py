@@ -1,0 +1,84 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import ensemble_core
+
+IMAGE = "![x](x.png) <b>rare</b>"
+
+
+def open_combine(visitor, folder, target):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(150, 3)), columns=list("abc"))
+    frame["y"] = target(frame.a + frame.b * frame.c + rng.normal(0, 0.5, 150))
+    methods = ["tree", "linear", "knn", "stump", "stacking:tree+linear+knn"]
+    ensemble_core.compare(frame, "y", methods, folds=3, scores_only=True, workers=0).save(folder / "study.zip")
+    visitor.upload(folder / "study.zip", "saved")
+    expect(visitor.main.locator("h1")).to_have_text("Results")
+    visitor.go("Combine")
+
+
+def numbers(visitor, key):
+    table = pd.read_csv(io.BytesIO(visitor.download(f"download_{key}")))
+    return table.set_index(table.columns[0]).iloc[:, 0]
+
+
+def nudge(visitor, key, button):
+    visitor.widget(key).get_by_role("slider").press(button)
+    visitor.page.wait_for_timeout(300)
+    visitor.settle()
+
+
+def test_a_combination_joins_the_leaderboard_with_the_score_that_it_showed(visitor, tmp_path):
+    open_combine(visitor, tmp_path, lambda values: np.where(values > 0.4, IMAGE, "common"))
+    expect(visitor.main).to_contain_text(f"The veto answers “{IMAGE}”")
+    for view in ("Declining to answer", "How many members", "Weights", "Rules"):
+        visitor.view(view)
+        assert visitor.charts()[0] >= 3
+        assert visitor.problems() == []
+
+    visitor.view("Decision stump")
+    expect(visitor.main).to_contain_text("other rows of the same held-out fold")
+    visitor.click("request_run_the_trial_fits")
+    visitor.wait_for_run()
+    expect(visitor.main).to_contain_text("as on the leaderboard")
+    shown = numbers(visitor, "which_way_of_combining_does_best")
+    assert "Stacking" not in shown
+    visitor.select("combination", "Bayesian")
+    visitor.click("add_combination")
+    visitor.wait_for_run()
+    expect(visitor.main).to_contain_text("It is on the leaderboard")
+    visitor.go("Results")
+    expect(visitor.main.locator("tr", has_text="rule: bayesian")).to_contain_text(f"{shown['Bayesian']:.3f}")
+
+
+def test_combining_numbers(visitor, tmp_path):
+    open_combine(visitor, tmp_path, lambda values: values)
+    assert {"Median", "Stacking", "Oracle"} <= set(numbers(visitor, "which_way_of_combining_does_best").index)
+    visitor.view("Declining to answer")
+    expect(visitor.main).to_contain_text("This target is a number")
+    visitor.view("Weights")
+    visitor.view("Decision tree")
+    expect(visitor.main).to_contain_text("no stacker over just these members")
+    visitor.select("weights_of", "Greedy selection")
+    assert numbers(visitor, "how_much_say_does_each_member_get").sum() == pytest.approx(1)
+    visitor.view("Linear model")
+    expect(visitor.main).to_contain_text("Tick at least two members")
+    assert visitor.problems() == []
+
+
+def test_learning_needs_no_table(visitor):
+    visitor.page.goto(f"{visitor.url}/learn")
+    nudge(visitor, "learn_correlation", "Home")
+    expect(visitor.main).to_contain_text("92.2%")
+    for view in ("Boundaries", "Gradient boosting", "Noise, bias and variance", "AdaBoost"):
+        visitor.view(view)
+        assert visitor.charts()[0] > 100
+        assert visitor.problems() == []
+    nudge(visitor, "learn_round", "End")
+    expect(visitor.main).to_contain_text("The stump of round 60")
+    visitor.view("The families")
+    expect(visitor.main).to_contain_text("Random forest")
