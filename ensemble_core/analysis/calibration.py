@@ -13,7 +13,7 @@ from ensemble_core.methods.spec import Method
 _LOWEST, _HIGHEST = 1e-30, 1 - 1e-7
 """What a stored probability can tell apart from 0 and from 1."""
 _MATERIAL = 0.005
-"""The share of the log loss that a correction must save: for middling probabilities, about 3 points."""
+"""The share of the squared error that a correction must save: for middling probabilities, about 3 points."""
 _STANDARD_ERRORS = 1
 """One is enough, since a needless correction loses a little on the rows that it has not seen."""
 _CERTAINTY = 1e-6
@@ -89,7 +89,7 @@ class Calibration:
 
 
 def calibrate(held: HeldOut) -> Calibration:
-    """Corrects only if that clearly and materially lowers the log loss of rows that the correction has not seen."""
+    """Corrects only if, on unseen rows, that clearly lowers the log loss and materially the squared error."""
     classes = held.outputs.shape[1]
     if classes == 1:
         return Calibration(held)
@@ -97,9 +97,9 @@ def calibrate(held: HeldOut) -> Calibration:
         held = held.take(np.random.default_rng(0).choice(len(held.y), _MOST_CELLS // classes, replace=False))
     tries = {shared: _rehearse(held, shared) for shared in ((False, True) if classes > 2 else (False,))}
     shared = min(tries, key=lambda shared: _surprise(held.y, tries[shared]).mean())
-    before = _surprise(held.y, held.outputs)
-    saved = before - _surprise(held.y, tries[shared])
-    if saved.mean() <= max(_MATERIAL * before.mean(), _STANDARD_ERRORS * saved.std() / np.sqrt(len(saved))):
+    saved = _surprise(held.y, held.outputs) - _surprise(held.y, tries[shared])
+    clear = saved.mean() > _STANDARD_ERRORS * saved.std() / np.sqrt(len(saved))
+    if not clear or _brier(held.y, tries[shared]) > (1 - _MATERIAL) * _brier(held.y, held.outputs):
         return Calibration(held)
     return Calibration(held, Correction.learn(held.y, held.outputs, shared), tries[shared])
 
@@ -113,6 +113,10 @@ def _rehearse(held: HeldOut, shared: bool) -> Outputs:
     for inside in (held.folds == fold for fold in np.unique(held.folds)):
         corrected[inside] = Correction.learn(held.y[~inside], held.outputs[~inside], shared)(held.outputs[inside])
     return corrected
+
+
+def _brier(y: Array, outputs: Outputs) -> float:
+    return float(np.mean((outputs - np.eye(outputs.shape[1])[y]) ** 2))
 
 
 def _surprise(y: Array, outputs: Outputs) -> Array:

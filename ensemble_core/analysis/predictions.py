@@ -84,13 +84,13 @@ def read_new(
 ) -> NewRows:
     table, cells = reading.read_like(source, task.table, task.used, options, name=name)
     x, unseen = matrix(table.frame, task.features)
-    notes = [notice.message for notice in table.notices]
+    notes = []
     if unseen:
         counts = listed(f"{count:,} in “{column}”" for column, count in unseen.items())
         notes.append(f"Values that the study never saw are treated as blanks: {counts}.")
     if empty := [f"“{column}”" for column in task.used if table.frame[column].isna().all()]:
         notes.append(f"No row has a value for {listed(empty)}, so the predictions may be worse than the study's.")
-    return NewRows(table, cells, x, tuple(notes))
+    return NewRows(table, cells, x, (*notes, *(notice.message for notice in table.notices)))
 
 
 def final_fit(method: Method) -> Fit:

@@ -1,6 +1,7 @@
 """What a method gets wrong."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,12 @@ def confusion_chart(study: Study, method: Method) -> Chart:
         for x, j in enumerate(shown)
         if len(shown) <= _MOST_WRITTEN and counts[i, j]
     ]
-    across = {"tickvals": list(range(len(names))), "ticktext": [plain(name, 18) for name in names], "showgrid": False}
+    across: dict[str, Any] = {
+        "tickvals": list(range(len(names))),
+        "ticktext": [plain(name, 18) for name in names],
+        "showgrid": False,
+    }
+    across["tickangle"] = -90 if len(names) > 6 else None
     layout = style.named_rows(names)
     layout["height"] = max(layout["height"], 300)
     reading = f"{method.label} gets {counts.trace():,} of {counts.sum():,} held-out rows right"

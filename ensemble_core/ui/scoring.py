@@ -20,7 +20,7 @@ from ensemble_core.ui.exports import offer
 from ensemble_core.ui.text import callout, heading, note
 from ensemble_core.ui.workspace import Setup, Workspace
 
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 100
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_NOTES = 100, 100, 12
 
 
 @dataclass(eq=False)
@@ -92,12 +92,13 @@ def scoring_view(space: Workspace, study: Study, method: Method) -> None:
     if file.task.digest != study.task.digest:
         file.task = study.task
         file.reread()
-    if file.rows is None:
-        callout(f"{file.setup.name} cannot be scored. {file.setup.problem}", tone="error")
-    else:
-        note(f"{file.setup.name}: {file.rows.table.describe_reading()}")
-        if file.rows.notes:
-            callout(*file.rows.notes[:12], tone="warning")
+    with st.container():  # so that the form below keeps its place, and stays open
+        if file.rows is None:
+            callout(f"{file.setup.name} cannot be scored. {file.setup.problem}", tone="error")
+        else:
+            note(f"{file.setup.name}: {file.rows.table.describe_reading()}")
+            if file.rows.notes:
+                callout(*file.rows.notes[:_MOST_NOTES], tone="warning")
     data.reading_form(cast(Workspace, file))  # the form needs only `setup` and `reread`
     if file.rows:
         _answers(file, study, method)
