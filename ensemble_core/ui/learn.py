@@ -89,7 +89,8 @@ def spread_view() -> None:
         [(label, *map(number, parts)) for label, *parts in chart.table.to_numpy()],
     )
     note(
-        "Try bagging on large trees, which lowers their variance, and boosting on small ones, which lowers their bias."
+        "Try bagging on large trees, which lowers their variance, and boosting on small ones, which lowers their bias. "
+        "Gradient boosting also pools neighbouring points before it cuts, which steadies its large trees here."
     )
 
 
