@@ -20,10 +20,11 @@ def _defused(column: pd.Series) -> pd.Series:
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    """UTF-8 with the mark that makes Excel read it as such."""
+    """UTF-8, with the mark that Excel needs only if there is more than ASCII: scripts trip over it."""
     columns = [column if column.dtype.kind in "biufM" else _defused(column) for _, column in frame.items()]
     header = list(_defused(pd.Series(frame.columns)))
-    return str(pd.concat(columns, axis=1).to_csv(index=False, header=header, lineterminator="\r\n")).encode("utf-8-sig")
+    text = str(pd.concat(columns, axis=1).to_csv(index=False, header=header, lineterminator="\r\n"))
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:

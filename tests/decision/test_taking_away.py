@@ -98,6 +98,11 @@ def test_in_a_csv_no_cell_starts_a_formula_and_negative_numbers_stay():
     assert written.to_dict("list") == {"'=name": ["'=1+1", "'-A1", "'@x", "-1.5", ""], "number": [-2] * 5}
 
 
+def test_a_csv_is_marked_as_utf8_only_when_excel_needs_that():
+    assert to_csv(pd.DataFrame({"town": ["Bern"]})) == b"town\r\nBern\r\n"
+    assert to_csv(pd.DataFrame({"town": ["Zürich"]})) == "\ufefftown\r\nZürich\r\n".encode()
+
+
 def test_the_workbook_holds_the_leaderboard(tmp_path):
     churn().to_excel(tmp_path / "tables.xlsx")
     sheet = pd.read_excel(tmp_path / "tables.xlsx", "leaderboard", index_col="method", engine="openpyxl")
