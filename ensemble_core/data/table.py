@@ -8,6 +8,10 @@ import pandas as pd
 from ensemble_core.notices import Notice
 
 Kind = Literal["number", "category", "date", "text", "identifier"]
+Format = Literal["text", "excel", "parquet", "arff", "frame"]
+
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
+"""Those that are found without help, and their names. A comma comes last because values hold it most often."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class ReadOptions:
     kinds: dict[str, Kind] = field(default_factory=dict)
     merge_case: dict[str, bool] = field(default_factory=dict)
     """By column: whether labels that differ only in letter case are the same label."""
+    keep_notes: bool = False
+    """Keep the rows that look like units, totals or footers."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,11 @@ class Column:
     name: str
     kind: Kind
     missing: int
+    decimal: str | None = None
+    """This field and the next three say how the column was written, so that new rows are read alike."""
+    day_first: bool | None = None
+    unit: str = ""
+    keeps_case: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,3 +56,27 @@ class Table:
     """The options in force, with what was worked out filled in."""
     notices: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
+    format: Format = "frame"
+
+    def describe_reading(self) -> str:
+        """One sentence on how the file was read."""
+        reading = self.reading
+        rows, columns = self.frame.shape
+        size = f"{rows:,} row{'s' * (rows != 1)} and {columns:,} column{'s' * (columns != 1)}"
+        origin = {
+            "text": f"text in the encoding {reading.encoding}",
+            "excel": f"the sheet {reading.sheet!r} of a workbook",
+            "parquet": "a Parquet file",
+            "arff": f"an ARFF file in the encoding {reading.encoding}",
+            "frame": "a data frame",
+        }[self.format]
+        details = []
+        if self.format == "text":
+            if reading.separator:
+                details.append(f"a {SEPARATORS.get(reading.separator, repr(reading.separator))} between values")
+            details.append(f"a decimal {'comma' if reading.decimal == ',' else 'point'}")
+        if self.format in ("text", "excel"):
+            place = "on line" if self.format == "text" else "in row"
+            details.append(f"the header {place} {reading.header_row}" if reading.header_row else "no header")
+        how = " and ".join(filter(None, [", ".join(details[:-1]), *details[-1:]]))
+        return f"Read {size} from {origin}{f', with {how}' if how else ''}."

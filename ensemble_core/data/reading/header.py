@@ -1,0 +1,155 @@
+"""Which row holds the column names, if any does."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from ensemble_core.data.reading.cells import is_marker
+from ensemble_core.data.reading.dates import is_date
+from ensemble_core.data.reading.grid import Grid
+from ensemble_core.data.reading.numbers import is_number
+from ensemble_core.data.reading.sheet import line_noun, name_key
+from ensemble_core.data.table import Table
+from ensemble_core.errors import InputError
+
+HEAD_ROWS = 100
+_HEAD_COLUMNS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Expected:
+    """What a new file should hold: the `needed` columns of a table that was read before."""
+
+    table: Table
+    needed: tuple[str, ...]
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(map(name_key, self.needed))
+
+    def is_header(self, row: Iterable[str]) -> bool:
+        return len(self.keys.intersection(map(name_key, row))) > len(self.keys) / 2
+
+
+@dataclass(frozen=True)
+class Top:
+    """Where the table starts in its grid."""
+
+    row: int
+    is_header: bool
+    sure: bool = True
+
+
+def is_word(cell: str) -> bool:
+    return bool(cell) and not (is_marker(cell) or is_number(cell) or is_date(cell))
+
+
+def holds_values(cells: Sequence[str]) -> bool:
+    """Whether these cells are mostly numbers or dates."""
+    filled = [cell for cell in cells if cell and not is_marker(cell)]
+    return bool(filled) and sum(map(is_word, filled)) <= len(filled) / 2
+
+
+def find_top(grid: Grid, header_row: int | None, expected: Expected | None) -> Top:
+    used = np.flatnonzero(grid.filled)
+    if not len(used):
+        raise InputError("The file is empty. Choose a file that holds a table.")
+    if header_row:
+        if not len(found := used[grid.lines[used] == header_row]):
+            noun = line_noun(grid.format)
+            raise InputError(
+                f"There is nothing on {noun} {header_row}, so it cannot be the header. "
+                f"Choose the {noun} with the column names, or 0 if there is none."
+            )
+        return Top(int(found[0]), True)
+
+    head = used[:HEAD_ROWS]
+    if expected and header_row is None:
+        for row in head[: np.argmax(grid.filled[head]) + 10]:
+            if expected.is_header(grid.row(row)):
+                return Top(int(row), True)
+    rows = grid.rows(head, slice(_HEAD_COLUMNS))
+    last = len(grid.columns) - 2  # where a target tends to be; the one after it holds the excess
+    if last >= _HEAD_COLUMNS:
+        rows = [row + end for row, end in zip(rows, grid.rows(head, slice(last, last + 1)), strict=True)]
+    after_gap = (np.diff(head, prepend=head[0]) > 1).tolist()
+    first = _first_wide_row(rows, grid.fields[head].tolist())
+    if header_row == 0 or (expected and expected.table.reading.header_row == 0):
+        return Top(int(head[first]), False)
+
+    valued = [place for place, cells in enumerate(zip(*rows[first:][-30:], strict=True)) if holds_values(cells)]
+    named = _words_over_values(rows, valued, after_gap)
+    if named is not None:
+        return Top(int(head[named]), True)
+    for_header, against = _votes(rows[first], rows[first + 1 :], valued)
+    sure = min(for_header, against) * 3 < max(for_header, against)
+    return Top(int(head[first]), for_header >= against, sure)
+
+
+def _first_wide_row(rows: list[list[str]], fields: list[int]) -> int:
+    """Skip titles: rows that start with a word and fill little of the table's width."""
+    sizes = [sum(map(bool, row)) for row in rows]
+    usual = sorted(sizes)[len(sizes) * 3 // 4]
+    for index, row in enumerate(rows):
+        opening = next(filter(None, row), "")
+        narrow = sizes[index] <= usual / 2 or (opening.endswith(":") and sizes[index] < usual)
+        if not narrow or (not is_word(opening) and fields[index] > 1):
+            return index
+    return 0
+
+
+def _words_over_values(rows: list[list[str]], valued: list[int], after_gap: list[bool]) -> int | None:
+    """The widest row with words where the rows below have numbers or dates, and only titles above it."""
+    best, widest, data_rows = None, 0, 0
+    for index, row in enumerate(rows[:-1]):
+        size = sum(map(bool, row))
+        if best is not None and rows[best] == row:
+            break
+        # A row of group names repeats itself; the names under it do not.
+        regroups = best == index - 1 and len(set(rows[index - 1])) <= len(set(row)) / 2 + 1 < len(set(row))
+        if size > widest or (size == widest and (regroups or (after_gap[index] and data_rows < 10))):
+            cells = [row[place] for place in valued if row[place]]
+            if size > 1 and sum(map(is_word, cells)) > len(cells) / 2:
+                best = index
+            elif best is not None and size > 2 * sum(map(bool, rows[best])):
+                best = None if _names_numbers(row) or all(map(is_word, filter(None, row))) else best
+        data_rows += size >= widest
+        widest = max(widest, size)
+    return best
+
+
+def _names_numbers(row: list[str]) -> bool:
+    """Whether a row counts upwards, as columns named after years or positions do."""
+    numbers = [int(cell) for cell in row if re.fullmatch(r"[0-9]{1,4}", cell)]
+    if any(not is_word(cell) and not cell.isdigit() for cell in row if cell) or len(numbers) < 2:
+        return False
+    if all(1900 <= number <= 2100 for number in numbers):
+        return all(earlier < later for earlier, later in pairwise(numbers))
+    return len(numbers) > 2 and numbers[0] <= 1 and all(b == a + 1 for a, b in pairwise(numbers))
+
+
+def _votes(row: list[str], below: list[list[str]], valued: list[int]) -> tuple[int, int]:
+    """How many cells of a row are unlike their column, and how many are like it."""
+    below = [other for other in below if other != row]
+    counting = _names_numbers(row)
+    unlike = like = 0
+    for place, cell in enumerate(row):
+        column = [other[place] for other in below if other[place]]
+        if not cell or is_marker(cell):
+            continue
+        if not is_word(cell):
+            if place in valued and (not counting or cell in column):
+                like += 1
+            else:
+                unlike += 1
+        elif place in valued:
+            unlike += 2
+        elif cell in column:
+            like += 1
+        elif len(set(column)) <= len(column) / 4:
+            unlike += 1
+    return unlike, like

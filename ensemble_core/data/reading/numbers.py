@@ -1,0 +1,178 @@
+"""Numbers as people write them: 1.234,5 and $1,234.50 and (12) and 7%."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ensemble_core.arrays import Array
+from ensemble_core.data.reading.cells import Cells, content, flags, matches, sample, without
+
+_SYMBOLS = "$€£¥₹₩₽₺₪₫₱฿元円"
+_CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN|CZK|RUB|kr|zł|Kč|руб"
+_CURRENCY = rf"(?:(?:US|CA|AU|NZ|HK|NT|[RACS])?[{_SYMBOLS}]|{_CODES})"
+_CURRENCY_LETTERS = "".join(sorted(set(_SYMBOLS + _CODES + "NZHKT") - set("|")))
+_SHORT_UNITS = "kg|mg|g|lbs?|oz|km|cm|mm|m|ft|ml|ms|s|min|h|kWh?|[KMGT]B|m²|m2|°[CF]?|℃"
+_UNIT = re.compile(rf"(.*\d)(?: ?({_SHORT_UNITS})| ([^\W\d][\w/]{{0,11}}))")
+_LOOKALIKES = dict(
+    zip("０１２３４５６７８９．，％－＋（）＄￥−–’\xa0\u202f\u2009", "0123456789.,%-+()$¥--'   ", strict=True)
+)
+_TO_PLAIN = str.maketrans(_LOOKALIKES)
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def _pattern(decimal: str) -> str:
+    group = re.escape(_OTHER_MARK[decimal])
+    indian = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if decimal == "." else ""
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:(?:{group}[0-9]{{3}})+|(?:[ '][0-9]{{3}})+){indian})"
+    mark = re.escape(decimal)
+    digits = rf"(?:{whole}(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:[eE][-+]?[0-9]{{1,3}})?"
+    before, after = rf"(?:{_CURRENCY} *)?", rf"(?: ?(?:%|{_CURRENCY}))?"
+    signed = rf"[-+] ?{before}{digits}{after}|{before}(?:[-+]?{digits}|{digits}-){after}"
+    return rf"^(?:{signed}|{before}\({before}{digits}{after}\){after})$"
+
+
+_PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
+_COMPILED = {mark: re.compile(pattern) for mark, pattern in _PATTERNS.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    values: Array
+    """NaN where a cell is missing or is no number."""
+    changes: dict[str, int]
+    """How many cells needed each step, by the step's description."""
+    units: tuple[str, ...] = ()
+    """The currencies, percent sign or unit found, the commonest first."""
+
+
+def _marks(cell: str) -> list[str]:
+    """The decimal marks under which a cell is a number."""
+    plain = cell if cell.isascii() else cell.translate(_TO_PLAIN)
+    return [mark for mark, pattern in _COMPILED.items() if len(cell) < 400 and pattern.match(plain)]
+
+
+def is_number(cell: str) -> bool:
+    return bool(_COMPILED["."].match(cell[:400]) or _marks(cell))
+
+
+def find_unit(cells: list[str]) -> str:
+    """The unit written after most of these numbers, as in "12 kg"."""
+    found = [_UNIT.fullmatch(cell) for cell in cells if len(cell) < 50 and not is_number(cell)]
+    units = Counter(match[2] or match[3] for match in found if match and is_number(match[1]))
+    return next((unit for unit, times in units.most_common(1) if times > 0.8 * len(cells)), "")
+
+
+def to_plain(cells: Cells, unit: str) -> Cells:
+    """Without the unit, and with ordinary digits, signs and spaces."""
+    if unit and unit != "%" and not re.fullmatch(_CURRENCY, unit):
+        cells = pc.replace_substring_regex(cells, rf" ?\Q{unit}\E$", "")
+    if not (text := content(cells)).isascii():
+        for odd, plain in _LOOKALIKES.items():
+            if odd.encode() in text:
+                cells = pc.replace_substring(cells, odd, plain)
+    return cells
+
+
+def find_decimal(cells: Cells, some: list[str]) -> tuple[str | None, str | None]:
+    """The decimal mark that plain cells prove, or else a cell, like 1,234, that can be read in two ways."""
+    text = content(cells)
+    present = [mark for mark in _OTHER_MARK if mark.encode() in text]
+    if not present:
+        return None, None
+    if len(present) == 1 and any(_marks(cell) == present for cell in some):
+        return present[0], None
+    point, comma = (matches(cells, pattern) for pattern in _PATTERNS.values())
+    if (point != comma).any():
+        return "." if point.sum() >= comma.sum() else ",", None
+    open_cells = np.flatnonzero(point & matches(cells, "[0-9][.,][0-9]"))
+    return None, cells[open_cells[0]].as_py() if len(open_cells) else None
+
+
+def guess_decimal(cells: Cells, example: str, separator: str | None) -> str:
+    """The likelier reading of a column whose marks all have three digits after them."""
+    mark = "," if "," in example else "."
+    if separator != ";":
+        return "."
+    return _OTHER_MARK[mark] if matches(cells, "^[0-9]{3}$").any() else mark
+
+
+def parse_numbers(cells: Cells, decimal: str, percent: bool = False) -> Numbers:
+    """Read plain cells. `decimal` settles those that can be read in two ways; the others speak for themselves.
+
+    7% is 0.07, as in a spreadsheet. Among percentages, or if `percent` says so, a bare 7 is 7% too.
+    """
+    text = content(cells)
+    if not percent and not text.translate(None, b"0123456789-+eE" + decimal.encode()):
+        with suppress(pa.ArrowInvalid):
+            commas = text.count(b",") if decimal == "," else 0
+            values = _cast(pc.replace_substring(cells, ",", ".") if commas else cells)
+            return Numbers(values, {"Read a decimal comma": commas})
+
+    values = np.full(len(cells), np.nan)
+    changes: Counter[str] = Counter()
+    for mark in (decimal, _OTHER_MARK[decimal]):
+        fits = matches(cells, _PATTERNS[mark]) & np.isnan(values)
+        if fits.any():
+            values[fits] = _convert(cells.filter(pa.array(fits)), mark, changes)
+    if not text.translate(None, b"0123456789-+eE.,() '"):
+        units: tuple[str, ...] = ()
+    else:
+        units = _units(without(cells, np.isnan(values)))
+    if percent or "%" in units:
+        signed = flags(pc.match_substring(cells, "%"))
+        if percent or signed.sum() > np.isfinite(values).sum() / 2:
+            bare = ~signed & (np.abs(values) > 1)
+            values[bare] /= 100
+            changes["Took a number without a percent sign for a percentage too"] = int(bare.sum())
+    return Numbers(values, changes, units)
+
+
+def _cast(cells: Cells) -> Array:
+    return np.asarray(cells.cast(pa.float64()).to_numpy(zero_copy_only=False))
+
+
+def _convert(cells: Cells, decimal: str, changes: Counter[str]) -> Array:
+    """Read cells that all fit the pattern for `decimal`, and count what that took."""
+    text = content(cells)
+
+    def tally(change: str, clues: str, pattern: str) -> Array:
+        if not any(clue.encode() in text for clue in clues):
+            return np.zeros(len(cells), bool)
+        found = matches(cells, pattern)
+        changes[change] += int(found.sum())
+        return found
+
+    groups = _OTHER_MARK[decimal] + " '"
+    tally("Removed thousands separators", groups, f"[0-9][{groups}][0-9]")
+    tally("Read a decimal comma", "," if decimal == "," else "", ",")
+    tally("Removed a currency sign", _CURRENCY_LETTERS, _CURRENCY)
+    tally("Read brackets or a closing minus as negative", "(-", r"\(|[0-9.,]-(?:[^0-9]|$)")
+    percent = tally("Read a percentage as a fraction (7% is 0.07)", "%", "%")
+    negative = matches(cells, r"\(|(?:^|[^eE])-")
+
+    digits = pc.utf8_trim(cells, _CURRENCY_LETTERS + "%()+- ")
+    for old, new in [*((group, "") for group in groups), (decimal, ".")]:
+        if old != new and old.encode() in text:
+            digits = pc.replace_substring(digits, old, new)
+    if percent.any():  # moving the point is exact, where dividing by 100 is not
+        shifts = percent & ~matches(digits, "[eE]")
+        digits = pc.if_else(pa.array(shifts), pc.binary_join_element_wise(digits, "e-2", ""), digits)
+        percent &= ~shifts
+    return _cast(digits) * np.where(negative, -1, 1) / np.where(percent, 100, 1)
+
+
+def _units(cells: Cells) -> tuple[str, ...]:
+    """Each currency or percent sign in these numbers, the commonest first."""
+    found: dict[str, int] = {}
+    marked = cells.filter(pa.array(matches(cells, f"%|{_CURRENCY}")))
+    while len(marked):
+        unit = re.findall(f"%|{_CURRENCY}", sample(marked, 1)[0])[0]
+        same = flags(pc.match_substring(marked, unit))
+        found[unit] = int(same.sum())
+        marked = marked.filter(pa.array(~same))
+    return tuple(sorted(found, key=lambda unit: -found[unit]))

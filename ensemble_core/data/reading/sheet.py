@@ -1,0 +1,67 @@
+"""What every format is turned into before its columns get their kinds."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ensemble_core.arrays import Array
+from ensemble_core.data.reading.cells import PADDING, Cells
+from ensemble_core.data.reading.wording import count, listed, quote
+from ensemble_core.data.table import Format, ReadOptions
+from ensemble_core.notices import Notice
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Named columns of data rows: text as it was typed, or values as the file stored them."""
+
+    format: Format
+    names: tuple[str, ...]
+    columns: tuple[Cells, ...]
+    lines: Array
+    """Where each row is in the file, counted from 1."""
+    reading: ReadOptions
+    notices: tuple[Notice, ...] = ()
+    sheets: tuple[str, ...] = ()
+
+
+def line_noun(format: Format) -> str:
+    return "line" if format in ("text", "arff") else "row"
+
+
+def tidy_name(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.strip(PADDING).splitlines()))
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in letter case and spacing."""
+    return " ".join(tidy_name(name).casefold().replace("_", " ").split())
+
+
+def name_columns(header: Sequence[str]) -> tuple[tuple[str, ...], list[Notice]]:
+    """Give every column a name of its own. A name that is already unique is never changed."""
+    tidied = [tidy_name(name) for name in header]
+    taken = set(tidied)
+    copies: dict[str, int] = {}
+    names, renamed = [], {}
+    for position, name in enumerate(tidied, 1):
+        if name and name not in copies:
+            copies[name] = 1
+            names.append(name)
+            continue
+        stem = new = name or f"column_{position}"
+        while new in taken:
+            copies[stem] = copies.get(stem, 1) + 1
+            new = f"{stem}_{copies[stem]}"
+        taken.add(new)
+        names.append(new)
+        renamed[new] = f"{quote(new)} ({f'another {quote(name)}' if name else 'no name'})"
+
+    notices = []
+    if trimmed := tuple(new for new, old in zip(names, header, strict=True) if old != old.strip(PADDING)):
+        message = f"Removed the spaces around {count(len(trimmed), 'column name')}."
+        notices.append(Notice("spaces", message, trimmed))
+    if renamed:
+        message = f"Gave {count(len(renamed), 'column')} a new name: {listed(list(renamed.values()))}."
+        notices.append(Notice("renamed", message, tuple(renamed)))
+    return tuple(names), notices

@@ -1,0 +1,117 @@
+"""Excel workbooks."""
+
+import io
+import zipfile
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from ensemble_core.data.reading.cells import Cells, spell
+from ensemble_core.data.reading.grid import grid_of
+from ensemble_core.data.reading.header import Expected
+from ensemble_core.data.reading.layout import lay_out
+from ensemble_core.data.reading.limits import check_shape, check_unpacked_size
+from ensemble_core.data.reading.sheet import Sheet
+from ensemble_core.data.reading.wording import count, quote, quoted
+from ensemble_core.data.table import ReadOptions
+from ensemble_core.errors import InputError
+from ensemble_core.notices import Notice, Remedy
+
+
+def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) -> Sheet:
+    try:
+        if data.startswith(b"PK"):
+            _check_archive(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
+        names = tuple(tab.name for tab in tabs)
+        visible = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
+        page, notices = _choose(book, names, visible, options.sheet, expected)
+        check_shape(page.height, page.width)
+        top, left = page.start or (0, 0)
+        values = page.to_python()
+        notices += _fill_merged(values, page.merged_cell_ranges or [], top, left)
+    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except PasswordError:
+        raise InputError("The workbook has a password. Save a copy without one, and open that.") from None
+    except BaseException:  # a damaged file can make the Rust reader panic, which is no Exception
+        raise InputError(
+            "The file is a damaged workbook, or an archive or document of another kind. "
+            "Unpack it if it is an archive, or save the table again as Excel or CSV."
+        ) from None
+
+    rows = [[_spell(value, options.decimal) for value in row] for row in values]
+    grid = grid_of("excel", rows, range(top + 1, top + len(rows) + 1), page.width)
+    sheet, kept = lay_out(grid, replace(options, sheet=page.name), expected)
+    body = [values[line - top - 1] for line in sheet.lines]
+    columns = [_stored([row[place] for row in body], text) for place, text in zip(kept, sheet.columns, strict=True)]
+    return replace(sheet, columns=tuple(columns), notices=(*notices, *sheet.notices), sheets=names)
+
+
+def _check_archive(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_unpacked_size(sum(entry.file_size for entry in archive.infolist()))
+        if archive.testzip():  # also fails a part that is larger than it claims
+            raise zipfile.BadZipFile
+
+
+def _choose(
+    book: CalamineWorkbook,
+    names: tuple[str, ...],
+    visible: list[str],
+    choice: str | None,
+    expected: Expected | None,
+) -> tuple[CalamineSheet, list[Notice]]:
+    """The first sheet that is not a mere cover for a much larger one."""
+    if choice is not None:
+        if choice not in names:
+            raise InputError(f"The workbook has no sheet {quote(choice)}. Choose from {quoted(names, 30)}.")
+        return book.get_sheet_by_name(choice), []
+    pages = [page for page in map(book.get_sheet_by_name, visible or names) if page.height]
+    if not pages:
+        raise InputError("The workbook is empty. Choose a file that holds a table.")
+    largest = max(page.height * page.width for page in pages)
+    page = next(page for page in pages if page.height * page.width >= largest / 4)
+    if expected and not _has_columns(page, expected):
+        page = next((other for other in pages if _has_columns(other, expected)), page)
+    if not (others := [other.name for other in pages if other is not page]):
+        return page, []
+    message = f"Read the sheet {quote(page.name)}. The workbook also has something on {quoted(others)}."
+    remedies = tuple(Remedy(f"Read {quote(other)}", {"sheet": other}) for other in others[:3])
+    return page, [Notice("sheet", message, remedies=remedies)]
+
+
+def _has_columns(page: CalamineSheet, expected: Expected) -> bool:
+    return any(expected.is_header(map(spell, row)) for row in page.to_python(nrows=20))
+
+
+def _fill_merged(values: list[list[Any]], ranges: list[Any], top: int, left: int) -> list[Notice]:
+    """A cell merged down a column is shown on all its rows, but stored only on the first."""
+    filled = 0
+    for (first, column), (last, last_column) in ranges:
+        if column == last_column and first >= top and 0 <= column - left < len(values[0]):
+            for row in values[first - top + 1 : last - top + 1]:
+                row[column - left] = values[first - top][column - left]
+                filled += 1
+    message = f"Repeated the value of merged cells on each of their rows, in {count(filled, 'cell')}."
+    return [Notice("reading", message)] if filled else []
+
+
+def _spell(value: object, decimal: str | None) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return spell(value).replace(".", decimal) if decimal and isinstance(value, float) else spell(value)
+
+
+def _stored(values: list[Any], text: Cells) -> Cells:
+    """A column of true numbers as such, since no decimal mark applies to them; any other as its text."""
+    if not all(type(value) in (int, float) or value == "" for value in values):
+        return text
+    numbers = pa.array([None if value == "" else float(value) for value in values], pa.float64())
+    try:
+        return numbers.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return numbers
