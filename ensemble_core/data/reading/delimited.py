@@ -20,7 +20,7 @@ from ensemble_core.data.reading.cells import PADDING, content
 from ensemble_core.data.reading.grid import Grid, grid_of
 from ensemble_core.data.reading.header import HEAD_ROWS, Expected
 from ensemble_core.data.reading.layout import lay_out
-from ensemble_core.data.reading.limits import check_shape
+from ensemble_core.data.reading.limits import MAX_BYTES, check_shape
 from ensemble_core.data.reading.numbers import is_number
 from ensemble_core.data.reading.sheet import Sheet, name_key
 from ensemble_core.data.table import SEPARATORS, ReadOptions
@@ -35,7 +35,7 @@ _STRAY_SEPARATOR = re.compile(r"[\t;|]|,(?! )")
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8 with one kind of line end, and the encoding that it was in."""
-    encoding = encoding or chardet.detect(data, prefer_superset=True, max_bytes=len(data))["encoding"] or "utf-8"
+    encoding = encoding or chardet.detect(data, prefer_superset=True, max_bytes=MAX_BYTES)["encoding"] or "utf-8"
     if encoding == "Windows-1252" and data.isascii():
         encoding = "utf-8"  # both read it alike, and this is the name that people expect
     try:

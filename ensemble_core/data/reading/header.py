@@ -16,6 +16,7 @@ from ensemble_core.data.reading.sheet import line_noun, name_key
 from ensemble_core.data.table import Table
 from ensemble_core.errors import InputError
 
+EMPTY = "The file is empty. Choose a file that holds a table."
 HEAD_ROWS = 100
 _HEAD_COLUMNS = 60
 
@@ -57,7 +58,7 @@ def holds_values(cells: Sequence[str]) -> bool:
 def find_top(grid: Grid, header_row: int | None, expected: Expected | None) -> Top:
     used = np.flatnonzero(grid.filled)
     if not len(used):
-        raise InputError("The file is empty. Choose a file that holds a table.")
+        raise InputError(EMPTY)
     if header_row:
         if not len(found := used[grid.lines[used] == header_row]):
             noun = line_noun(grid.format)

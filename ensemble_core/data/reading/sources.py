@@ -8,7 +8,7 @@ import pandas as pd
 
 from ensemble_core.data.reading.arff import is_arff, read_arff
 from ensemble_core.data.reading.delimited import read_delimited, to_utf8
-from ensemble_core.data.reading.header import Expected
+from ensemble_core.data.reading.header import EMPTY, Expected
 from ensemble_core.data.reading.limits import MAX_BYTES, check_size
 from ensemble_core.data.reading.sheet import Sheet
 from ensemble_core.data.reading.stored import read_frame, read_parquet
@@ -46,8 +46,8 @@ def open_sheet(source: Source, options: ReadOptions, expected: Expected | None =
         if start.match(data):
             raise InputError(f"The file is {other}. Save its table as CSV or Excel, and open that.")
     data, encoding = to_utf8(data, options.encoding)
-    if not data or data.isspace():
-        raise InputError("The file is empty. Choose a file that holds a table.")
+    if not data:
+        raise InputError(EMPTY)
     options = replace(options, encoding=encoding)
     return read_arff(data, options) if is_arff(data) else read_delimited(data, options, expected)
 

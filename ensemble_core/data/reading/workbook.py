@@ -3,6 +3,7 @@
 import io
 import zipfile
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -66,11 +67,12 @@ def _choose(
     expected: Expected | None,
 ) -> tuple[CalamineSheet, list[Notice]]:
     """The first sheet that is not a mere cover for a much larger one."""
+    load = partial(book.get_sheet_by_name, load_merged_cells=True)
     if choice is not None:
         if choice not in names:
             raise InputError(f"The workbook has no sheet {quote(choice)}. Choose from {quoted(names, 30)}.")
-        return book.get_sheet_by_name(choice), []
-    pages = [page for page in map(book.get_sheet_by_name, visible or names) if page.height]
+        return load(choice), []
+    pages = [page for page in map(load, visible or names) if page.height]
     if not pages:
         raise InputError("The workbook is empty. Choose a file that holds a table.")
     largest = max(page.height * page.width for page in pages)
