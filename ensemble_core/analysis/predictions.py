@@ -12,7 +12,7 @@ from ensemble_core.analysis.cutoff import decide, stated
 from ensemble_core.analysis.mistakes import side_by_side
 from ensemble_core.analysis.verdict import open_doubts, verdict
 from ensemble_core.arrays import Array
-from ensemble_core.data import reading
+from ensemble_core.data.reading import read_like
 from ensemble_core.data.schema import matrix
 from ensemble_core.data.splits import Part
 from ensemble_core.data.table import ReadOptions, Table
@@ -82,7 +82,7 @@ def method_to_use(study: Study, id: str | None = None, metric: Metric | None = N
 def read_new(
     task: Task, source: pd.DataFrame | str | Path | bytes, options: ReadOptions = ReadOptions(), name: str = ""
 ) -> NewRows:
-    table, cells = reading.read_like(source, task.table, task.used, options, name=name)
+    table, cells = read_like(source, task.table, task.used, options, name=name)
     x, unseen = matrix(table.frame, task.features)
     notes = []
     if unseen:
