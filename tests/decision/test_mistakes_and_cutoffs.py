@@ -15,7 +15,7 @@ def test_confusion_and_class_scores_are_scikit_learns():
     method = study.method("tree")
     y, called = study.task.y, study.held_out(method).argmax(1)
     assert np.array_equal(confusion_of(study, method), metrics.confusion_matrix(y, called))
-    expected = np.transpose(metrics.precision_recall_fscore_support(y, called))
+    expected = np.transpose(metrics.precision_recall_fscore_support(y, called, average=None))
     assert np.allclose(class_scores(study, method)[["precision", "recall", "f1", "rows"]], expected)
 
 

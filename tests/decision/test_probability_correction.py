@@ -72,7 +72,7 @@ def test_a_folds_own_labels_cannot_reach_its_corrected_probabilities():
 def test_the_bands_are_scikit_learns():
     odds, y = drawn(1000, 0)
     bands = reliability(y, two(expit(odds)), 1)
-    assert np.allclose([bands.happened, bands.said], calibration_curve(y, expit(odds), n_bins=10))
+    assert np.allclose([bands.happened, bands.said], calibration_curve(y, expit(odds), n_bins=10, strategy="uniform"))
 
 
 @pytest.mark.parametrize(
