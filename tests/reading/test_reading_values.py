@@ -154,3 +154,14 @@ def test_new_rows_need_no_header_if_the_known_ones_had_none():
     known = read_table(b"1.5,a,red\n2.5,b,blue\n3.5,a,red\n")
     table, _ = read_like(b"7,red\n", known, ["column_1", "column_3"])
     assert table.frame.to_dict("records") == [{"column_1": 7, "column_3": "red"}]
+
+
+def test_a_long_column_is_an_identifier_only_if_its_values_do_not_recur():
+    frame = pd.DataFrame({"once": np.arange(60_000), "twice": np.arange(60_000) // 2}).astype("str") + "x"
+    assert [column.kind for column in read_table(frame).columns] == ["identifier", "category"]
+
+
+def test_day_numbers_are_offered_as_dates_and_salaries_are_not():
+    days = [str(45322 + 9 * n) for n in range(6)]
+    assert read(days, **read(days).notices[0].remedies[0].changes).frame["x"][0] == pd.Timestamp(2024, 1, 31)
+    assert read([str(30_000 + 7_000 * n) for n in range(6)]).notices == ()

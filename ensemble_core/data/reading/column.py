@@ -1,6 +1,5 @@
 """Decide what one column holds, and read it as that."""
 
-import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -22,7 +21,6 @@ from ensemble_core.data.table import Column, Kind
 from ensemble_core.notices import Notice, Remedy
 
 _INFINITE = frozenset({"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞"})
-_DATE_NAME = re.compile(r"(?<![a-z])date|date$|datum|fecha|дата|日期|日付", re.IGNORECASE)
 _FEW_VALUES = 10
 
 
@@ -138,11 +136,10 @@ class ColumnReader:
                 self.changes[f"Read {quote(marker)} as missing"] += int(marked.sum())
                 gone |= marked
         values = np.where(gone, np.nan, values) if gone.any() else values
-        if _DATE_NAME.search(self.name) and not self.hints.known and self.name not in self.sheet.reading.kinds:
-            some = values[~np.isnan(values)][:1000]
-            if len(some) and some.min() > 20_000 and not np.isnat(dates.dates_from_numbers(some)).any():
-                message = f"{quote(self.name)} was read as numbers, but these could stand for dates."
-                self.notices.append(Notice("dates", message, (self.name,), (self._remedy("date"),)))
+        chosen = self.hints.known or self.name in self.sheet.reading.kinds
+        if not chosen and dates.could_be_dates(self.name, values):
+            message = f"{quote(self.name)} was read as numbers, but these could stand for dates."
+            self.notices.append(Notice("dates", message, (self.name,), (self._remedy("date"),)))
         return values
 
     def _dates(self, text: Cells, some: list[str], forced: bool) -> Array | None:
@@ -206,6 +203,8 @@ class ColumnReader:
         return True
 
     def _labels(self, text: Cells, kind: Kind | None) -> tuple[Kind, Any]:
+        if kind is None and (some := labels.sample_if_unique(text)) is not None:
+            return labels.kind_of_labels(some, len(some)), labels.to_strings(text)
         found, codes = labels.find_labels(text)
         kind = kind or labels.kind_of_labels(found, len(text) - text.null_count)
         if kind != "category":
@@ -251,18 +250,17 @@ def other_order(day_first: bool | None) -> Remedy:
 
 def _are_codes(text: Cells, values: Array) -> bool:
     """Whole numbers are codes if a number would lose some of their digits: 007, or a card number."""
-    content = cell.content(text)
-    if b"." in content[:200] and (values % 1 > 0).any():
+    if _has_fractions(values[:100]):
         return False
-    bounds = cell.offsets(text)
-    sizes = np.diff(bounds)
-    firsts = np.frombuffer(content + b" ", np.uint8)[bounds[:-1] - bounds[0]]
-    suspects = ((firsts == ord("0")) & (sizes > 1) & ~np.isnan(values)) | (np.abs(values) >= 2**53)
-    return bool(
-        suspects.any()
-        and not (values % 1 > 0).any()
-        and cell.matches(text.filter(pa.array(suspects)), "^(?:[0-9]+|[0-9]+[eE][0-9]+)$").any()
-    )
+    suspects = cell.flags(pc.starts_with(text, "0")) & (cell.lengths(text) > 1)
+    suspects |= np.abs(values) >= 2**53
+    if not suspects.any() or _has_fractions(values):
+        return False
+    return bool(cell.matches(text.filter(pa.array(suspects)), "^[0-9]+(?:[eE][0-9]+)?$").any())
+
+
+def _has_fractions(values: Array) -> bool:
+    return bool((values > np.floor(values)).any())
 
 
 def _are_slips(values: Array, words: int, different: int) -> bool:

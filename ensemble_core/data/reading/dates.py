@@ -57,6 +57,7 @@ _CLOCK = re.compile(
     r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zh>\d\d):?(?P<zm>\d\d)?)?",
     re.IGNORECASE,
 )
+_DATE_NAME = re.compile(r"(?<![a-z])date|date$|datum|fecha|дата|日期|日付", re.IGNORECASE)
 _EPOCH = date(1970, 1, 1).toordinal()
 _NO_DATE = np.datetime64("NaT", "us")
 
@@ -161,6 +162,15 @@ def guess_day_first(cells: Cells, dates: Dates, european: bool) -> bool:
         if (days == days.astype("datetime64[M]")).all() and len(np.unique(days.astype("datetime64[Y]"))) > 1:
             return day_first
     return european
+
+
+def could_be_dates(name: str, values: Array) -> bool:
+    """Whether numbers may be a spreadsheet's day counts or like 20240131, by their name or their narrow range."""
+    some = values[:1000][~np.isnan(values[:1000])]
+    if not len(some) or some.min() < 20_000 or np.isnat(dates_from_numbers(some)).any():
+        return False
+    recent = some.min() > 1e7 or (some.min() > 40_000 and some.max() < 48_000 and not (some % 1).any())
+    return bool(_DATE_NAME.search(name) or (recent and len(np.unique(some)) >= 5))
 
 
 def dates_from_numbers(values: Array) -> Array:

@@ -17,6 +17,7 @@ from ensemble_core.data.table import Kind
 _ANSWERS = frozenset({"true", "false", "yes", "no"})
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[-+][0-9]{1,3})?")
 _DIGITS = re.compile(r"([0-9]{1,18})")
+_STR = pd.StringDtype("pyarrow", na_value=np.nan)
 _MOST_TO_ORDER = 20_000
 """Nobody reads a longer list of labels, so it gets the quicker alphabetical order."""
 
@@ -32,6 +33,18 @@ def find_labels(cells: Cells) -> tuple[Cells, Array]:
 def relabel(new: Sequence[str], codes: Array) -> tuple[Cells, Array]:
     labels, moved = distinct(from_strings(new))
     return labels, np.append(moved, -1)[codes]
+
+
+def sample_if_unique(cells: Cells) -> Cells | None:
+    """A sample that shows a long column to be nearly unique, which spares hashing all of it.
+
+    If a tenth of the cells repeated others, a sample of this size would hold about 40 equal pairs.
+    """
+    if len(cells) < 50_000 or cells.null_count:
+        return None
+    rows = np.random.default_rng(0).choice(len(cells), int(20 * len(cells) ** 0.5), replace=False)
+    some = cells.take(rows)
+    return some if len(some.unique()) == len(some) else None
 
 
 def kind_of_labels(labels: Cells, filled: int) -> Kind:
@@ -108,8 +121,9 @@ def to_categorical(labels: Cells, codes: Array) -> pd.Categorical:
         keys = [_natural(label) for label in labels.to_pylist()]
         order = np.array(sorted(range(len(keys)), key=keys.__getitem__), int)
     ranks = np.append(np.argsort(order), -1).astype(np.int32)
-    return pd.Categorical.from_codes(ranks[codes], pd.Index(to_strings(labels.take(order))), validate=False)
+    dtype = pd.CategoricalDtype(pd.Index(to_strings(labels.take(order)), copy=False))
+    return pd.Categorical.from_codes(ranks[codes], dtype=dtype, validate=False)
 
 
 def to_strings(cells: Cells) -> pd.api.extensions.ExtensionArray:
-    return pd.array(cells, dtype="str")
+    return pd.arrays.ArrowStringArray(cells, dtype=_STR)

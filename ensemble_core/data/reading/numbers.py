@@ -163,7 +163,7 @@ def _convert(cells: Cells, decimal: str, changes: Counter[str]) -> Array:
         shifts = percent & ~matches(digits, "[eE]")
         digits = pc.if_else(pa.array(shifts), pc.binary_join_element_wise(digits, "e-2", ""), digits)
         percent &= ~shifts
-    return _cast(digits) * np.where(negative, -1, 1) / np.where(percent, 100, 1)
+    return np.asarray(_cast(digits) * np.where(negative, -1, 1) / np.where(percent, 100, 1))
 
 
 def _units(cells: Cells) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ from ensemble_core.data.reading.workbook import read_workbook
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.errors import InputError
 
-Source = bytes | str | Path | pd.DataFrame
+Source: TypeAlias = bytes | str | Path | pd.DataFrame
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
