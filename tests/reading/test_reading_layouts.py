@@ -169,3 +169,13 @@ def test_a_workbook_is_measured_before_it_is_unpacked():
         archive.infolist()[0].file_size = limits.MAX_UNPACKED_BYTES + 1
     with pytest.raises(InputError, match="2 GB"):
         read_table(file.getvalue())
+
+
+def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        page = book.add_worksheet()
+        page.write(0, 0, "size")
+        page.write(1_000_000, 16_000, "x")
+    with pytest.raises(InputError, match="100 million cells"):
+        read_table(file.getvalue())

@@ -50,7 +50,8 @@ def offsets(cells: Cells) -> Array:
 
 
 def lengths(cells: Cells) -> Array:
-    return np.diff(offsets(cells))
+    bounds = offsets(cells)
+    return bounds[1:] - bounds[:-1]
 
 
 def content(cells: Cells) -> bytes:
@@ -81,10 +82,10 @@ def without(cells: Cells, mask: Array) -> Cells:
     return pc.if_else(pa.array(mask), _NULL, cells) if mask.any() else cells
 
 
-def sample(cells: Cells, size: int = 24) -> list[str]:
-    """Some filled cells, from all over the column."""
+def sample(cells: Cells, size: int = 16) -> list[str]:
+    """Some different filled cells, from all over the column."""
     filled = cells.drop_null() if cells.null_count else cells
-    return [filled[row].as_py() for row in range(0, len(filled), len(filled) // size + 1)]
+    return list(dict.fromkeys(filled[row].as_py() for row in range(0, len(filled), len(filled) // size + 1)))
 
 
 def distinct(cells: Cells) -> tuple[Cells, Array]:

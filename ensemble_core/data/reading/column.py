@@ -101,7 +101,7 @@ class ColumnReader:
         some = [value for value in some if not cell.is_marker(value)]
         unit = known.unit if known else ""
         if not known and sum(map(numbers.is_number, some[:8])) < len(some[:8]) / 2:
-            unit = numbers.find_unit(some) if forced or len(set(some)) >= 5 else ""
+            unit = numbers.find_unit(some) if forced or len(some) >= 5 else ""
             if not (unit or forced) and sum(map(numbers.is_number, some)) < len(some) / 3:
                 return None
         plain = numbers.to_plain(text, unit)

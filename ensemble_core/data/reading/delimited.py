@@ -40,7 +40,8 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         found = chardet.detect(data, prefer_superset=not data.isascii(), max_bytes=MAX_BYTES)["encoding"]
         encoding = "utf-8" if found is None or found == "ascii" else found
     try:
-        text = data.decode(encoding).removeprefix("\ufeff").encode()
+        ready = encoding == "utf-8" and data.isascii()
+        text = data if ready else data.decode(encoding).removeprefix("\ufeff").encode()
         return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text, encoding
     except LookupError:
         raise InputError(f"There is no text encoding called {encoding!r}. Try utf-8 or cp1252.") from None
@@ -176,8 +177,11 @@ def _split_with_arrow(text: bytes, separator: str, usual: int, width: int, line_
         pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
     )
     blank = pa.repeat("", table.num_rows)
-    columns = [column.combine_chunks() for column in table.columns] + [blank] * (width + 1 - usual)
+    columns = table.columns
     del table
+    for position in range(usual):  # one at a time, so that each reuses the memory of those before
+        columns[position] = columns[position].combine_chunks()
+    columns += [blank] * (width + 1 - usual)
     size = len(blank) + len(others)
     fields = np.full(size, usual)
     if others:

@@ -107,10 +107,14 @@ def parse_numbers(cells: Cells, decimal: str, percent: bool = False) -> Numbers:
     7% is 0.07, as in a spreadsheet. Among percentages, or if `percent` says so, a bare 7 is 7% too.
     """
     text = content(cells)
-    if not percent and not text.translate(None, b"0123456789-+eE" + decimal.encode()):
+    # Arrow would also take "nan" and "inf", and a point where that groups thousands.
+    if not percent and not any(odd in text for odd in (b"n", b"N", b"a", b"%", _OTHER_MARK[decimal].encode())):
         with suppress(pa.ArrowInvalid):
             commas = text.count(b",") if decimal == "," else 0
-            values = _cast(pc.replace_substring(cells, ",", ".") if commas else cells)
+            plain = pc.replace_substring(cells, ",", ".") if commas else cells
+            if len(plain) > 10_000:
+                _cast(plain[:100])  # a cast that fails is slow, so try a few cells first
+            values = _cast(plain)
             return Numbers(values, {"Read a decimal comma": commas})
 
     values = np.full(len(cells), np.nan)

@@ -38,10 +38,15 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) 
         raise
     except PasswordError:
         raise InputError("The workbook has a password. Save a copy without one, and open that.") from None
-    except BaseException:  # a damaged file can make the Rust reader panic, which is no Exception
+    except BaseException as error:  # a damaged file can make the Rust reader panic, which is no Exception
+        if "Cell limit" in str(error):
+            raise InputError(
+                "A sheet spans more than the limit of 100 million cells, perhaps because of one stray cell far "
+                "from the table. Copy the table alone to a new file, and open that."
+            ) from None
         raise InputError(
             "The file is a damaged workbook, or an archive or document of another kind. "
-            "Unpack it if it is an archive, or save the table again as Excel or CSV."
+            "Unpack it if it is an archive, or copy the table alone to a new Excel or CSV file."
         ) from None
 
     rows = [[_spell(value, options.decimal) for value in row] for row in values]
