@@ -1,8 +1,11 @@
 """Where fits run. This module imports little, so that workers can start while the file is being read."""
 
 import contextlib
+import gc
 import os
 import shutil
+import signal
+import sys
 import tempfile
 import threading
 import time
@@ -158,24 +161,28 @@ class ProcessWorker:
 
 
 def _begin(parent: int, folder: str) -> None:
-    import gc
-    import signal
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends its workers
     threading.Thread(target=_follow, args=(parent, folder), daemon=True).start()
     gc.disable()  # importing makes many objects and no garbage
+    sys.modules["pandas"] = None  # type: ignore[assignment]  # the libraries would load it, and no fit needs it
     _load_libraries()
+    del sys.modules["pandas"]
     gc.freeze()
     gc.enable()
 
 
 def _load_libraries() -> None:
+    """Ahead of the first fit, so that its time is only its own."""
     import sklearn.linear_model
     import sklearn.naive_bayes
     import sklearn.neighbors
     import sklearn.tree  # noqa: F401
 
     import ensemble_core.engine.execute  # noqa: F401
+    from ensemble_core.methods import native
+
+    for name in ("xgboost", "lightgbm", "daal4py"):
+        native.load(name)
 
 
 def _follow(parent: int, folder: str) -> None:

@@ -40,6 +40,7 @@ class Adapted(Model):
 
 def adapt(estimator: Any, training: Training, view: View = "scaled") -> Adapted:
     """Fit the estimator. A number target is standardised, so that settings mean the same in any unit."""
+    from scipy.linalg import LinAlgWarning
     from sklearn.exceptions import ConvergenceWarning
 
     matrix, y, weights = getattr(training.x, view), training.y, training.weights
@@ -49,6 +50,7 @@ def adapt(estimator: Any, training: Training, view: View = "scaled") -> Adapted:
     keywords = {} if weights is None else {"sample_weight": weights}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.simplefilter("ignore", LinAlgWarning)  # the solver says that it falls back to another
         warnings.filterwarnings("ignore", "The number of unique classes")
         estimator.fit(matrix, y if training.classes else (y - centre) / scale, **keywords)
     return Adapted(estimator, view, training.classes, centre, scale)

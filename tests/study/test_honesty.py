@@ -141,7 +141,7 @@ def prepared(estimator):
 
 def test_scores_agree_with_scikit_learn_on_the_same_folds():
     for classes, id, estimator, scoring, name in (
-        (3, "linear", LogisticRegression(max_iter=500), "neg_log_loss", "log_loss"),
+        (3, "linear", LogisticRegression(max_iter=500, tol=1e-8), "neg_log_loss", "log_loss"),
         (3, "knn", KNeighborsClassifier(), "accuracy", "accuracy"),
         (0, "linear", Ridge(), "neg_root_mean_squared_error", "rmse"),
     ):
@@ -157,7 +157,7 @@ def test_stacking_and_voting_agree_with_scikit_learn(classes):
     frame = made.table(classes, messy=False)
     study = compare(frame, "y", "linear,knn,naive_bayes,stacking,voting", scores_only=True, workers=0).study
     x, y, folds = frame.drop(columns="y").to_numpy(), study.task.y, study.splits.folds(0)
-    learners = (LogisticRegression(max_iter=500), KNeighborsClassifier(), GaussianNB())
+    learners = (LogisticRegression(max_iter=500, tol=1e-8), KNeighborsClassifier(), GaussianNB())
     bases = [(str(n), make_pipeline(StandardScaler(), learner)) for n, learner in enumerate(learners)]
     voted = cross_val_predict(
         VotingClassifier(bases, voting="soft"), x, y, cv=PredefinedSplit(folds), method="predict_proba"
@@ -165,7 +165,7 @@ def test_stacking_and_voting_agree_with_scikit_learn(classes):
     np.testing.assert_allclose(study.held_out(study.method("voting")), voted, atol=1e-3)
     for fold in range(5):
         train = folds != fold
-        stack = StackingClassifier(bases, cv=PredefinedSplit(folds[train])).fit(x[train], y[train])
+        stack = StackingClassifier(bases, learners[0], cv=PredefinedSplit(folds[train])).fit(x[train], y[train])
         ours = study.held_out(study.method("stacking"))[~train]
         np.testing.assert_allclose(ours, stack.predict_proba(x[~train]), atol=3e-3)
     assert sum(fit.method == study.method("knn") for fit in study.results) == 15

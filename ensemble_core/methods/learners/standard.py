@@ -27,7 +27,9 @@ def _fit_linear(method: Method, training: Training) -> Model:
 
     if not training.classes:
         return adapt(Ridge(alpha=method["penalty"]), training)
-    estimator = LogisticRegression(max_iter=500)
+    weights = training.x.scaled.shape[1] * (training.classes if training.classes > 2 else 1)
+    small = weights <= 100 and len(training) * weights**2 <= 2e7  # where Newton's few, costly steps are quicker
+    estimator = LogisticRegression(solver="newton-cholesky" if small else "lbfgs", max_iter=500)
     if hasattr(estimator, "alpha"):  # scikit-learn 1.10 replaces C with its inverse
         estimator.alpha = method["penalty"]
     else:
