@@ -42,7 +42,7 @@ def view(visitor: Any, name: str) -> float:
 
 
 def page(visitor: Any, title: str) -> float:
-    return felt(visitor, visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title))
+    return felt(visitor, visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True))
 
 
 def option(visitor: Any, key: str, name: str) -> float:

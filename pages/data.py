@@ -11,7 +11,7 @@ setup = space.setup
 if setup.table is None:
     if setup.problem:
         callout(f"{setup.name} could not be read. {setup.problem}", tone="error")
-        data.reading_form(space)
+        data.reading_form(setup, space.reread)
     sources(space)
     st.stop()
 
@@ -31,4 +31,4 @@ st.button(
 data.preview(space)
 data.columns_form(space)
 data.folds_form(space)
-data.reading_form(space)
+data.reading_form(setup, space.reread)

@@ -98,13 +98,12 @@ def odds_chart(study: Study, metric: Metric) -> Chart | None:
         "xaxis": {"tickformat": ".0%", "range": [0, 1]},
     }
     reading = (
-        f"The chance that {best} is really better than the runner-up, {others[0]}, is {percent(pairs.better[0, 1])}. "
-        f"“Practically equal” means within {number(pairs.margin)}. A finding needs 95% of a bar in one colour."
+        f"A lead can be real and still too small to matter: here, less than {number(pairs.margin)}. The chance that "
+        f"{best} leads the runner-up, {others[0]}, by more than that is {percent(pairs.better[0, 1])}, and that they "
+        f"are practically equal, {percent(pairs.equal[0, 1])}."
     )
     table = pd.DataFrame({"method": others} | {name: chances for name, (chances, _) in outcomes.items()})
-    return Chart(
-        "How likely is it that the leader is really better?", reading, style.figure(bars, "Chance", **layout), table
-    )
+    return Chart("Is the leader ahead by enough to matter?", reading, style.figure(bars, "Chance", **layout), table)
 
 
 def pairs_chart(study: Study, metric: Metric) -> Chart | None:

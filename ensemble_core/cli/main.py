@@ -118,6 +118,7 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--day-first", action=argparse.BooleanOptionalAction, help="01/02 is 1 February")
     group.add_argument("--missing", **_repeated("another way that the file says 'missing'", "TEXT"))
     group.add_argument("--kind", **_repeated("number, category, date, text or identifier", "COL=KIND"))
+    group.add_argument("--keep-notes", action="store_true", help="keep rows that look like units, totals or footers")
     group.add_argument("--merge-case", **_repeated("read yes and Yes as one label"))
     group.add_argument("--keep-case", **_repeated("read yes and Yes as two labels"))
 

@@ -28,6 +28,7 @@ def read_options(args: Namespace) -> ReadOptions:
         day_first=args.day_first,
         missing=tuple(args.missing),
         kinds=kinds,
+        keep_notes=args.keep_notes,
         merge_case=dict.fromkeys(args.merge_case, True) | dict.fromkeys(args.keep_case, False),
     )
 

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.splits import Part, Splits
-from ensemble_core.data.table import Column, ReadOptions, Table
+from ensemble_core.data.table import Column, Format, ReadOptions, Table
 from ensemble_core.data.task import Feature, Task, TaskOptions
 from ensemble_core.engine.fits import Fit, Probe, Result
 from ensemble_core.engine.study import Design, Study, rows_of
@@ -44,6 +44,7 @@ class _Table:
     reading: ReadOptions
     notices: tuple[Notice, ...]
     sheets: tuple[str, ...]
+    format: Format
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class _Task:
     positive: int | None
     metric: str
     notices: tuple[Notice, ...]
+    group: str | None
 
 
 @dataclass(frozen=True)
@@ -183,7 +185,8 @@ def _unpack(archive: zipfile.ZipFile, most_bytes: int) -> Study:
         return loaded
 
     table = Table(frame=_frame(io.BytesIO(archive.read("table.parquet")), most_bytes), **_copy(saved.table, _Table))
-    task = Task(table, **_copy(saved.task, _Task) | {name: array(f"task/{name}") for name in _TASK_ARRAYS})
+    arrays: dict[str, Any] = {name: array(f"task/{name}") for name in _TASK_ARRAYS}
+    task = Task(table, **arrays, **_copy(saved.task, _Task))
     methods, rows, design = list(map(_restore, saved.methods)), rows_of(task), saved.design
     _check_task(task)
     dealt = {repeat: array(f"folds/{repeat}") for repeat in saved.repeats}

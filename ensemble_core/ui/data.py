@@ -12,7 +12,7 @@ from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice
 from ensemble_core.ui import state
 from ensemble_core.ui.text import callout, heading, literal, note, say
-from ensemble_core.ui.workspace import Workspace
+from ensemble_core.ui.workspace import Setup, Workspace
 from ensemble_core.wording import listed
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_NOTICES = 50, 100, 12
@@ -171,8 +171,7 @@ def folds_form(space: Workspace) -> None:
             )
 
 
-def reading_form(space: Workspace) -> None:
-    setup, reread = space.setup, space.reread
+def reading_form(setup: Setup, reread: Callable[..., None]) -> None:
     reading = setup.table.reading if setup.table else setup.reading
     if not setup.content:
         return

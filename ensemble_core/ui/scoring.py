@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any, cast
+from typing import Any
 
 import streamlit as st
 
@@ -99,7 +99,7 @@ def scoring_view(space: Workspace, study: Study, method: Method) -> None:
             note(f"{file.setup.name}: {file.rows.table.describe_reading()}")
             if file.rows.notes:
                 callout(*file.rows.notes[:_MOST_NOTES], tone="warning")
-    data.reading_form(cast(Workspace, file))  # the form needs only `setup` and `reread`
+    data.reading_form(file.setup, file.reread)
     if file.rows:
         _answers(file, study, method)
 

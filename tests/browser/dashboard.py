@@ -105,7 +105,7 @@ class Visitor:
         self.settle()
 
     def go(self, title):
-        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True).click()
         expect(self.main.locator("h1")).to_have_text(title)
         self.settle()
 
