@@ -65,6 +65,11 @@ def test_uneven_rows_are_reported_by_their_line_even_after_a_value_with_a_line_b
     assert table.frame["size"].tolist()[:2] == [7, 8]
 
 
+def test_details_above_words_and_a_sentence_below_numbers_are_not_rows():
+    assert read("Source,CRM\nOwner,Ann\n\na,b,y\n" + "p,r,u\nq,s,v\n" * 5).frame.shape == (10, 3)
+    assert read("a,b,y\n" + "1,2,u\n3,4,v\n" * 5 + "Made in May, by the CRM\n").frame.shape == (10, 3)
+
+
 def test_a_left_out_total_can_be_kept():
     table = read(CLEAN + "Total,21.75,\n")
     assert len(read(CLEAN + "Total,21.75,\n", **table.notices[0].remedies[0].changes).frame) == 7

@@ -78,7 +78,7 @@ def find_top(grid: Grid, header_row: int | None, expected: Expected | None) -> T
     if last >= _HEAD_COLUMNS:
         rows = [row + end for row, end in zip(rows, grid.rows(head, slice(last, last + 1)), strict=True)]
     after_gap = (np.diff(head, prepend=head[0]) > 1).tolist()
-    first = _first_wide_row(rows, grid.fields[head].tolist())
+    first = _first_wide_row(rows, grid.fields[head].tolist(), after_gap)
     if header_row == 0 or (expected and expected.table.reading.header_row == 0):
         return Top(int(head[first]), False)
 
@@ -91,10 +91,13 @@ def find_top(grid: Grid, header_row: int | None, expected: Expected | None) -> T
     return Top(int(head[first]), for_header >= against, sure)
 
 
-def _first_wide_row(rows: list[list[str]], fields: list[int]) -> int:
+def _first_wide_row(rows: list[list[str]], fields: list[int], after_gap: list[bool]) -> int:
     """Skip titles: rows that start with a word and fill little of the table's width."""
     sizes = [sum(map(bool, row)) for row in rows]
     usual = sorted(sizes)[len(sizes) * 3 // 4]
+    full = next(index for index, size in enumerate(sizes) if size >= usual)
+    if after_gap[full] and all(map(is_word, filter(None, rows[full]))) and not rows[0][usual - 1]:
+        return full  # a narrower block of details, set off by a blank row
     for index, row in enumerate(rows):
         opening = next(filter(None, row), "")
         narrow = sizes[index] <= usual / 2 or (opening.endswith(":") and sizes[index] < usual)

@@ -143,6 +143,7 @@ def _notes(grid: Grid, top: Top, body: Array, repeats: Array) -> Array:
         if not is_word(opening) or _recurring(grid, place, np.array([row]), body):
             break
         sparse = grid.filled[row] <= width / 2 or (opening.endswith(":") and grid.filled[row] < width)
+        sparse |= valued[0] and " " in opening and grid.fields[row] < width  # a sentence with a comma in it
         total = _TOTAL.fullmatch(opening) and sum(map(is_word, cells)) == 1
         if not (total or sparse):
             break
