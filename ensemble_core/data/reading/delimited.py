@@ -35,13 +35,14 @@ _STRAY_SEPARATOR = re.compile(r"[\t;|]|,(?! )")
 
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text in UTF-8 with one kind of line end, and the encoding that it was in."""
+    plain = data.isascii()
     if not encoding:
-        # Naming the superset of plain ASCII would cost a slow pass over the file, and change nothing.
-        found = chardet.detect(data, prefer_superset=not data.isascii(), max_bytes=MAX_BYTES)["encoding"]
+        # The first accent may come late, so all of a file is examined unless it has none.
+        reach = _HEAD_BYTES if plain else MAX_BYTES
+        found = chardet.detect(data, prefer_superset=not plain, max_bytes=reach)["encoding"]
         encoding = "utf-8" if found is None or found == "ascii" else found
     try:
-        ready = encoding == "utf-8" and data.isascii()
-        text = data if ready else data.decode(encoding).removeprefix("\ufeff").encode()
+        text = data if plain and encoding == "utf-8" else data.decode(encoding).removeprefix("\ufeff").encode()
         return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text, encoding
     except LookupError:
         raise InputError(f"There is no text encoding called {encoding!r}. Try utf-8 or cp1252.") from None
@@ -123,7 +124,7 @@ def _split(text: bytes, head: list[str], separator: str) -> Grid:
     width = max((len(row) for row in rows[:HEAD_ROWS]), default=1)
     if width > usual + 1:  # the header may be that wide, and a stray line need not be
         width = max(usual, *(len(row) for row in rows[:HEAD_ROWS] if len(row) <= 2 * usual + HEAD_ROWS))
-    line_count = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))) + (text[-1:] != b"\n")
+    line_count = text.count(b"\n") + (text[-1:] != b"\n")
     if usual > 1 and not any(row[-1].strip() for row in rows if len(row) == usual):
         check_shape(line_count, usual - 1)
     else:
