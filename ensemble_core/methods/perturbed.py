@@ -8,9 +8,9 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
-from ensemble_core.methods.fitting import fit_member
 from ensemble_core.methods.model import Committee, Ensemble, Model, Step, softmax
 from ensemble_core.methods.spec import Method, Setting, Spec, members_setting
+from ensemble_core.methods.trees import member_fitter
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +23,11 @@ class OnColumns(Model):
 
 
 def _fit_subspace(method: Method, training: Training) -> Model:
-    rng, width = training.rng(), training.x.values.shape[1]
+    rng, width, fit = training.rng(), training.x.values.shape[1], member_fitter(method.base)
     members = []
     for _ in range(method["members"]):
         columns = np.sort(rng.choice(width, max(1, round(method["column_share"] * width)), replace=False))
-        members.append(OnColumns(fit_member(method.base, training.member(rng).select(columns)), columns))
+        members.append(OnColumns(fit(training.member(rng).select(columns)), columns))
     return Committee(members)
 
 
@@ -43,22 +43,19 @@ def _nearby(method: Method, rng: np.random.Generator) -> Method:
 
 def _fit_restarts(method: Method, training: Training) -> Model:
     rng = training.rng()
-    bases = [
-        _nearby(method.base, rng) if method["vary_settings"] else method.base
-        for _ in range(method["members"])
-    ]
-    return Committee([fit_member(base, training.member(rng)) for base in bases])
+    bases = [_nearby(method.base, rng) if method["vary_settings"] else method.base for _ in range(method["members"])]
+    return Committee([member_fitter(base)(training.member(rng)) for base in bases])
 
 
 def _fit_flipping(method: Method, training: Training) -> Model:
     rng, y, rate = training.rng(), training.y, method["flip_rate"]
-    members = []
+    members, fit = [], member_fitter(method.base)
     for _ in range(method["members"]):
         if training.classes:  # drawing from the labels themselves keeps a rare class from being swamped
             changed = np.where(rng.random(len(y)) < rate, rng.choice(y, len(y)), y)
         else:
             changed = y + rng.normal(0, rate * y.std(), len(y))
-        members.append(fit_member(method.base, training.member(rng).retarget(changed, training.classes)))
+        members.append(fit(training.member(rng).retarget(changed, training.classes)))
     return Committee(members)
 
 
@@ -82,7 +79,8 @@ def _fit_output_codes(method: Method, training: Training) -> Model:
     codes = np.zeros((method["members"], training.classes), np.intp)
     for code in codes:
         code[seen] = rng.permutation(seen.sum()) < rng.integers(max(1, seen.sum() // 3), seen.sum() // 2 + 1)
-    members = [fit_member(method.base, training.member(rng).retarget(code[training.y], 2)) for code in codes]
+    fit = member_fitter(method.base)
+    members = [fit(training.member(rng).retarget(code[training.y], 2)) for code in codes]
     return CodeBook(members, codes, seen)
 
 
@@ -115,9 +113,7 @@ RESTARTS = Spec(
     _fit_restarts,
     (
         members_setting(),
-        Setting(
-            "vary_settings", "Vary the settings", True, "Also nudge each member's settings up or down a step."
-        ),
+        Setting("vary_settings", "Vary the settings", True, "Also nudge each member's settings up or down a step."),
     ),
     role="family",
     idea="parallel",

@@ -12,7 +12,7 @@ from ensemble_core.methods.model import Committee, Model
 from ensemble_core.methods.rules import Lesson
 from ensemble_core.methods.selection import best_prefix, error_overlap, gasen
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
-from ensemble_core.methods.trees import TREE
+from ensemble_core.methods.trees import TREE, member_fitter
 
 _MOST_VALIDATION_ROWS = 3_000
 
@@ -25,10 +25,8 @@ def _audition(base: Method, count: int, training: Training) -> tuple[list[Model]
     train, test = pairs[-1]
     test = test[:: 1 + len(test) // _MOST_VALIDATION_ROWS]
     inner, held = training.take(train), training.take(test)
-    draws = (
-        np.bincount(rng.integers(len(inner), size=len(inner)), minlength=len(inner)) for _ in range(count)
-    )
-    members = [fit_member(base, inner.member(rng, counts * inner.row_weights)) for counts in draws]
+    draws = (np.bincount(rng.integers(len(inner), size=len(inner)), minlength=len(inner)) for _ in range(count))
+    members = [member_fitter(base)(inner.member(rng, counts * inner.row_weights)) for counts in draws]
     if not held.row_weights.any():
         return members, None
     return members, Lesson(np.array([m.predict(held.x) for m in members]), held.y, held.row_weights, test)
@@ -49,9 +47,7 @@ def _fit_selective(method: Method, training: Training) -> Model:
 def _fit_two_phase(method: Method, training: Training) -> Model:
     chain = Method(ADABOOST, (Method(TREE),)).set(members=max(1, method["members"] // method["chains"]))
     chains, lesson = _audition(chain, method["chains"], training)
-    return (
-        Committee(chains) if lesson is None else Combined(chains, stack(Method(STACKING), lesson, training))
-    )
+    return Committee(chains) if lesson is None else Combined(chains, stack(Method(STACKING), lesson, training))
 
 
 SELECTIVE = Spec(
@@ -81,9 +77,7 @@ TWO_PHASE = Spec(
     _fit_two_phase,
     (
         members_setting(100, "How many trees are trained, over all the chains."),
-        Setting(
-            "chains", "Chains", 5, "How many boosted chains share the trees.", 2, 50, grid=(20, 10, 5, 2)
-        ),
+        Setting("chains", "Chains", 5, "How many boosted chains share the trees.", 2, 50, grid=(20, 10, 5, 2)),
     ),
     role="ensemble",
     idea="hybrid",
