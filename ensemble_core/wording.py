@@ -16,7 +16,12 @@ def number(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    return "n/a" if math.isnan(share) else f"{share:.0%}" if abs(share) >= 0.1 or share == 0 else f"{share:.1%}"
+    """Never rounded to none or all."""
+    if math.isnan(share):
+        return "n/a"
+    if 0 < share < 0.0005 or 0.9995 <= share < 1:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
+    return f"{share:.1%}" if 0 < abs(share) < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
 
 
 def duration(seconds: float) -> str:

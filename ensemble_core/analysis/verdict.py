@@ -7,13 +7,14 @@ import numpy as np
 from ensemble_core.analysis.comparison import Comparison, compare_pairs
 from ensemble_core.analysis.curves import learning_curve, size_curve
 from ensemble_core.analysis.inference import winners_luck
-from ensemble_core.analysis.scores import Entry, fold_scores
+from ensemble_core.analysis.scores import Entry, fold_scores, score_of
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.cost import forecast
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import Metric
-from ensemble_core.wording import listed, number
+from ensemble_core.metrics import METRICS, Metric, ratio
+from ensemble_core.wording import listed, number, percent
 
+_RARE = 0.4
 _ROLES_BY_SIMPLICITY = {"learner": 0, "ensemble": 1, "family": 1, "combiner": 2}
 
 
@@ -58,6 +59,7 @@ def verdict(study: Study, metric: Metric) -> Verdict | None:
         _standing(pairs, choice, alike, close, behind),
         _expectation(study, pairs, choice, expected),
         _ensembles(pairs),
+        _cutoff(study, choice.method, [best.method, *tied]),
         _more(study, pairs, choice.method, best.method),
     )
     headline = f"Use {choice.method.label}."
@@ -153,13 +155,32 @@ def _ensembles(pairs: Comparison) -> str:
     return "No ensemble clearly beats the learner that it is built on." if built else ""
 
 
+def _cutoff(study: Study, choice: Method, close: list[Method]) -> str:
+    """With a rare class of interest, how many rows are flagged can outweigh which method flags them."""
+    positive, recall = study.task.positive, METRICS["recall"]
+    if positive is None or np.mean(study.task.y == positive) > _RARE:
+        return ""
+    chances = study.held_out(choice)[:, positive]
+    wanted, chances = (study.task.y == positive)[~np.isnan(chances)], chances[~np.isnan(chances)]
+    flagged = chances >= np.quantile(chances, 1 - 1.5 * wanted.mean())
+    recalls = {method: score_of(study, method, recall).mean for method in close}
+    reached = float(ratio(np.sum(flagged & wanted), wanted.sum()))
+    if not (reached > max(recalls.values()) + 0.05 and flagged.mean() < 2 * wanted.mean()):
+        return ""
+    return (
+        f"The cut-off matters more than the choice among the best methods. As it stands, {choice.label} finds "
+        f"{percent(recalls[choice])} of the “{study.task.classes[positive]}” rows; flagging the likeliest "
+        f"{percent(flagged.mean())} of all rows finds {percent(reached)}, with more false alarms."
+    )
+
+
 def _more(study: Study, pairs: Comparison, choice: Method, best: Method) -> str:
     metric, parts = pairs.metric, []
     if len(curve := learning_curve(study, choice, metric)) >= 2:
         half, whole = curve[-2:]
         helps = metric.sign * (whole.test.mean - half.test.mean) > pairs.margin
         parts.append(
-            f"More rows would probably help{'' if helps else ' little'}: from {half.rows:,} to {whole.rows:,} rows, "
+            f"More rows would probably {'help' if helps else 'not help much'}: from {half.rows:,} to {whole.rows:,} rows, "
             f"{choice.label} went from {number(half.test.mean)} to {number(whole.test.mean)}."
         )
     ensembles = (m for m in (choice, best, *(entry.method for entry in pairs.entries)) if "members" in m.settings)

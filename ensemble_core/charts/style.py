@@ -18,7 +18,7 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, "#999933", "#aa4499", "#44aa99", "#7b68c8", "#cc6677")
 GREY = "#8a939c"
 REFERENCE_LINE = {"color": GREY, "dash": "dot", "width": 1.5}
-_SYMBOLS = ("circle", "diamond", "square", "triangle-up")
+_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down")
 CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
@@ -50,9 +50,9 @@ def colour(study: Study, method: Method) -> str:
 
 
 def marker(study: Study, method: Method, size: int = 10) -> dict[str, Any]:
-    """When the colours run out, the shape changes."""
-    turn = max(study.methods.index(method) - 1, 0) // len(PALETTE)
-    return {"color": colour(study, method), "symbol": _SYMBOLS[turn % len(_SYMBOLS)], "size": size}
+    """Shapes cycle at another pace than colours, so that colour is never the only difference."""
+    symbol = _SYMBOLS[max(study.methods.index(method) - 1, 0) % len(_SYMBOLS)]
+    return {"color": colour(study, method), "symbol": symbol, "size": size}
 
 
 def markers(study: Study, methods: Sequence[Method], size: int = 11) -> dict[str, Any]:
@@ -74,7 +74,7 @@ def figure(traces: Sequence[Any], x: str = "", y: str = "", height: int = 420, *
     usual = {
         "template": {},
         "height": height,
-        "margin": {"l": 10, "r": 20, "t": 30, "b": 10},
+        "margin": {"l": 80 if y else 10, "r": 20, "t": 30, "b": 10},
         "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "traceorder": "normal"},
         "hoverlabel": {"namelength": -1},
     }

@@ -89,3 +89,10 @@ def test_an_open_leak_is_repeated_in_the_verdict():
     frame = made.noise(500)
     frame["refund"] = np.where(frame["y"] == "heads", np.arange(500) % 97 + 1, 0)
     assert "refund" in " ".join(compare(frame, "y", "tree", scores_only=True, workers=0).verdict().doubts)
+
+
+def test_with_a_rare_class_the_verdict_points_to_the_cutoff():
+    frame = made.noise(1500)
+    frame["y"] = np.where(frame["x0"] + np.random.default_rng(5).normal(size=1500) > 1.2, "left", "stayed")
+    assert "cut-off matters more" in compare(frame, "y", "linear,naive_bayes", workers=0).verdict().text
+    assert "cut-off" not in compare(made.table(2), "y", "linear,naive_bayes", workers=0).verdict().text
