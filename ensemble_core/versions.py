@@ -6,7 +6,7 @@ from functools import cache
 from importlib import metadata
 
 VERSION = "0.1.0"
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "lightgbm", "daal", "scikit-learn-intelex")
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "lightgbm", "scikit-learn-intelex")
 
 
 @cache

@@ -180,8 +180,8 @@ def _more(study: Study, pairs: Comparison, choice: Method, best: Method) -> str:
         half, whole = curve[-2:]
         helps = metric.sign * (whole.test.mean - half.test.mean) > pairs.margin
         parts.append(
-            f"More rows would probably {'help' if helps else 'not help much'}: from {half.rows:,} to {whole.rows:,} rows, "
-            f"{choice.label} went from {number(half.test.mean)} to {number(whole.test.mean)}."
+            f"More rows would probably {'help' if helps else 'not help much'}: from {half.rows:,} to {whole.rows:,} "
+            f"rows, {choice.label} went from {number(half.test.mean)} to {number(whole.test.mean)}."
         )
     ensembles = (m for m in (choice, best, *(entry.method for entry in pairs.entries)) if "members" in m.settings)
     if (ensemble := next(ensembles, None)) and len(sizes := size_curve(study, ensemble, metric)) >= 2:

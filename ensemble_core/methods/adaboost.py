@@ -11,7 +11,7 @@ from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.growing.nodes import Shape
 from ensemble_core.methods.model import Ensemble, Model, Step, softmax
-from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.spec import Method, Setting, Spec, members_setting
 from ensemble_core.methods.trees import member_fitter, shape_of
 
 _NEGLIGIBLE = 1e-12
@@ -141,5 +141,4 @@ ADABOOST = Spec(
     idea="serial",
     gives_scores=True,
     voters=True,
-    cost=Cost(0.0001, 0.0),
 )

@@ -10,7 +10,7 @@ from ensemble_core.data.training import Training
 from ensemble_core.methods.growing import onedal
 from ensemble_core.methods.growing.nodes import Shape
 from ensemble_core.methods.model import Committee, Model
-from ensemble_core.methods.spec import Cost, Method, Spec, members_setting
+from ensemble_core.methods.spec import Method, Spec, members_setting
 from ensemble_core.methods.trees import member_fitter, shape_of
 
 _OUT_OF_BAG_ROWS = 2_000
@@ -57,5 +57,4 @@ BAGGING = Spec(
     role="family",
     idea="parallel",
     voters=True,
-    cost=Cost(0.0001, 0.0),
 )

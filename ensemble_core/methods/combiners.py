@@ -49,9 +49,7 @@ class Combined(Ensemble):
     def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
         outputs = np.array([member.predict(x) for member in self.members])
         for size in range(1, len(outputs)):
-            yield Step(
-                size, outputs[size - 1], self.blend.partial(outputs[:size], x) if size in sizes else None
-            )
+            yield Step(size, outputs[size - 1], self.blend.partial(outputs[:size], x) if size in sizes else None)
         yield Step(len(outputs), outputs[-1], self.blend.apply(outputs, x))
 
     def facts(self) -> dict[str, Array]:
@@ -159,9 +157,7 @@ def _vote(method: Method, lesson: Lesson, training: Training) -> Blend:
     if rule.name != "veto":
         return Vote(rule.name, lesson, Terms())
     if method["veto_class"] > training.classes:
-        raise InputError(
-            f"veto_class is {method['veto_class']}, but there are only {training.classes} classes."
-        )
+        raise InputError(f"veto_class is {method['veto_class']}, but there are only {training.classes} classes.")
     rarest = int(np.bincount(training.y, minlength=training.classes).argmin())
     favoured = method["veto_class"] - 1 if method["veto_class"] else rarest
     return Vote(rule.name, lesson, Terms(favoured, method["veto_votes"]))
@@ -197,9 +193,7 @@ VOTING = Spec(
             0,
             200,
         ),
-        Setting(
-            "veto_votes", "Veto votes", 1, "For the veto rule: how many members must name that class.", 1, 100
-        ),
+        Setting("veto_votes", "Veto votes", 1, "For the veto rule: how many members must name that class.", 1, 100),
     ),
     role="combiner",
     idea="mixed",
@@ -229,18 +223,14 @@ STACKING = Spec(
     role="combiner",
     idea="mixed",
     voters=True,
-    cost=Cost(0.007, 5e-8, per_class=True),
+    cost=Cost(0.004, 4e-8, per_class=True),
 )
 GREEDY = Spec(
     "greedy",
     "Greedy selection",
     "Keeps adding whichever of the study's methods most improves the average on held-out rows (Caruana's method).",
     _fit,
-    (
-        Setting(
-            "steps", "Steps", 50, "How many picks are made. A method can be picked more than once.", 1, 1000
-        ),
-    ),
+    (Setting("steps", "Steps", 50, "How many picks are made. A method can be picked more than once.", 1, 1000),),
     role="combiner",
     idea="mixed",
     voters=True,

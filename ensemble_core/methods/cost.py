@@ -1,23 +1,31 @@
 """A rough forecast of a fit's seconds."""
 
+from ensemble_core.methods.adaboost import ADABOOST
 from ensemble_core.methods.combiners import needs_lesson
-from ensemble_core.methods.spec import Method
+from ensemble_core.methods.spec import Cost, Method
+from ensemble_core.methods.trees import shape_of
 from ensemble_core.methods.tuning import TUNED, TUNING_FOLDS
+
+_DEEP_MEMBER_TREE, _SHALLOW_MEMBER_TREE = Cost(0.0003, 2e-7), Cost(0.0006, 6e-8)
 
 
 def forecast(method: Method, rows: float, columns: int, classes: int, with_bases: bool = True) -> float:
     """`with_bases=False` is for a combiner whose bases' outputs are already stored."""
-    spec, members = method.spec, int(method.settings.get("members", 1))
+    spec, members, size = method.spec, int(method.settings.get("members", 1)), (rows, columns, classes)
     if spec == TUNED:
-        return (1 + int(method["trials"]) * (TUNING_FOLDS - 1)) * forecast(method.base, rows, columns, classes)
+        return (1 + int(method["trials"]) * (TUNING_FOLDS - 1)) * forecast(method.base, *size)
+    if spec.role == "family" and (shape := shape_of(method.base)):
+        shallow = 0 < shape.max_depth < 6 or (spec == ADABOOST and classes == 2)
+        return members * _seconds(_SHALLOW_MEMBER_TREE if shallow else _DEEP_MEMBER_TREE, *size)
     if spec.role == "family":
-        return members * forecast(method.base, rows, columns, classes)
-    cost = spec.cost
-    own = cost.fixed + rows * columns * (cost.per_cell + cost.per_pair * rows)
-    own *= members * (classes if cost.per_class and classes > 2 else 1)
-    if spec.role == "combiner" and with_bases:
-        own += (4 if needs_lesson(method) else 1) * sum(forecast(b, rows, columns, classes) for b in method.bases)
-    return own
+        return members * forecast(method.base, *size)
+    bases = sum(forecast(base, *size) for base in method.bases) * (4 if needs_lesson(method) else 1) * with_bases
+    return members * _seconds(spec.cost, *size) + bases
+
+
+def _seconds(cost: Cost, rows: float, columns: int, classes: int) -> float:
+    once = cost.fixed + rows * columns * (cost.per_cell + cost.per_pair * rows)
+    return once * (classes if cost.per_class and classes > 2 else 1)
 
 
 def scales_badly(method: Method) -> bool:

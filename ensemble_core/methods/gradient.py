@@ -200,7 +200,7 @@ GBDT = Spec(
     role="ensemble",
     idea="serial",
     built_on="tree",
-    cost=Cost(0.0002, 1e-8, per_class=True),
+    cost=Cost(0.00015, 2e-8, per_class=True),
 )
 XGBOOST = Spec(
     "xgboost",
@@ -224,5 +224,5 @@ XGBOOST = Spec(
     role="ensemble",
     idea="serial",
     built_on="tree",
-    cost=Cost(0.0002, 1e-8, per_class=True),
+    cost=Cost(0.00015, 2e-8, per_class=True),
 )

@@ -118,7 +118,7 @@ LINEAR = Spec(
     "Adds up the columns, each with a weight: logistic regression for classes, ridge regression for numbers.",
     _fit_linear,
     (_penalty(1.0, (10000.0, 1000.0, 100.0, 10.0, 1.0, 0.1, 0.01)),),
-    cost=Cost(0.005, 1e-7, per_class=True),
+    cost=Cost(0.0025, 6e-8, per_class=True),
 )
 KNN = Spec(
     "knn",
@@ -137,7 +137,7 @@ KNN = Spec(
         ),
     ),
     takes_weights=False,
-    cost=Cost(0.003, 1e-7, per_pair=5e-11),
+    cost=Cost(0.002, 1e-7, per_pair=5e-11),
 )
 NAIVE_BAYES = Spec(
     "naive_bayes",
@@ -156,7 +156,7 @@ NAIVE_BAYES = Spec(
         ),
     ),
     regression=False,
-    cost=Cost(0.003, 6e-8),
+    cost=Cost(0.002, 6e-8),
 )
 SVM = Spec(
     "svm",
