@@ -1,7 +1,8 @@
 """Numbers and lists as a sentence wants them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
 
 def number(value: float) -> str:
@@ -32,9 +33,26 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
 
 
-def listed(names: Iterable[str], most: int = 5) -> str:
-    """ "a, b and c", or "a, b and 7 others"."""
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quote(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(names: Iterable[str], most: int = 5, total: int = 0) -> str:
+    """As in: a, b and 7 more. `total` says how many there are, if not all are given."""
     words = list(names)
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
-    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+    if (rest := max(total, len(words)) - min(len(words), most)) > 0:
+        words = [*words[:most], f"{rest:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def quoted(texts: Sequence[str], most: int = 5) -> str:
+    return listed(map(quote, texts[:most]), most, len(texts))
+
+
+def places(numbers: Collection[int], noun: str) -> str:
+    """As in: lines 4, 9 and 12."""
+    return f"{noun}{'' if len(numbers) == 1 else 's'} {listed(map(str, islice(numbers, 10)), 10, len(numbers))}"

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ensemble_core import wording
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks import classes, columns, copies, folds, leaks
 from ensemble_core.data.checks.repeats import find_repeats
-from ensemble_core.data.checks.wording import listed, rows_text
+from ensemble_core.data.checks.wording import named
 from ensemble_core.data.sampling import sample_units
 from ensemble_core.data.schema import coded, features_of, matrix
 from ensemble_core.data.table import Table
@@ -84,7 +85,7 @@ def _rows_to_study(table: Table, options: TaskOptions) -> tuple[Array, list[Noti
 
     def leave_out(unfit: Array, kind: str, column: str, why: str, *remedies: Remedy) -> None:
         if count := int(np.count_nonzero(studied & unfit)):
-            message = f"{rows_text(count)} {why} {'is' if count == 1 else 'are'} left out."
+            message = f"{wording.count(count, 'row')} {why} {'is' if count == 1 else 'are'} left out."
             notices.append(Notice(kind, message, (column,), remedies))
             studied[unfit] = False
 
@@ -93,7 +94,7 @@ def _rows_to_study(table: Table, options: TaskOptions) -> tuple[Array, list[Noti
         codes, labels = coded(target)
         unwanted = np.isin(codes, [code for code, label in enumerate(labels) if label in options.drop_classes])
         undo = Remedy("Bring them back", {"drop_classes": ()})
-        leave_out(unwanted, "dropped_classes", options.target, f"of {listed(options.drop_classes)}", undo)
+        leave_out(unwanted, "dropped_classes", options.target, f"of {named(options.drop_classes)}", undo)
     if options.time:
         undated = table.frame[options.time].isna().to_numpy()
         undo = Remedy("Ignore the time order", {"time": None})
@@ -114,7 +115,7 @@ def _nothing_to_learn_from(left_out: Mapping[str, str], options: TaskOptions) ->
     if left_out:
         return InputError(
             f"{problem} Identifiers, free text and columns that never vary are left out: here, "
-            f"{listed(list(left_out))}. Correct a column's kind, or add columns that describe each row."
+            f"{named(list(left_out))}. Correct a column's kind, or add columns that describe each row."
         )
     if options.drop or options.group:
         return InputError(f"{problem} Put back at least one of the other columns.")

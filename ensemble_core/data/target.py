@@ -5,9 +5,10 @@ import difflib
 import numpy as np
 import pandas as pd
 
+from ensemble_core import wording
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.columns import is_running_number
-from ensemble_core.data.checks.wording import rows_text, words
+from ensemble_core.data.checks.wording import words
 from ensemble_core.data.schema import coded, label_of
 from ensemble_core.data.table import Table
 from ensemble_core.data.task import TaskKind
@@ -78,7 +79,7 @@ def target_values(column: pd.Series, kind: TaskKind) -> tuple[Array, tuple[str, 
     name = column.name
     if len(column) < MIN_ROWS:
         raise InputError(
-            f"The table has only {rows_text(len(column))} with a value for {name!r}, and a comparison needs "
+            f"The table has only {wording.count(len(column), 'row')} with a value for {name!r}, and a comparison needs "
             f"at least {MIN_ROWS}. Add rows, or choose another column to predict."
         )
     if column.dtype.kind == "M":

@@ -87,9 +87,7 @@ class Training:
 
     def member(self, rng: np.random.Generator, weights: Array | None = None) -> "Training":
         """The same rows with a seed of their own, and other weights if given."""
-        return replace(
-            self, seed=int(rng.integers(2**31)), weights=self.weights if weights is None else weights
-        )
+        return replace(self, seed=int(rng.integers(2**31)), weights=self.weights if weights is None else weights)
 
     def take(self, rows: Array) -> "Training":
         weights = None if self.weights is None else self.weights[rows]

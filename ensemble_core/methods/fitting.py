@@ -31,9 +31,7 @@ def fit_method(method: Method, training: Training, spare: Rows | None = None) ->
     if spare is not None:
         spare = spare.take(np.arange(0, len(spare.y), 1 + len(spare.y) // _ROWS_FOR_CALIBRATION))
         weights = 1 / np.bincount(spare.y)[spare.y] if spare.balance else np.ones(len(spare.y))
-        return Tempered(
-            model, _sharpness(model.predict(training.encoder.encode(spare.raw)), spare.y, weights)
-        )
+        return Tempered(model, _sharpness(model.predict(training.encoder.encode(spare.raw)), spare.y, weights))
     for train, test in replace(training, folds=None).inner(3)[-1:]:
         inner = training.take(train)
         outputs = fit_member(method, inner).predict(training.x.take(test))

@@ -42,9 +42,7 @@ class Setting:
             number = float("nan")
         if not self.low <= number <= self.high or (whole and not number.is_integer()):
             noun = "a whole number" if whole else "a number"
-            raise InputError(
-                f"The setting {self.name} is {noun} from {self.low:g} to {self.high:g}, not {text!r}."
-            )
+            raise InputError(f"The setting {self.name} is {noun} from {self.low:g} to {self.high:g}, not {text!r}.")
         return int(number) if whole else number
 
 

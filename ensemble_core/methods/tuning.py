@@ -27,10 +27,7 @@ def candidates(method: Method, count: int, rng: np.random.Generator) -> list[Met
     """The method as it is, then other points of its grid in random order."""
     settings = tunable(method)
     grid = list(itertools.islice(itertools.product(*(s.grid for s in settings)), 100_000))
-    drawn = (
-        dict(zip((s.name for s in settings), grid[i], strict=True))
-        for i in rng.permutation(len(grid))[:count]
-    )
+    drawn = (dict(zip((s.name for s in settings), grid[i], strict=True)) for i in rng.permutation(len(grid))[:count])
     return list(dict.fromkeys([method, *(method.set(**values) for values in drawn)]))[:count]
 
 
@@ -59,10 +56,7 @@ def _fit(method: Method, training: Training) -> Model:
     positive = int(np.bincount(training.y).argmin()) if training.classes == 2 else None
     winner, best = method.base, -np.inf
     for tried, candidate in enumerate(candidates(method.base, method["trials"], training.rng()), 1):
-        scores = [
-            score(training.y[rows], fit(candidate, inner).predict(x), positive)
-            for inner, x, rows in rehearsals
-        ]
+        scores = [score(training.y[rows], fit(candidate, inner).predict(x), positive) for inner, x, rows in rehearsals]
         merit = metric.sign * float(defined_mean(np.array([s[usable.index(metric)] for s in scores])))
         if merit > best:
             winner, best = candidate, merit

@@ -45,7 +45,7 @@ class NewFile:
         server, setup = self.space.server, replace(self.setup, reading=replace(self.setup.reading, **changes))
         self.rows = self.run = self._latest = None
         try:
-            with server.reading:
+            with server.reading():
                 rows = read_new(self.task, setup.content, setup.reading, setup.name)
             server.hosting.check_table(rows.table)
         except InputError as error:

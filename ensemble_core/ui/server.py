@@ -6,8 +6,10 @@ import gc
 import secrets
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
+from ensemble_core.data.reading.limits import tightened
 from ensemble_core.engine.plan import plan
 from ensemble_core.engine.pool import Pool
 from ensemble_core.engine.run import Run
@@ -19,6 +21,8 @@ from ensemble_core.ui.hosting import Hosting
 from ensemble_core.ui.workspace import Workspace
 
 _SWEEP_SECONDS = 2
+_SPARE_CELLS = 500_000
+"""For titles, blank lines and the like, which are not part of the table."""
 
 
 class Server:
@@ -26,8 +30,7 @@ class Server:
         self.hosting = hosting
         self.store = None if hosting.hosted else Store()
         self.pool = Pool(start_workers(hosting.workers, hosting.scheduler), hosting.budget)
-        self.reading = threading.Lock()
-        """Held while a file is read, so that many uploads at once cannot use up the memory."""
+        self._reading = threading.Lock()
         self._workspaces: dict[str, Workspace] = {}
         self._samples: dict[str, Run] = {}
         self._lock = threading.RLock()
@@ -43,6 +46,12 @@ class Server:
                 token = secrets.token_urlsafe(32)
                 self._workspaces[token] = Workspace(self)
             return token, self._workspaces[token]
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """One file at a time, and refused before it is unpacked, so that uploads cannot use up the memory."""
+        with self._reading, tightened(self.hosting.unpacked_bytes, self.hosting.cells + _SPARE_CELLS):
+            yield
 
     def sample_run(self, study: Study) -> Run:
         """A sample's standard study: run once, and then shared."""

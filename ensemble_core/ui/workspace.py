@@ -125,7 +125,7 @@ class Workspace:
     def open_saved(self, content: bytes) -> None:
         self.server.hosting.check_file(content)
         self.server.check_room(2 * len(content))
-        with self.server.reading:
+        with self.server.reading():
             study = open_study(content, self.server.hosting.unpacked_bytes)
         self.server.hosting.check_table(study.task.table)
         self._take_over(study)
@@ -208,7 +208,7 @@ class Workspace:
 
     def _read(self, setup: Setup) -> Setup:
         try:
-            with self.server.reading:
+            with self.server.reading():
                 table = read_table(setup.content, setup.reading, name=setup.name)
             self.server.hosting.check_table(table)
         except InputError as error:

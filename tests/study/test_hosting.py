@@ -1,10 +1,14 @@
 """The hosted limits, on a server without a browser."""
 
 import gc
+import io
 import weakref
 from dataclasses import replace
 
 import made
+import numpy as np
+import openpyxl
+import pandas as pd
 import pytest
 
 from ensemble_core import InputError
@@ -82,3 +86,13 @@ def test_an_idle_visitors_data_is_let_go(server):
     server.sweep()
     gc.collect()
     assert space.expired and table() is None
+
+
+def test_a_small_file_that_unpacks_to_a_huge_table_is_refused_unread(server):
+    book, sheet_file, parquet_file = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    book.active["A1"], book.active["CA900000"] = "x", 1
+    book.save(sheet_file)
+    pd.DataFrame(np.zeros((400_000, 10), np.int8)).add_prefix("x").to_parquet(parquet_file)
+    for file, shape in ((sheet_file, "900,000 rows and 79 columns"), (parquet_file, "400,000 rows and 10 columns")):
+        with pytest.raises(InputError, match=shape):
+            opened(server).open_file("small", file.getvalue())

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ensemble_core import wording
 from ensemble_core.arrays import Array
-from ensemble_core.data.checks.wording import MOST_NAMED, listed, rows_text
+from ensemble_core.data.checks.wording import MOST_NAMED, named
 from ensemble_core.data.task import Task, TaskOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
@@ -39,7 +40,7 @@ def positive_class(y: Array, classes: tuple[str, ...], options: TaskOptions) -> 
     if options.positive not in classes:
         raise InputError(
             f"{options.positive!r} is not a class of {options.target!r}, whose classes are "
-            f"{listed(classes)}. Choose one of those as the positive class."
+            f"{named(classes)}. Choose one of those as the positive class."
         )
     return classes.index(options.positive)
 
@@ -53,7 +54,7 @@ def class_notices(task: Task, could_be_number: bool) -> Iterator[Notice]:
 def _rare(task: Task, could_be_number: bool) -> Iterator[Notice]:
     rare = {label: count for label, count in task.class_counts.items() if count < FEWEST_TO_TEST}
     if rare:
-        named = [f"{label!r} ({rows_text(count)})" for label, count in rare.items()][:MOST_NAMED]
+        named = [f"{label!r} ({wording.count(count, 'row')})" for label, count in rare.items()][:MOST_NAMED]
         more = f" and {len(rare) - len(named)} more" if len(rare) > len(named) else ""
         remedies = [Remedy("Leave those rows out", {"drop_classes": (*task.options.drop_classes, *rare)})]
         if len(task.classes) - len(rare) < 2:

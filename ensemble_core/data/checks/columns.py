@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ensemble_core.data.checks.wording import dropping, keeping, listed, words
+from ensemble_core.data.checks.wording import dropping, keeping, named, words
 from ensemble_core.data.schema import varies
 from ensemble_core.data.table import Kind
 from ensemble_core.data.task import Feature, TaskOptions
@@ -90,7 +90,7 @@ def left_out_notices(reasons: Mapping[str, str], options: TaskOptions) -> Iterat
         kind, why = _REASONS[reason]
         verb, pronoun = ("is", "it") if len(names) == 1 else ("are", "them")
         remedy = keeping(f"Use {pronoun} anyway", names, options)
-        yield Notice(kind, f"{listed(names)} {verb} left out. {why}", tuple(names), (remedy,))
+        yield Notice(kind, f"{named(names)} {verb} left out. {why}", tuple(names), (remedy,))
 
 
 def many_levels_notices(features: Sequence[Feature], options: TaskOptions) -> Iterator[Notice]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ensemble_core import wording
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.repeats import Repeats
-from ensemble_core.data.checks.wording import rows_text
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.notices import Notice, Remedy
 
@@ -13,7 +13,9 @@ def keep_copies_together(units: Array, repeats: Repeats, options: TaskOptions) -
     if not repeats.count:
         return units, []
     count = repeats.count if options.copies_together else repeats.copied or repeats.count
-    found = f"{rows_text(count)} {'repeats' if count == 1 else 'repeat'} an earlier row in every column used."
+    found = (
+        f"{wording.count(count, 'row')} {'repeats' if count == 1 else 'repeat'} an earlier row in every column used."
+    )
     together = Remedy("Keep repeated rows together", {"copies_together": True})
     apart = Remedy("Treat them as separate cases", {"copies_together": False})
     copies = repeats.cells if options.copies_together else repeats.copies

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.combined import leaking_set
-from ensemble_core.data.checks.wording import dropping, keeping, listed
+from ensemble_core.data.checks.wording import dropping, keeping, named
 from ensemble_core.data.sampling import glance
 from ensemble_core.data.task import Feature, Task, TaskOptions
 from ensemble_core.notices import Notice
@@ -59,7 +59,7 @@ def alias_notices(names: Sequence[str], options: TaskOptions) -> Iterator[Notice
         verb, pronoun = ("is", "it") if len(names) == 1 else ("are", "them")
         yield Notice(
             "leak",
-            f"{listed(names)} {verb} only {options.target!r} under another name, and {verb} left out.",
+            f"{named(names)} {verb} only {options.target!r} under another name, and {verb} left out.",
             tuple(names),
             (keeping(f"Use {pronoun} anyway", names, options),),
         )
@@ -130,7 +130,7 @@ def _question(names: Sequence[str], options: TaskOptions, how: str = "together")
     if len(names) == 1:
         claim, question, pronoun = f"{names[0]!r} alone gives", "Is it", "it"
     else:
-        claim, question, pronoun = f"{listed(names)} {how} give", "Are they", "them"
+        claim, question, pronoun = f"{named(names)} {how} give", "Are they", "them"
     return Notice(
         "leak",
         f"{claim} {options.target!r} away almost perfectly. {question} known at the moment when you need the "

@@ -6,19 +6,13 @@ from functools import lru_cache
 
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.notices import Remedy
+from ensemble_core.wording import quoted
 
 MOST_NAMED = 8
 
 
-def listed(names: Sequence[str]) -> str:
-    quoted = [repr(name) for name in names[:MOST_NAMED]]
-    if len(names) > MOST_NAMED:
-        quoted.append(f"{len(names) - MOST_NAMED:,} more")
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
-
-
-def rows_text(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
+def named(names: Sequence[str]) -> str:
+    return quoted(names, MOST_NAMED)
 
 
 def keeping(label: str, names: Sequence[str], options: TaskOptions) -> Remedy:

@@ -15,9 +15,9 @@ from ensemble_core.data.reading.kinds import to_table
 from ensemble_core.data.reading.limits import MAX_BYTES, MAX_COLUMNS
 from ensemble_core.data.reading.matching import known_names
 from ensemble_core.data.reading.sources import Source, name_of, open_sheet
-from ensemble_core.data.reading.wording import quote
 from ensemble_core.data.table import ReadOptions, Table
 from ensemble_core.errors import InputError
+from ensemble_core.wording import quote
 
 __all__ = ["MAX_BYTES", "MAX_COLUMNS", "Source", "read_like", "read_table"]
 

@@ -16,9 +16,9 @@ from ensemble_core.data.reading import dates, labels, numbers
 from ensemble_core.data.reading.cells import Cells
 from ensemble_core.data.reading.sheet import Sheet, line_noun
 from ensemble_core.data.reading.stored import as_dates, as_numbers, as_text
-from ensemble_core.data.reading.wording import count, listed, places, quote, quoted
 from ensemble_core.data.table import Column, Kind
 from ensemble_core.notices import Notice, Remedy
+from ensemble_core.wording import count, listed, places, quote, quoted
 
 _INFINITE = frozenset({"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞"})
 _FEW_VALUES = 10
@@ -194,7 +194,7 @@ class ColumnReader:
             examples = words.filter(pa.array(~marker))
             message = (
                 f"Read {count(len(stray), 'value')} of {quote(self.name)} as missing, for not being a {kind}: "
-                f"{listed([quote(word) for word in examples[:5].to_pylist()], len(examples))} "
+                f"{listed([quote(word) for word in examples[:5].to_pylist()], total=len(examples))} "
                 f"({places(self.sheet.lines[stray], line_noun(self.sheet.format))})."
             )
             remedies = () if self.hints.known else (self._remedy("category"),)
@@ -237,7 +237,7 @@ class ColumnReader:
             message = f"Respelled {count(changed, 'value')} of {quote(self.name)} that differed only in letter case: "
         choices = {**self.sheet.reading.merge_case, self.name: self.keeps_case}
         remedy = Remedy("Merge them" if self.keeps_case else "Keep them apart", {"merge_case": choices})
-        message += listed(shown, len(groups)) + "."
+        message += listed(shown, total=len(groups)) + "."
         return Notice("letter_case", message, (self.name,), (remedy,), doubt=self.keeps_case and not asked)
 
     def _remedy(self, kind: Kind) -> Remedy:

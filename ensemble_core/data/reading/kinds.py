@@ -9,10 +9,10 @@ import pandas as pd
 
 from ensemble_core.data.reading.column import ColumnReader, Hints, other_order
 from ensemble_core.data.reading.sheet import Sheet
-from ensemble_core.data.reading.wording import listed, quote, quoted
 from ensemble_core.data.table import Kind, ReadOptions, Table
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
+from ensemble_core.wording import listed, quote, quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _BLANK_LIKE = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null")

@@ -12,10 +12,10 @@ from ensemble_core.data.reading.grid import Grid
 from ensemble_core.data.reading.header import HEAD_ROWS, Expected, Top, find_top, holds_values, is_word
 from ensemble_core.data.reading.limits import check_shape
 from ensemble_core.data.reading.sheet import Sheet, line_noun, name_columns
-from ensemble_core.data.reading.wording import count, places, quote
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
+from ensemble_core.wording import count, places, quote
 
 _FOOTER_ROWS = 30
 _TOTAL = re.compile(

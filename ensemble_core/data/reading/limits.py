@@ -1,5 +1,9 @@
 """The largest tables that are read. Each is checked before the work that it guards."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from ensemble_core.errors import InputError
 
 MAX_BYTES = 500 * 2**20
@@ -7,6 +11,24 @@ MAX_COLUMNS = 5_000
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_CELLS = MAX_BYTES
 """As many as the largest text file can spell out. Only packed or very sparse files reach it."""
+
+_unpacked_bytes = ContextVar("unpacked_bytes", default=MAX_UNPACKED_BYTES)
+_cells = ContextVar("cells", default=MAX_CELLS)
+
+
+@contextmanager
+def tightened(unpacked_bytes: int, cells: int) -> Iterator[None]:
+    """Lower limits for whatever this thread reads meanwhile, as a small shared server needs."""
+    before = _unpacked_bytes.set(min(unpacked_bytes, MAX_UNPACKED_BYTES)), _cells.set(min(cells, MAX_CELLS))
+    try:
+        yield
+    finally:
+        _unpacked_bytes.reset(before[0])
+        _cells.reset(before[1])
+
+
+def is_tightened() -> bool:
+    return _cells.get() < MAX_CELLS
 
 
 def check_size(size: int) -> None:
@@ -18,9 +40,10 @@ def check_size(size: int) -> None:
 
 
 def check_unpacked_size(size: int) -> None:
-    if size > MAX_UNPACKED_BYTES:
+    if size > (most := _unpacked_bytes.get()):
+        limit = f"{most >> 30} GB" if most >> 30 else f"{most >> 20} MB"
         raise InputError(
-            f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB. "
+            f"The file unpacks to more than the limit of {limit}. "
             "Save the part that you need as a CSV file, and open that."
         )
 
@@ -31,8 +54,8 @@ def check_shape(rows: int, columns: int) -> None:
             f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
             "Remove the columns that you do not need, and try again."
         )
-    if rows * columns > MAX_CELLS:
+    if rows * columns > _cells.get():
         raise InputError(
-            f"The table spans {rows:,} rows and {columns:,} columns, and the limit is {MAX_CELLS:,} cells. "
+            f"The table spans {rows:,} rows and {columns:,} columns, and the limit is {_cells.get():,} cells. "
             "Remove the rows and columns that you do not need, and try again."
         )

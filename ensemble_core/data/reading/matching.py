@@ -8,8 +8,8 @@ from ensemble_core.data.reading.header import Expected
 from ensemble_core.data.reading.numbers import is_number
 from ensemble_core.data.reading.sheet import Sheet, name_key
 from ensemble_core.data.reading.stored import as_text
-from ensemble_core.data.reading.wording import count, quoted
 from ensemble_core.errors import InputError
+from ensemble_core.wording import count, quoted
 
 
 def known_names(sheet: Sheet, expected: Expected) -> tuple[str, ...]:

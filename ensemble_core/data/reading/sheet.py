@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading.cells import PADDING, Cells
-from ensemble_core.data.reading.wording import count, listed, quote
 from ensemble_core.data.table import Format, ReadOptions
 from ensemble_core.notices import Notice
+from ensemble_core.wording import count, listed, quote
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,10 @@
 """Excel workbooks."""
 
 import io
+import re
 import zipfile
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import pyarrow as pa
@@ -13,12 +14,14 @@ from ensemble_core.data.reading.cells import Cells, spell
 from ensemble_core.data.reading.grid import grid_of
 from ensemble_core.data.reading.header import Expected
 from ensemble_core.data.reading.layout import lay_out
-from ensemble_core.data.reading.limits import check_shape, check_unpacked_size
+from ensemble_core.data.reading.limits import check_shape, check_unpacked_size, is_tightened
 from ensemble_core.data.reading.sheet import Sheet
-from ensemble_core.data.reading.wording import count, quote, quoted
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
+from ensemble_core.wording import count, quote, quoted
+
+_FILLED_CELL = re.compile(rb'<(?:\w{1,9}:)?c [^<>]{0,80}?r="([A-Z]{1,3})(\d{1,9})"[^<>]{0,200}(?<!/)>')
 
 
 def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) -> Sheet:
@@ -62,6 +65,17 @@ def _check_archive(data: bytes) -> None:
         check_unpacked_size(sum(entry.file_size for entry in archive.infolist()))
         if archive.testzip():  # also fails a part that is larger than it claims
             raise zipfile.BadZipFile
+        for name in archive.namelist() if is_tightened() else ():
+            check_shape(*_extent(archive.read(name)))
+
+
+def _extent(sheet: bytes) -> tuple[int, int]:
+    """The rows and columns that filled cells span. Calamine sets memory aside for all of them, filled or not."""
+    rows, columns = 0, set()
+    for cell in _FILLED_CELL.finditer(sheet):
+        rows = max(rows, int(cell[2]))
+        columns.add(cell[1])
+    return rows, max((reduce(lambda place, letter: 26 * place + letter - 64, name, 0) for name in columns), default=0)
 
 
 def _choose(
