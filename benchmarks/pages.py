@@ -47,6 +47,7 @@ def page(visitor: Any, title: str) -> float:
 
 def option(visitor: Any, key: str, name: str) -> float:
     visitor.widget(key).locator("input").click()
+    visitor.widget(key).locator("input").fill(name)
     return felt(visitor, visitor.page.get_by_role("option", name=name, exact=True))
 
 

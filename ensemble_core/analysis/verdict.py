@@ -1,17 +1,17 @@
 """Which method to use and how sure that is, in plain sentences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ensemble_core.analysis.comparison import Comparison, compare_pairs
 from ensemble_core.analysis.curves import learning_curve, size_curve
-from ensemble_core.analysis.inference import winners_luck
-from ensemble_core.analysis.scores import Entry, fold_scores, score_of
-from ensemble_core.engine.study import Study
+from ensemble_core.analysis.inference import LEVEL, winners_luck
+from ensemble_core.analysis.scores import Entry, advantages, fold_scores, score_of
+from ensemble_core.engine.study import Study, rows_of
 from ensemble_core.methods.cost import forecast
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import METRICS, Metric, ratio
+from ensemble_core.metrics import METRICS, Metric, ratio, score
 from ensemble_core.wording import listed, number, percent
 
 _RARE = 0.4
@@ -42,21 +42,25 @@ def verdict(study: Study, metric: Metric) -> Verdict | None:
     if pairs is None or study.baseline not in study.scored or len(study.scored) < 2:
         return None
     entries, best = pairs.entries, pairs.entries[0]
-    beats, doubts = _beats_guessing(study, pairs), open_doubts(study)
-    others = [i for i, e in enumerate(entries) if i and not (beats and e.method == study.baseline)]
+    useful, doubts = _better_than_guessing(study, pairs), open_doubts(study)
+    if useful and best.method not in useful and metric != study.metric():
+        return _by_own_metric(study, metric, best.method)
+    passed_over = (best.method, study.baseline) if useful else (best.method,)
+    others = [i for i, entry in enumerate(entries) if entry.method not in passed_over]
     alike = [entries[i] for i in others if pairs.alike[0, i]]
     close = [entries[i] for i in others if not pairs.alike[0, i] and not pairs.likely[0, i]]
     behind = [entries[i] for i in others if not pairs.alike[0, i] and pairs.likely[0, i] and not pairs.proven[0, i]]
     tied = tuple(entry.method for entry in entries if entry in (*alike, *close, *behind))
-    if not beats:
+    if not useful:
         guess = next((entry.score.mean for entry in entries if entry.method == study.baseline), np.nan)
         headline = "Nothing beats guessing."
         return Verdict(best.method, tied, study.baseline, False, guess, headline, _no_signal(study), doubts)
-    choice = _simplest(study, [best, *alike, *close])
+    choice = _simplest(study, [best, *(entry for entry in (*alike, *close) if entry.method in useful)])
     luck = _luck(study, pairs)
     expected = metric.sign * min(metric.sign * choice.score.mean, metric.sign * best.score.mean - luck)
     sentences = (
         _standing(pairs, choice, alike, close, behind),
+        _undefined(study, pairs),
         _expectation(study, pairs, choice, expected),
         _ensembles(pairs),
         _cutoff(study, choice.method, [best.method, *tied]),
@@ -70,16 +74,43 @@ def open_doubts(study: Study) -> tuple[str, ...]:
     return tuple(notice.message for notice in (*study.task.table.notices, *study.task.notices) if notice.doubt)
 
 
-def _beats_guessing(study: Study, shown: Comparison) -> bool:
+def _better_than_guessing(study: Study, shown: Comparison) -> list[Method]:
     """Judged by the table's own metric: by recall or F1, a coin toss beats always naming the common class."""
     pairs = shown if shown.metric == study.metric() else compare_pairs(study, study.metric())
     methods = [entry.method for entry in pairs.entries] if pairs else []
-    return bool(pairs and study.baseline in methods and pairs.proven[:, methods.index(study.baseline)].any())
+    if pairs is None or study.baseline not in methods:
+        return []
+    guess = methods.index(study.baseline)
+    clear = pairs.proven[:, guess]
+    if not study.splits.ordered:
+        # Holding out a large group makes its class rare in training, so the baseline does worse than chance.
+        rows = rows_of(study.task)
+        constant = np.broadcast_to(rows.targets.mean(axis=0), (len(rows.y), rows.classes or 1))
+        fair = score(rows.y, constant, rows.positive)[study.metrics.index(pairs.metric)]
+        handicap = pairs.metric.sign * (fair - pairs.entries[guess].score.mean)
+        if handicap > pairs.margin:
+            clear = clear & (advantages(study, methods, pairs.metric).below(handicap)[:, guess] < LEVEL / 2)
+    return [method for method, wins in zip(methods, clear, strict=True) if wins]
+
+
+def _by_own_metric(study: Study, metric: Metric, leader: Method) -> Verdict | None:
+    found = verdict(study, study.metric())
+    why = (
+        f"{metric.label} is a poor guide here: it puts {leader.label} first, which is not shown to tell the rows "
+        f"apart at all. So this verdict goes by {_name(study.metric())}."
+    )
+    return found and replace(found, sentences=(why, *found.sentences))
+
+
+def _undefined(study: Study, pairs: Comparison) -> str:
+    compared = [study.baseline, *(entry.method for entry in pairs.entries)]
+    left_out = listed(method.label for method in study.scored if method not in compared)
+    return left_out and f"Not compared, since {_name(pairs.metric)} is undefined for them: {left_out}."
 
 
 def _no_signal(study: Study) -> tuple[str, ...]:
     return (
-        f"By {_name(study.metric())}, none of the {len(study.scored) - 1} methods does better than the baseline, "
+        f"By {_name(study.metric())}, no method in this study does better than the baseline, "
         "which ignores every column, by more than luck can explain.",
         "Either these columns say little about the target, or there are too few rows to show it. "
         "Other columns are more likely to help than other methods.",
@@ -162,7 +193,7 @@ def _cutoff(study: Study, choice: Method, close: list[Method]) -> str:
         return ""
     chances = study.held_out(choice)[:, positive]
     wanted, chances = (study.task.y == positive)[~np.isnan(chances)], chances[~np.isnan(chances)]
-    flagged = chances >= np.quantile(chances, 1 - 1.5 * wanted.mean())
+    flagged = chances >= np.quantile(chances, 1 - 1.5 * min(wanted.mean(), _RARE))
     recalls = {method: score_of(study, method, recall).mean for method in close}
     reached = float(ratio(np.sum(flagged & wanted), wanted.sum()))
     if not (reached > max(recalls.values()) + 0.05 and flagged.mean() < 2 * wanted.mean()):

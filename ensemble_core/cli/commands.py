@@ -66,14 +66,14 @@ def compare(args: Namespace) -> None:
     started = time.perf_counter()
     results = Results(_finish(Pool(args.started), run, quiet=args.json and not sys.stderr.isatty()))
     timing = {"workers": len(args.started), "run_seconds": time.perf_counter() - started, "fits": run.progress(1).total}
-    if args.json:
-        _say_json(results.summary(metric.name) | {"timing": timing | {"seconds_inside_fits": run.inside_fits}})
-    else:
-        _say(text.study(results.study, metric))
     if args.out:
         results.save(args.out)
     if args.report:
         results.report(args.report, metric.name)
+    if args.json:
+        _say_json(results.summary(metric.name) | {"timing": timing | {"seconds_inside_fits": run.inside_fits}})
+    else:
+        _say(text.study(results.study, metric))
 
 
 def predict(args: Namespace) -> None:

@@ -10,6 +10,7 @@ import time
 import webbrowser
 from argparse import Namespace
 
+from ensemble_core.environment import HOSTED_FILE_MB, is_hosted
 from ensemble_core.errors import InputError
 from ensemble_core.paths import APP_ROOT
 
@@ -26,9 +27,9 @@ def serve(args: Namespace) -> None:
     os.environ.update({f"ENSEMBLE_LAB_{name}": str(value) for name, value in chosen.items() if value is not None})
     flags = [f"--server.address={args.host}", f"--server.port={port}", "--server.headless=true"]
     flags.append("--logger.hideWelcomeMessage=true")
-    hosted = os.environ.get("ENSEMBLE_LAB_HOSTED", "0") not in ("", "0")
+    hosted = is_hosted()
     if hosted:
-        flags += ["--server.maxUploadSize=20", "--server.disconnectedSessionTTL=30"]
+        flags += [f"--server.maxUploadSize={HOSTED_FILE_MB}", "--server.disconnectedSessionTTL=30"]
     if (hosted or not _is_loopback(args.host)) and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
         flags.append("--server.allowedHosts=*")
     if not hosted and not _is_loopback(args.host):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ensemble_core.arrays import Array
+from ensemble_core.data.splits import deal
 
 MOST_INDICATORS = 32
 """A category with more levels is described by the target's mean in each level, not by a column a level."""
@@ -137,7 +138,8 @@ def learn_encoding(raw: Array, levels: Array, targets: Array, units: Array) -> t
     """
     level_means, blocks = {}, {}
     for column in np.flatnonzero(levels > MOST_INDICATORS).tolist():
-        codes, hands = _codes(raw[:, column]), np.unique(units, return_inverse=True)[1] % 5
+        # Shuffled, since levels that cycle through the file could otherwise each fall in one hand.
+        codes, hands = _codes(raw[:, column]), deal(units, np.zeros(len(units), np.intp), 5, (0,))
         level_means[column] = _level_means(codes, targets, levels[column])
         blocks[column] = np.empty(targets.shape)
         for held in (hands == hand for hand in range(5)):

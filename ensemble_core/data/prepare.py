@@ -9,8 +9,8 @@ import pandas as pd
 from ensemble_core import wording
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks import classes, columns, copies, folds, leaks
+from ensemble_core.data.checks.common import named
 from ensemble_core.data.checks.repeats import find_repeats
-from ensemble_core.data.checks.wording import named
 from ensemble_core.data.sampling import sample_units
 from ensemble_core.data.schema import coded, features_of, matrix
 from ensemble_core.data.table import Table
@@ -92,6 +92,8 @@ def _rows_to_study(table: Table, options: TaskOptions) -> tuple[Array, list[Noti
     leave_out(target.isna().to_numpy(), "missing_target", options.target, f"with no {options.target!r}")
     if options.drop_classes:
         codes, labels = coded(target)
+        if unknown := [label for label in options.drop_classes if label not in labels]:
+            raise InputError(f"{options.target!r} has no class {named(unknown)}. Its classes are {named(labels)}.")
         unwanted = np.isin(codes, [code for code, label in enumerate(labels) if label in options.drop_classes])
         undo = Remedy("Bring them back", {"drop_classes": ()})
         leave_out(unwanted, "dropped_classes", options.target, f"of {named(options.drop_classes)}", undo)

@@ -8,7 +8,7 @@ import pandas as pd
 from ensemble_core import wording
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.columns import is_running_number
-from ensemble_core.data.checks.wording import words
+from ensemble_core.data.checks.common import words
 from ensemble_core.data.schema import coded, label_of
 from ensemble_core.data.table import Table
 from ensemble_core.data.task import TaskKind

@@ -24,6 +24,7 @@ class Rows:
     units: Array
     ordered: bool
     balance: bool
+    positive: int | None = None
 
     def take(self, rows: Array) -> "Rows":
         return replace(self, raw=self.raw[rows], y=self.y[rows], units=self.units[rows])
@@ -37,14 +38,14 @@ class Rows:
         """The outputs of a perfect model."""
         return np.eye(self.classes)[self.y] if self.classes else self.y[:, None]
 
-    def prepare(self, seed: int, folds: Array | None = None) -> "Training":
+    def prepare(self, seed: int) -> "Training":
         weights = None
         if self.balance and self.classes:
             weights = 1 / np.bincount(self.y)[self.y]
             weights /= weights.mean()
         described = self.targets if self.levels.max() > MOST_INDICATORS else np.empty((len(self.y), 0))
         encoder, x = learn_encoding(self.raw, self.levels, described[:, self.classes == 2 :], self.units)
-        return Training(self, x, encoder, weights, seed, folds)
+        return Training(self, x, encoder, weights, seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +56,6 @@ class Training:
     weights: Array | None
     """Row weights that average about 1, if rows differ. A bootstrap sample gives its counts here."""
     seed: int
-    folds: Array | None = None
-    """The inner fold of each row, where the study has chosen them."""
 
     def __len__(self) -> int:
         return len(self.y)
@@ -91,7 +90,7 @@ class Training:
 
     def take(self, rows: Array) -> "Training":
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, source=self.source.take(rows), x=self.x.take(rows), weights=weights, folds=None)
+        return replace(self, source=self.source.take(rows), x=self.x.take(rows), weights=weights)
 
     def select(self, columns: Array) -> "Training":
         x = self.x.select(columns)
@@ -103,9 +102,8 @@ class Training:
 
     def inner(self, count: int = INNER_FOLDS) -> list[RowPair]:
         """(training, held-out) positions that respect units and time. Empty if there is only one unit."""
-        rows, folds = self.source, self.folds
-        if folds is None:
-            folds = assign_folds(rows.units, rows.strata, count, rows.ordered, (self.random_state,))
+        rows = self.source
+        folds = assign_folds(rows.units, rows.strata, count, rows.ordered, (self.random_state,))
         return [hold_out(folds, fold, rows.ordered) for fold in np.unique(folds[folds >= 0])]
 
     def rehearsals(self, count: int = INNER_FOLDS) -> Iterator[tuple["Training", Features, Array]]:

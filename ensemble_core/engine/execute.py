@@ -114,17 +114,17 @@ def _execute(problem: Problem, job: Job) -> Result:
             votes.append(answers(step.member[watched]))
         if step.combined is not None:
             outputs = _compact(step.combined)
-            curve[step.size] = score(y, outputs[: len(test)], problem.positive)
+            curve[step.size] = score(y, outputs[: len(test)], problem.rows.positive)
     outputs = _compact(model.predict(prepared.x)) if outputs is None else outputs
     result = Result(time.perf_counter() - started, len(training), outputs[: len(test)])
     if fit.part.inner >= 0:
         return result
     return replace(
         result,
-        scores=score(y, result.outputs, problem.positive),
+        scores=score(y, result.outputs, problem.rows.positive),
         jackknife=_jackknife(problem, fit.part, y, result.outputs) if fit.is_outer else np.empty(0),
         train_outputs=outputs[len(test) :],
-        train_scores=score(training.y[prepared.shown], outputs[len(test) :], problem.positive),
+        train_scores=score(training.y[prepared.shown], outputs[len(test) :], problem.rows.positive),
         sizes=np.array(list(curve), np.intp),
         size_scores=np.array(list(curve.values())),
         votes=np.array(votes, np.uint8 if rows.classes else float),
@@ -136,8 +136,9 @@ def _jackknife(problem: Problem, part: Part, y: Array, outputs: Outputs) -> Arra
     slices = problem.splits.slices(part)
     scores = np.full((SLICES, len(metrics_for(problem.rows.classes))), np.nan)
     for place in range(slices.max() + 1) if slices.max() > 0 else ():
-        scores[place] = score(y[slices != place], outputs[slices != place], problem.positive)
-    return scores
+        scores[place] = score(y[slices != place], outputs[slices != place], problem.rows.positive)
+    # A slice that holds a fold's only row of a class hides how much the score owes to that row.
+    return np.where(np.isnan(scores[: slices.max() + 1]).any(axis=0), np.nan, scores)
 
 
 def _compact(outputs: Outputs) -> Outputs:
@@ -178,7 +179,7 @@ def _facts(model: Model, problem: Problem, training: Training) -> dict[str, Arra
     # Out-of-bag rows are fair only where no other row of their group, or of a later time, was in the bag.
     independent = not problem.rows.ordered and np.bincount(training.source.units).max() == 1
     if rows is not None and outputs is not None and len(rows) and independent:
-        facts["oob_scores"] = score(training.y[rows], outputs, problem.positive)
+        facts["oob_scores"] = score(training.y[rows], outputs, problem.rows.positive)
     return facts
 
 

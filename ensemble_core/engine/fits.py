@@ -35,6 +35,10 @@ class Fit(NamedTuple):
         return self.part == Part(*self.part[:2]) and not self.probe
 
     @property
+    def is_for_score(self) -> bool:
+        return self.part.share == 1 and not self.part.noise and not self.probe
+
+    @property
     def is_blend(self) -> bool:
         """A combiner that is made from its bases' stored outputs."""
         return self.method.spec.role == "combiner" and self.probe in ("", "members")
@@ -83,7 +87,6 @@ class Problem:
     key: str
     rows: Rows
     splits: Splits
-    positive: int | None
     sources: Array
     """For each feature, the number of the table column that it comes from."""
     new: Array | None = None

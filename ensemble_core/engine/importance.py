@@ -69,9 +69,9 @@ def measure_importance(model: Model, training: Training, problem: Problem, test:
     shuffles = int(np.clip(_ENOUGH_PREDICTIONS // (len(rows) * count), 1, _MOST_SHUFFLES))
     scores, moved = [], []
     for outputs in chain(*(bench.shuffled(columns[:, None], rng.permutation(len(rows))) for _ in range(shuffles))):
-        scores.append(score(y, outputs, problem.positive))
+        scores.append(score(y, outputs, problem.rows.positive))
         moved.append(np.abs(outputs - plain).mean())
-    changes = np.reshape(scores, (shuffles, len(columns), -1)).mean(axis=0) - score(y, plain, problem.positive)
+    changes = np.reshape(scores, (shuffles, len(columns), -1)).mean(axis=0) - score(y, plain, problem.rows.positive)
     traced = columns[np.argsort(-np.reshape(moved, (shuffles, -1)).mean(axis=0), kind="stable")[:_TRACED_COLUMNS]]
     few = bench.first(min(_FEW_ROWS, max(4 * _FEW_ROWS // plain.shape[1], 20)))
     return {"columns": columns, "changes": changes, "traced": traced} | _effects(few, problem, traced)

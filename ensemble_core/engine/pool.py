@@ -23,6 +23,7 @@ class Budget:
     """Of workers' time, so that waiting in the queue costs nothing."""
     idle_seconds: float = 120.0
     """After which a worker lets go of the data that it has seen."""
+    long_seconds: float = math.inf
 
 
 class _Stopped(Exception):
@@ -101,7 +102,10 @@ class Pool:
                 used = False
 
     def _next(self) -> tuple[Run, list[Job]] | None:
-        return next(((run, jobs) for run in self._queue() if (jobs := run.take())), None)
+        """Only one long fit runs at a time, so that short ones always keep moving."""
+        runs, long = self._queue(), self.budget.long_seconds
+        crowded = len(self.workers) > 1 and any(run.longest_active > long for run in runs)
+        return next(((run, jobs) for run in runs if (jobs := run.take(long if crowded else math.inf))), None)
 
     def _work(self, worker: Worker) -> bool:
         """Run one batch; False if none came while the worker stood idle."""

@@ -1,5 +1,6 @@
 """One run of fits: what is left, what came back, and how long the rest will take."""
 
+import math
 import threading
 import time
 from collections import Counter, defaultdict
@@ -62,6 +63,12 @@ class Run:
     def in_flight(self) -> bool:
         return bool(self._active)
 
+    @property
+    def longest_active(self) -> float:
+        """The expected seconds of the longest fit that is under way."""
+        with self._lock:
+            return max(map(self._expect, self._active), default=0.0)
+
     def study(self) -> Study:
         """The study as it stands; the same object until something more arrives."""
         with self._lock:
@@ -86,18 +93,18 @@ class Run:
                 pace = (measured - self._first_answer[1]) / elapsed
                 seconds = left / min(max(pace, 0.7 * workers), workers)
             total = len(self._forecasts)
-            done = sum(fit in self._results or fit.method in self._failures for fit in self._forecasts)
+            done = total - len(self._waiting) - len(self._active)
             labels = tuple(dict.fromkeys(fit.method.label for fit in self._active))
             return Progress(done, total, measured / (measured + left) if left else 1.0, seconds, labels)
 
-    def take(self) -> list[Job]:
+    def take(self, longest: float = math.inf) -> list[Job]:
         """The next fits whose needs are met. A fit that saw a worker die goes alone, to show if it is the cause."""
         with self._lock:
             batch, seconds = list[Fit](), 0.0
             for place, (fit, needs) in enumerate(self._waiting.items()):
                 if batch and place > _LOOK_AHEAD:
                     break
-                if all(need in self._results for need in needs):
+                if self._expect(fit) <= longest and all(need in self._results for need in needs):
                     seconds += _BATCH_SECONDS if self._deaths[fit] else self._expect(fit)
                     if batch and seconds > _BATCH_SECONDS:
                         break
@@ -113,7 +120,7 @@ class Run:
             for (fit, _), outcome in zip(jobs, outcomes, strict=True):
                 del self._active[fit]
                 if isinstance(outcome, str):
-                    self._fail(fit.method, outcome)
+                    self._fail(fit, outcome)
                     continue
                 self._results[fit] = outcome
                 self.inside_fits += outcome.seconds
@@ -130,19 +137,25 @@ class Run:
                 self._waiting = again | self._waiting
                 self._deaths.update(list(again))
                 for fit in again:
-                    if self._deaths[fit] > _DEATHS_ALLOWED or fit.method in self._failures:
-                        self._fail(fit.method, _KILLER)
+                    if self._deaths[fit] > _DEATHS_ALLOWED:
+                        self._fail(fit, _KILLER)
             self._settle()
 
     def _expect(self, fit: Fit, otherwise: float = 1.0) -> float:
         measured, expected = self._timings.get(fit.method, (0.0, 0.0))
         return self._forecasts[fit] * (measured / expected if expected else otherwise)
 
-    def _fail(self, method: Method, reason: str) -> None:
-        self._failures.setdefault(method, reason)
-        self._waiting = {fit: needs for fit, needs in self._waiting.items() if fit.method != method}
-        for dependant in {fit.method for fit, needs in self._waiting.items() if any(n.method == method for n in needs)}:
-            self._fail(dependant, f"It builds on {method.label}, which failed.")
+    def _fail(self, failed: Fit, reason: str) -> None:
+        """Gives up the method's other fits, and what needs them. A chart's fit takes no score down with it."""
+        self._failures.setdefault(
+            failed.method, reason if failed.is_for_score else f"One of its further fits: {reason}"
+        )
+        alike = (fit for fit in self._waiting if fit.method == failed.method)
+        lost = {failed, *(fit for fit in alike if failed.is_for_score or not fit.is_for_score)}
+        self._waiting = {fit: needs for fit, needs in self._waiting.items() if fit not in lost}
+        for fit in [fit for fit, needs in self._waiting.items() if not lost.isdisjoint(needs)]:
+            if fit in self._waiting:
+                self._fail(fit, f"It builds on {failed.method.label}, which failed.")
 
     def _settle(self) -> None:
         if not self._waiting and not self._active:

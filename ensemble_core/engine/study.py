@@ -112,13 +112,13 @@ class Study:
         task = self.task
         sources = {column: number for number, column in enumerate(task.used)}
         by_feature = np.array([sources[feature.column] for feature in task.features])
-        return Problem(self.key, rows_of(task), self.splits.bare(), task.positive, by_feature)
+        return Problem(self.key, rows_of(task), self.splits.bare(), by_feature)
 
 
 def rows_of(task: Task) -> Rows:
     levels = np.array([len(feature.levels) for feature in task.features])
     ordered = task.options.time is not None
-    return Rows(task.x, levels, task.y, len(task.classes), task.units, ordered, task.options.balance)
+    return Rows(task.x, levels, task.y, len(task.classes), task.units, ordered, task.options.balance, task.positive)
 
 
 def new_study(task: Task, design: Design, earlier: Study | None = None) -> Study:

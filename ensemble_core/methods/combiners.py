@@ -169,7 +169,7 @@ def _fit(method: Method, training: Training) -> Model:
         for inner, x, rows in (training.rehearsals() if needs_lesson(method) else ())
     ]
     blend = learn_blend(method, gather(pieces, len(method.bases), training), training)
-    return Combined([fit_method(base, replace(training, folds=None)) for base in method.bases], blend)
+    return Combined([fit_method(base, training) for base in method.bases], blend)
 
 
 VOTING = Spec(

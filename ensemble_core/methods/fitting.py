@@ -32,7 +32,7 @@ def fit_method(method: Method, training: Training, spare: Rows | None = None) ->
         spare = spare.take(np.arange(0, len(spare.y), 1 + len(spare.y) // _ROWS_FOR_CALIBRATION))
         weights = 1 / np.bincount(spare.y)[spare.y] if spare.balance else np.ones(len(spare.y))
         return Tempered(model, _sharpness(model.predict(training.encoder.encode(spare.raw)), spare.y, weights))
-    for train, test in replace(training, folds=None).inner(3)[-1:]:
+    for train, test in training.inner(3)[-1:]:
         inner = training.take(train)
         outputs = fit_member(method, inner).predict(training.x.take(test))
         return Tempered(model, _sharpness(outputs, training.y[test], training.row_weights[test]))
@@ -74,7 +74,7 @@ def _sharpness(outputs: Outputs, y: Array, weights: Array) -> float:
     As in Platt's method, the truth is softened by one row, so a flawless rehearsal cannot promise certainty.
     """
     logs, classes = _logs(outputs), outputs.shape[1]
-    truth = (np.eye(classes)[y] * len(y) + 1) / (len(y) + classes)
+    truth = (np.eye(classes)[y] * len(y) + 1 / classes) / (len(y) + 1)
     low, high = np.log(1e-3), np.log(1e4)
     for _ in range(14):
         middle = (low + high) / 2

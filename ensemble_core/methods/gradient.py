@@ -32,7 +32,7 @@ _XGBOOST_LOSSES: dict[str, dict[str, Any]] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class Material:
     """Rows as the libraries want them: classes numbered without gaps, or a standardised number."""
 
     matrix: Array
@@ -69,18 +69,18 @@ class Staged(Model):
         return outputs
 
 
-def _boost(train: Callable[[Method, Lesson], Scorer], method: Method, training: Training) -> Model:
+def _boost(train: Callable[[Method, Material], Scorer], method: Method, training: Training) -> Model:
     """A number is scaled by its quartiles, so that outliers do not set the bend of a robust loss."""
     matrix, y, weights = training.x.for_trees, training.y, training.weights
     if weights is not None and not weights.all():
         matrix, y, weights = (values[weights > 0] for values in (matrix, y, weights))
     if training.classes:
         seen, codes = np.unique(y, return_inverse=True)
-        scorer = train(method, Lesson(matrix, codes, weights, len(seen), training.random_state))
+        scorer = train(method, Material(matrix, codes, weights, len(seen), training.random_state))
         return Staged(scorer, method["members"], training.classes, seen)
     described = Columns.of(y[:, None], np.zeros(1, np.intp))
     centre, scale = float(described.median[0]), float(described.spread[0])
-    scorer = train(method, Lesson(matrix, (y - centre) / scale, weights, 0, training.random_state))
+    scorer = train(method, Material(matrix, (y - centre) / scale, weights, 0, training.random_state))
     return Staged(scorer, method["members"], 0, np.empty(0), centre, scale)
 
 
@@ -98,20 +98,20 @@ def _fit_xgboost(method: Method, training: Training) -> Model:
     return _boost(_train_xgboost, method, training)
 
 
-def _train_histogram(method: Method, lesson: Lesson) -> Scorer:
+def _train_histogram(method: Method, material: Material) -> Scorer:
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
     regressor = partial(HistGradientBoostingRegressor, loss=method["loss"] + "_error")
-    estimator = (HistGradientBoostingClassifier if lesson.classes else regressor)(
+    estimator = (HistGradientBoostingClassifier if material.classes else regressor)(
         max_iter=method["members"],
         learning_rate=method["learning_rate"],
         max_leaf_nodes=method["max_leaves"],
         min_samples_leaf=method["min_leaf"],
         early_stopping=False,
-        random_state=lesson.seed,
+        random_state=material.seed,
     )
-    estimator.fit(lesson.matrix, lesson.target, sample_weight=lesson.weights)
-    stages = estimator.staged_decision_function if lesson.classes else estimator.staged_predict
+    estimator.fit(material.matrix, material.target, sample_weight=material.weights)
+    stages = estimator.staged_decision_function if material.classes else estimator.staged_predict
     return partial(_score_histogram, stages)
 
 
@@ -121,24 +121,24 @@ def _score_histogram(
     return (scores for size, scores in enumerate(stages(matrix), 1) if size in sizes)
 
 
-def _train_lightgbm(method: Method, lesson: Lesson) -> Scorer:
-    lightgbm, classes = native.load("lightgbm"), lesson.classes
+def _train_lightgbm(method: Method, material: Material) -> Scorer:
+    lightgbm, classes = native.load("lightgbm"), material.classes
     options = {
         "objective": "binary" if classes else {"squared": "l2", "absolute": "l1"}[method["loss"]],
         "learning_rate": method["learning_rate"],
         "num_leaves": method["max_leaves"],
         "min_data_in_leaf": method["min_leaf"],
         "force_row_wise": True,  # or it would choose a layout by timing both
-        "seed": lesson.seed,
+        "seed": material.seed,
         "num_threads": 1,
         "verbose": -1,
     }
     if classes > 2:
         step = method["learning_rate"] * classes / (classes - 1)  # it shortens its steps by this factor
         options |= {"objective": "multiclass", "num_class": classes, "learning_rate": step}
-    rows = lightgbm.Dataset(lesson.matrix, lesson.target, weight=lesson.weights)
+    rows = lightgbm.Dataset(material.matrix, material.target, weight=material.weights)
     # Shedding the training buffers means rewriting the model as text, which takes a sixth of a small fit.
-    small = lesson.matrix.size <= _SMALL_CELLS and lesson.matrix.shape[1] <= _SMALL_COLUMNS
+    small = material.matrix.size <= _SMALL_CELLS and material.matrix.shape[1] <= _SMALL_COLUMNS
     return partial(_score_lightgbm, lightgbm.train(options, rows, method["members"], keep_training_booster=small))
 
 
@@ -149,13 +149,13 @@ def _score_lightgbm(booster: Any, matrix: Array, sizes: Sequence[int]) -> Iterat
         yield np.asarray(total)
 
 
-def _train_xgboost(method: Method, lesson: Lesson) -> Scorer:
+def _train_xgboost(method: Method, material: Material) -> Scorer:
     xgboost = native.load("xgboost")
     options = {"eta": method["learning_rate"], "max_depth": method["max_depth"], "nthread": 1}
-    options |= {"objective": "binary:logistic"} if lesson.classes else _XGBOOST_LOSSES[method["loss"]]
-    if lesson.classes > 2:
-        options |= {"objective": "multi:softprob", "num_class": lesson.classes}
-    rows = xgboost.QuantileDMatrix(lesson.matrix, lesson.target, weight=lesson.weights, nthread=1)
+    options |= {"objective": "binary:logistic"} if material.classes else _XGBOOST_LOSSES[method["loss"]]
+    if material.classes > 2:
+        options |= {"objective": "multi:softprob", "num_class": material.classes}
+    rows = xgboost.QuantileDMatrix(material.matrix, material.target, weight=material.weights, nthread=1)
     booster = xgboost.Booster(options, [rows])
     for stage in range(method["members"]):  # a sixth quicker than xgboost.train on a small table
         booster.update(rows, stage)

@@ -1,7 +1,5 @@
 """Ensembles that train their members on some rows, and learn how to use them on the others."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ensemble_core.data.training import Training
@@ -19,7 +17,7 @@ _MOST_VALIDATION_ROWS = 3_000
 
 def _audition(base: Method, count: int, training: Training) -> tuple[list[Model], Lesson | None]:
     """Members fitted on resamples of three quarters of the rows, and their outputs on the rest."""
-    rng, pairs = training.rng(), replace(training, folds=None).inner()
+    rng, pairs = training.rng(), training.inner()
     if not pairs:
         return [fit_member(base, training)], None
     train, test = pairs[-1]

@@ -137,7 +137,7 @@ class Method:
         """The value of one of the `offered` settings."""
         return self.settings[name] if name in self.settings else self.base.value(name)
 
-    def set(self, **values: Value) -> "Method":
+    def set(self, /, **values: Value) -> "Method":
         method = self
         for name, value in values.items():
             setting = next((s for s in self.offered if s.name == name), None)

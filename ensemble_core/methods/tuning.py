@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -51,9 +51,9 @@ def _fit(method: Method, training: Training) -> Model:
     started, metric, usable = time.monotonic(), METRICS[method["metric"]], metrics_for(training.classes)
     if metric not in usable:
         raise InputError(f"{metric.label} does not apply to this target. Tune for another metric.")
-    rehearsals = list(replace(training, folds=None).rehearsals(TUNING_FOLDS))
+    rehearsals = list(training.rehearsals(TUNING_FOLDS))
     fit = fit_method if metric.name == "log_loss" else fit_member
-    positive = int(np.bincount(training.y).argmin()) if training.classes == 2 else None
+    positive = training.source.positive
     winner, best = method.base, -np.inf
     for tried, candidate in enumerate(candidates(method.base, method["trials"], training.rng()), 1):
         scores = [score(training.y[rows], fit(candidate, inner).predict(x), positive) for inner, x, rows in rehearsals]

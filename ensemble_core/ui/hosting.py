@@ -7,6 +7,7 @@ from ensemble_core.data.table import Table
 from ensemble_core.engine.archive import MOST_BYTES
 from ensemble_core.engine.pool import Budget
 from ensemble_core.engine.study import MOST_FOLDS, MOST_REPEATS
+from ensemble_core.environment import HOSTED_FILE_MB, is_hosted
 from ensemble_core.errors import InputError
 from ensemble_core.methods.spec import Method
 from ensemble_core.wording import duration
@@ -41,16 +42,16 @@ class Hosting:
     @classmethod
     def from_environment(cls) -> "Hosting":
         scheduler = os.environ.get("ENSEMBLE_LAB_SCHEDULER")
-        if os.environ.get("ENSEMBLE_LAB_HOSTED", "0") in ("", "0"):
+        if not is_hosted():
             return cls(workers=_setting("WORKERS", 0) or None, scheduler=scheduler)
         idle = _setting("IDLE_SECONDS", 30 * 60)
         return cls(
             hosted=True,
             workers=_setting("WORKERS", 2) or 1,
             scheduler=scheduler,
-            budget=Budget(45, 600 * _MB, _setting("RUN_SECONDS", 300), min(idle, 60)),
+            budget=Budget(45, 600 * _MB, _setting("RUN_SECONDS", 300), min(idle, 60), long_seconds=4),
             idle_seconds=idle,
-            file_bytes=20 * _MB,
+            file_bytes=HOSTED_FILE_MB * _MB,
             unpacked_bytes=150 * _MB,
             rows=50_000,
             cells=3_000_000,

@@ -64,7 +64,7 @@ def run_bar(space: Workspace) -> None:
     earlier = space.study
     seconds, warning = space.remember(
         earlier or wanted,
-        (_outlook, space.setup),
+        (_outlook, wanted.key, repr(design)),
         lambda: _outlook(new_study(task, design, earlier or wanted), len(space.server.pool.workers)),
     )
     with summary:

@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import gc
+import logging
 import secrets
 import threading
 import time
@@ -90,7 +91,10 @@ class Server:
     def _sweep_for_ever(self) -> None:
         while True:
             time.sleep(_SWEEP_SECONDS)
-            self.sweep()
+            try:
+                self.sweep()
+            except Exception as error:  # or nothing would ever be deleted again
+                logging.getLogger(__name__).error("Deleting idle workspaces met %s", type(error).__name__)
 
 
 _lock = threading.Lock()

@@ -11,7 +11,7 @@ from ensemble_core.data.prepare import make_task, suggest_target
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.samples import Sample
 from ensemble_core.data.table import ReadOptions, Table
-from ensemble_core.data.task import Task, TaskOptions
+from ensemble_core.data.task import Task, TaskKind, TaskOptions
 from ensemble_core.engine.archive import open_study
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work, plan
@@ -41,6 +41,8 @@ class Setup:
     problem: str = ""
     """Why there is no table, or no task."""
     design: Design = Design()
+    kind: TaskKind | None = None
+    """The kind of task that the design was chosen for."""
 
     @cached_property
     def wanted(self) -> Study | None:
@@ -158,7 +160,7 @@ class Workspace:
 
     def request(self, fits: Iterable[Fit]) -> None:
         """More fits for the study as it stands."""
-        if (study := self.study) and not self.busy:
+        if not self.busy and (study := self.study):
             self._launch(study, list(fits))
 
     def add_method(self, id: str) -> None:
@@ -171,7 +173,7 @@ class Workspace:
 
     def run_aside(self, run: Run) -> None:
         """A run whose results do not join the study, such as a prediction."""
-        if self.study and not self.busy:
+        if not self.busy and self.study:
             self.server.check_room()
             self.run, self.shared = self.server.pool.submit(run), False
 
@@ -204,7 +206,10 @@ class Workspace:
 
     def _take_over(self, study: Study) -> None:
         task = study.task
-        self._reset(Setup(task.table.name, b"", ReadOptions(), task.table, task.options, task, "", study.design), study)
+        self._reset(
+            Setup(task.table.name, b"", ReadOptions(), task.table, task.options, task, "", study.design, task.kind),
+            study,
+        )
 
     def _read(self, setup: Setup) -> Setup:
         try:
@@ -226,6 +231,7 @@ def _with_task(setup: Setup) -> Setup:
     except InputError as error:
         return replace(setup, task=None, problem=str(error))
     design = setup.design
-    if setup.task is None or setup.task.kind != task.kind:
+    if setup.kind != task.kind:
         design = replace(design, methods=expand("standard", not task.classes), settings={})
-    return replace(setup, task=task, problem="", design=replace(design, repeats=1) if task.options.time else design)
+    design = replace(design, repeats=1) if task.options.time else design
+    return replace(setup, task=task, problem="", design=design, kind=task.kind)

@@ -20,7 +20,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from ensemble_core import compare
 from ensemble_core.analysis.bias_variance import bias_variance
-from ensemble_core.data.splits import Part
+from ensemble_core.data.splits import INNER_FOLDS, Part, hold_out
+from ensemble_core.data.training import Training
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import plan, share_fits
 from ensemble_core.engine.study import rows_of
@@ -172,10 +173,13 @@ def test_stacking_and_voting_agree_with_scikit_learn(classes):
 
 
 @pytest.mark.parametrize("id", ["stacking@with_columns=true", "greedy", "voting@rule=weighted"])
-def test_a_combiner_from_stored_fits_equals_one_fitted_afresh(id):
+def test_a_combiner_from_stored_fits_equals_one_fitted_afresh(id, monkeypatch):
     study = made.finish(made.planned(made.table(3), f"tree,svm,{id}", scores_only=True))
     part, rows = Part(0, 2), rows_of(study.task)
-    training = rows.take(study.splits.train(part)).prepare(0, study.splits.inner_folds(part))
+    training = rows.take(study.splits.train(part)).prepare(0)
+    folds, usual = study.splits.inner_folds(part), Training.inner
+    given = [hold_out(folds, fold, False) for fold in np.unique(folds)]
+    monkeypatch.setattr(Training, "inner", lambda self, count: given if count == INNER_FOLDS else usual(self, count))
     fresh = fit_method(study.method(id), training).predict(training.encoder.encode(rows.raw[study.splits.test(part)]))
     np.testing.assert_allclose(study.results[Fit(study.method(id), part)].outputs, fresh, atol=1e-3)
 
@@ -201,3 +205,18 @@ def test_variance_is_within_15_percent_of_the_truth(id, classes, estimator):
     answers = np.array([estimator.fit(world.drop(columns="y"), world["y"]).predict(test) for world in worlds])
     # For 0/1 labels, Kohavi and Wolpert's variance is the ordinary one.
     assert found.variance.mean == pytest.approx(answers.var(axis=0, ddof=1).mean(), rel=0.15)
+
+
+def test_levels_that_cycle_through_the_file_are_still_learned_by_the_final_model():
+    rng, state = np.random.default_rng(0), np.arange(1000) % 50
+    effect = rng.normal(size=50)[state]
+    frame = pd.DataFrame({"state": [f"s{n}" for n in state], "y": effect + rng.normal(0, 0.1, 1000)})
+    predicted = compare(frame, "y", "linear", scores_only=True, workers=0).predict(frame[:50])["prediction"]
+    assert reference.r2_score(effect[:50], predicted) > 0.9
+
+
+def test_scores_become_confident_probabilities_for_many_clear_classes():
+    rng, y = np.random.default_rng(0), np.arange(1040) % 26
+    frame = pd.DataFrame(rng.normal(0, 10, (26, 8))[y] + rng.normal(size=(1040, 8))).assign(y=[f"c{n}" for n in y])
+    study = compare(frame, "y", "svm", folds=2, scores_only=True, workers=0).study
+    assert study.held_out(study.method("svm")).max(axis=1).mean() > 0.85

@@ -96,3 +96,12 @@ def test_a_small_file_that_unpacks_to_a_huge_table_is_refused_unread(server):
     for file, shape in ((sheet_file, "900,000 rows and 79 columns"), (parquet_file, "400,000 rows and 10 columns")):
         with pytest.raises(InputError, match=shape):
             opened(server).open_file("small", file.getvalue())
+
+
+def test_a_refused_choice_does_not_forget_the_chosen_methods(server):
+    space = opened(server)
+    space.redesign(methods=("knn", "svm"))
+    space.choose(group="y")
+    assert space.setup.task is None
+    space.choose(group=None)
+    assert space.setup.design.methods == ("knn", "svm")

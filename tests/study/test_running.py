@@ -9,6 +9,7 @@ import pytest
 import troublemakers
 
 from ensemble_core import Results
+from ensemble_core.engine.execute import run_jobs
 from ensemble_core.engine.plan import outstanding, plan
 from ensemble_core.engine.pool import Budget, Pool
 from ensemble_core.engine.run import Run
@@ -130,3 +131,22 @@ def test_a_run_over_budget_stops(study):
 def test_workers_use_one_thread_each(pool):
     study = with_trouble(troublemakers.COUNTS_THREADS)
     assert "threads: {1}" in pool.finish(Run(study, plan(study))).failed[study.methods[2]]
+
+
+def test_a_fit_for_a_chart_that_fails_takes_no_score_down():
+    study = made.planned(made.table(2, 120), "tree,knn,stacking")
+    run = Run(study, sorted(plan(study), key=lambda fit: -fit.part.share))
+    while jobs := run.take():
+        spoiled = [fit.method.id == "knn" and fit.part.share == 2 for fit, _ in jobs]
+        outcomes = run_jobs(run.problem, jobs)
+        run.deliver(jobs, ["No room." if bad else good for bad, good in zip(spoiled, outcomes, strict=True)])
+    assert run.finished.is_set() and len(run.study().scored) == 4
+    assert run.study().failed[study.method("knn")] == "One of its further fits: No room."
+
+
+def test_long_fits_leave_a_worker_for_short_ones():
+    long, short = with_trouble(troublemakers.HANGS), made.planned(made.table(2, 60), "tree", scores_only=True)
+    with Pool(start_workers(2), Budget(long_seconds=0.5)) as pool:
+        first = pool.submit(Run(long, plan(long)))
+        wait_until(lambda: len(first.study().scored) == 2)
+        assert pool.submit(Run(short, plan(short))).finished.wait(60)

@@ -96,3 +96,26 @@ def test_with_a_rare_class_the_verdict_points_to_the_cutoff():
     frame["y"] = np.where(frame["x0"] + np.random.default_rng(5).normal(size=1500) > 1.2, "left", "stayed")
     assert "cut-off matters more" in compare(frame, "y", "linear,naive_bayes", workers=0).verdict().text
     assert "cut-off" not in compare(made.table(2), "y", "linear,naive_bayes", workers=0).verdict().text
+
+
+def beats_guessing(frame, **choices):
+    return compare(frame, "y", "tree,linear,knn", scores_only=True, workers=0, **choices).verdict().beats_baseline
+
+
+def test_a_handicapped_baseline_does_not_make_noise_look_useful():
+    uneven = made.noise(2000).assign(y=np.where(np.arange(2000) % 100 < 41, "a", "b"))
+    assert not beats_guessing(uneven, balance=True)
+    grouped = made.noise(240).assign(site=np.arange(240) // 40, y=np.arange(240) // 120)
+    assert not beats_guessing(grouped, group="site", folds=6)
+
+
+def test_two_rows_of_a_class_seldom_prove_anything():
+    wins = [beats_guessing(made.noise(200, seed).assign(y=np.arange(200) < 2)) for seed in range(30)]
+    assert sum(wins) <= 3
+
+
+def test_a_misleading_metric_does_not_recommend_guessing():
+    frame = made.noise(3000)
+    frame["y"] = 0.4 * frame["x0"] + np.random.default_rng(5).normal(size=3000) > 1.8
+    done = compare(frame, "y", "tree,linear", scores_only=True, workers=0)
+    assert [done.verdict(metric).recommended.id for metric in ("accuracy", "precision")] == ["linear", "linear"]

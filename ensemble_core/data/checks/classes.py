@@ -6,7 +6,7 @@ import numpy as np
 
 from ensemble_core import wording
 from ensemble_core.arrays import Array
-from ensemble_core.data.checks.wording import MOST_NAMED, named
+from ensemble_core.data.checks.common import MOST_NAMED, named
 from ensemble_core.data.task import Task, TaskOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy

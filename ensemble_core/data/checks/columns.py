@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ensemble_core.data.checks.wording import dropping, keeping, named, words
+from ensemble_core.data.checks.common import dropping, keeping, named, words
 from ensemble_core.data.schema import varies
 from ensemble_core.data.table import Kind
 from ensemble_core.data.task import Feature, TaskOptions

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.columns import ID_WORDS, is_named_as_id
-from ensemble_core.data.checks.wording import words
+from ensemble_core.data.checks.common import words
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy

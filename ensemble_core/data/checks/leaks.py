@@ -11,7 +11,7 @@ import pandas as pd
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.combined import leaking_set
-from ensemble_core.data.checks.wording import dropping, keeping, named
+from ensemble_core.data.checks.common import dropping, keeping, named
 from ensemble_core.data.sampling import glance
 from ensemble_core.data.task import Feature, Task, TaskOptions
 from ensemble_core.notices import Notice

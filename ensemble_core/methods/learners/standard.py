@@ -19,7 +19,8 @@ def _penalty(default: float, grid: tuple[float, ...]) -> Setting:
 
 
 def _fit_baseline(method: Method, training: Training) -> Model:
-    return Constant(np.average(training.targets, axis=0, weights=training.weights).round(15))
+    """Class weights are ignored, or it would no longer name the most common class."""
+    return Constant(training.targets.mean(axis=0))
 
 
 def _fit_linear(method: Method, training: Training) -> Model:
