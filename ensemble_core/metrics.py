@@ -60,6 +60,8 @@ def metrics_for(classes: int) -> tuple[Metric, ...]:
 
 def answers(outputs: Outputs) -> Array:
     """The predicted classes, or numbers. Works on stacks of outputs too. A tie goes to the first class."""
+    if outputs.shape[-1] == 2:  # several times quicker than argmax over so short an axis
+        return (outputs[..., 1] > outputs[..., 0]).astype(np.intp)
     return outputs[..., 0] if outputs.shape[-1] == 1 else np.asarray(outputs.argmax(axis=-1))
 
 

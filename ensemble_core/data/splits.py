@@ -97,7 +97,8 @@ class Splits:
         if part.inner < 0:
             return np.flatnonzero(self.folds(part.repeat) == part.fold)
         if self._pairs(part):
-            return np.flatnonzero(np.isin(self.folds(part.repeat), (part.fold, part.inner)))
+            folds = self.folds(part.repeat)
+            return np.flatnonzero((folds == part.fold) | (folds == part.inner))
         outer = part._replace(inner=-1)
         return self.train(outer).compress(self.inner_folds(outer) == part.inner)
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from ensemble_core.engine.run import Run
 from ensemble_core.paths import APP_ROOT
-from ensemble_core.ui import state
+from ensemble_core.ui import ahead, state
 from ensemble_core.ui.text import STYLE, callout, note
 from ensemble_core.ui.workspace import Workspace
 from ensemble_core.wording import duration, listed
@@ -44,6 +44,7 @@ def run_app() -> None:
     st.html(STYLE)
     try:
         space = state.enter()
+        ahead.load_pages()
         if destination := state.take_destination():
             st.switch_page(f"pages/{destination}.py")
         _sidebar(space)
@@ -51,6 +52,8 @@ def run_app() -> None:
             _status(space)
         state.mark_routed()
         page.run()
+        if (study := space.study) and not space.busy and page.title == "Results":
+            ahead.prepare_views(space, study)
     except Exception as error:
         callout(state.explain(error), tone="error")
 

@@ -130,5 +130,4 @@ def editing(key: str, change: Callable[[dict[int, dict[str, Any]]], object]) -> 
 
 def computed(function: Callable[..., T], study: Study, *args: Hashable) -> T:
     """`function(study, *args)`, worked out once for each state of the study."""
-    result: T = workspace().remember(study, (function, args), lambda: function(study, *args))
-    return result
+    return workspace().computed(function, study, *args)

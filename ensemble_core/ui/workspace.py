@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from ensemble_core.data.prepare import make_task, suggest_target
 from ensemble_core.data.reading import read_table
@@ -24,7 +25,8 @@ from ensemble_core.methods.catalog import expand
 if TYPE_CHECKING:
     from ensemble_core.ui.server import Server
 
-_MOST_REMEMBERED = 100
+T = TypeVar("T")
+_MOST_REMEMBERED = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,7 @@ class Workspace:
         self._study: Study | None = None
         self._adopt = False
         """The run has results that `_study` lacks."""
-        self._memo: tuple[Study | None, dict[Hashable, Any]] = (None, {})
+        self._memos = WeakKeyDictionary[Study, dict[Hashable, Any]]()
 
     @property
     def study(self) -> Study | None:
@@ -100,14 +102,18 @@ class Workspace:
         results = sum(result.nbytes for result in study.results.values()) if study else 0
         return self.setup.nbytes + results + sum(getattr(kept, "nbytes", 0) for kept in list(self.kept.values()))
 
-    def remember(self, study: Study, key: Hashable, compute: Callable[[], Any]) -> Any:
-        """Whatever is computed from a study holds for as long as it is the latest."""
-        if self._memo[0] is not study or len(self._memo[1]) > _MOST_REMEMBERED:
-            self._memo = (study, {})
-        memo = self._memo[1]
+    def remember(self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
+        """Whatever is computed from a study is kept for as long as the study is."""
+        memo = self._memos.setdefault(study, {})
         if key not in memo:
+            if len(memo) >= _MOST_REMEMBERED:
+                memo.pop(next(iter(memo)), None)
             memo[key] = compute()
-        return memo[key]
+        value: T = memo[key]
+        return value
+
+    def computed(self, function: Callable[..., T], study: Study, *args: Hashable) -> T:
+        return self.remember(study, (function, args), lambda: function(study, *args))
 
     def open_file(self, name: str, content: bytes, target: str | None = None) -> None:
         """A file that cannot be read changes nothing, unless there is nothing to lose."""
@@ -202,7 +208,8 @@ class Workspace:
             self.stop()
             self.edition += 1
             self.setup, self._study, self.run, self._adopt, self.shared = setup, study, None, False, False
-            self.kept, self._memo = {}, (None, {})
+            self.kept = {}
+            self._memos.clear()
 
     def _take_over(self, study: Study) -> None:
         task = study.task
