@@ -32,9 +32,13 @@ def _loss(name: str, label: str, help: str) -> Metric:
 
 CLASS_METRICS = (
     Metric("accuracy", "Accuracy", "The share of rows given the right class."),
-    Metric("balanced_accuracy", "Balanced accuracy", "Accuracy when every class counts equally, however rare."),
-    Metric("precision", "Precision", "Of the rows given a class, the share that really are that class."),
-    Metric("recall", "Recall", "Of the rows that really are a class, the share that are found."),
+    Metric(
+        "balanced_accuracy",
+        "Balanced accuracy",
+        "The share of rows given the right class, when every class counts equally, however rare.",
+    ),
+    Metric("precision", "Precision", "The share of the rows given a class that really are that class."),
+    Metric("recall", "Recall", "The share of the rows of a class that are found."),
     Metric("f1", "F1", "A blend of precision and recall that is high only when both are."),
     Metric("roc_auc", "ROC AUC", "How often a row of a class is ranked above a row outside it; 0.5 is guessing."),
     _loss("log_loss", "Log loss", "How far the probabilities are from the truth; confident mistakes cost most."),

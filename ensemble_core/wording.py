@@ -10,6 +10,8 @@ def number(value: float) -> str:
     if math.isnan(value):
         return "n/a"
     size = abs(value)
+    if 1e7 <= size < 1e12:
+        return f"{value / 1e6:.4g} million" if size < 1e9 else f"{value / 1e9:.4g} billion"
     if size >= 1e12 or 0 < size < 1e-5:
         return f"{value:.3g}"
     decimals = 3 if size == 0 or 0.01 <= size < 10 else max(0, (3 if size >= 10 else 1) - math.floor(math.log10(size)))
@@ -29,7 +31,7 @@ def duration(seconds: float) -> str:
     if seconds < 1:
         return f"{max(seconds * 1000, 1):.0f} ms"
     if seconds < 90:
-        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+        return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} hours"
 
 

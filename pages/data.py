@@ -3,7 +3,7 @@ import streamlit as st
 from ensemble_core.ui import data, state
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.sources import sources
-from ensemble_core.ui.text import callout
+from ensemble_core.ui.text import callout, note
 
 space = page("Data", "Bring a table with one row for each case, and say which column to predict.")
 setup = space.setup
@@ -17,10 +17,12 @@ if setup.table is None:
 
 with st.expander("Open another file, a sample or a saved study", key=f"sources_{space.edition}"):
     sources(space)
-data.target_form(space)
-if setup.problem:
-    callout(setup.problem, tone="error")
-data.notices(space)
+with st.container():  # a fixed place, so that a new notice does not close the panels below
+    data.target_form(space)
+    if setup.problem:
+        callout(setup.problem, tone="error")
+    data.notices(space)
+note("Will every column be known at the moment of prediction? If not, untick it in the list below.")
 st.button(
     "Next: choose the methods",
     "next",
@@ -28,7 +30,8 @@ st.button(
     disabled=setup.task is None,
     type="primary",
 )
-data.preview(space)
+with st.container():
+    data.preview(space)
 data.columns_form(space)
 data.folds_form(space)
 data.reading_form(setup, space.reread)

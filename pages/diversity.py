@@ -35,6 +35,10 @@ elif view == "Measures":
     )
     grid(list(table), [[cell if isinstance(cell, str) else number(cell) for cell in row] for row in table.to_numpy()])
     widgets.download(table, "diversity_measures")
+    grid(
+        ["Measure", "More diverse when", "What it is"],
+        [(m.label, m.direction, m.help) for m in charts.measures_of(study)],
+    )
 elif view == "Averaging":
     widgets.chart(charts.ambiguity_chart, study)
 elif not (voting := [method for method in ensembles if method in state.computed(with_a_vote, study)]):

@@ -6,7 +6,7 @@ from ensemble_core.ui.shell import page
 page("Learning curves", "Would more rows, more members or a simpler model help?")
 study = widgets.need_study()
 scored = ["Rows", "Members", "Complexity", "Wrong labels"]
-view = widgets.pick_view("learning_curves", [*scored, "Boosting rounds", "Hard rows"])
+view = widgets.pick_view("learning_curves", [*scored, "Boosting rounds", "Heavy rows"])
 metric = widgets.pick_metric(study) if view in scored else study.metric()
 ranked = widgets.ranked(study)
 
@@ -26,5 +26,5 @@ elif view == "Wrong labels":
     deeper.wrong_labels(study, metric)
 elif view == "Boosting rounds":
     widgets.chart(boosting_rounds.rounds_chart, study, deeper.pick_boosted(study))
-elif view == "Hard rows":
+elif view == "Heavy rows":
     deeper.hard_rows(study)

@@ -8,7 +8,8 @@ space = page("Methods", "Which learners and ensembles should be compared? A sens
 if space.setup.task is None:
     widgets.dead_end("First choose a table and the column to predict.", "data", "Choose the data")
 
-methods.run_bar(space)
+with st.container():  # a fixed place, so that a message here does not close the panels below
+    methods.run_bar(space)
 
 heading("Base learners", "Single models. Each is scored alone, and ensembles are built from them.")
 methods.learners(space)

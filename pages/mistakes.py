@@ -10,7 +10,7 @@ method = decision.pick_method(study)
 rankings = {
     "ROC": probabilities.roc_chart,
     "Precision": probabilities.precision_chart,
-    "Gains": probabilities.gains_chart,
+    "Reach": probabilities.gains_chart,
 }
 if study.task.classes:
     views = ["Cut-off"] * (study.task.positive is not None) + ["Confusion", "Classes", *rankings, "Calibration"]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemble_core.analysis.inference import Interval
-from ensemble_core.analysis.scores import over_folds, score_of
+from ensemble_core.analysis.comparison import margin_of
+from ensemble_core.analysis.inference import Interval, estimate
+from ensemble_core.analysis.scores import over_folds, overlap, score_of
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
@@ -58,3 +59,16 @@ def size_curve(study: Study, method: Method, metric: Metric) -> list[SizePoint]:
     return [
         SizePoint(int(size), over_folds(study, at, metric.bounds)) for size, at in zip(sizes, scores.T, strict=True)
     ]
+
+
+def more_rows(study: Study, method: Method, metric: Metric) -> str:
+    """What more rows would do, in words, from the gain between half the training rows and all of them."""
+    column = study.metrics.index(metric)
+    whole, halves = (
+        np.array([study.results[fit].scores[column] for fit in share_fits(study, method, share, share)])
+        for share in (1, 2)
+    )
+    gain = estimate(metric.sign * (whole - defined_mean(halves.reshape(-1, 2), 1)), overlap(study))
+    if not gain.mean > margin_of(metric, float(defined_mean(whole))):
+        return "would probably not help much"
+    return "would probably help" if gain.below(0) < 0.1 else "may help, though the gain could be luck"

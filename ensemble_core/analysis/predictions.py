@@ -10,6 +10,7 @@ import pandas as pd
 from ensemble_core.analysis.calibration import calibration, describe_correction
 from ensemble_core.analysis.cutoff import decide, stated
 from ensemble_core.analysis.mistakes import side_by_side
+from ensemble_core.analysis.scores import leaderboard
 from ensemble_core.analysis.verdict import open_doubts, verdict
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading import read_like
@@ -68,12 +69,15 @@ class Predictions:
 
 
 def method_to_use(study: Study, id: str | None = None, metric: Metric | None = None) -> Method:
-    """The one named, or else the recommended one."""
+    """The one named, or else the recommended one. If nothing beats guessing, it is still the best real method."""
     if id is None:
         if not study.scored:
             raise InputError("No method of this study has a score, so none can be recommended. Run the study again.")
         found = verdict(study, metric or study.metric())
-        return found.recommended if found else study.scored[-1]
+        if found and found.beats_baseline:
+            return found.recommended
+        ranked = (entry.method for entry in leaderboard(study, metric or study.metric()))
+        return next((method for method in ranked if method != study.baseline), study.baseline)
     if (method := study.method(id.strip().lower())) not in study.scored:
         raise InputError(f"{method.label} has no score in this study. {study.failed.get(method, 'Run it first.')}")
     return method

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ensemble_core.analysis.comparison import Comparison, compare_pairs
-from ensemble_core.analysis.curves import learning_curve, size_curve
-from ensemble_core.analysis.inference import LEVEL, winners_luck
-from ensemble_core.analysis.scores import Entry, advantages, fold_scores, score_of
-from ensemble_core.engine.study import Study, rows_of
+from ensemble_core.analysis.curves import learning_curve, more_rows, size_curve
+from ensemble_core.analysis.guessing import signal
+from ensemble_core.analysis.inference import winners_luck
+from ensemble_core.analysis.scores import Entry, fold_scores, score_of
+from ensemble_core.engine.plan import share_fits
+from ensemble_core.engine.study import Study
 from ensemble_core.methods.cost import forecast
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import METRICS, Metric, ratio, score
+from ensemble_core.metrics import METRICS, Metric, ratio
 from ensemble_core.wording import listed, number, percent
 
 _RARE = 0.4
@@ -20,6 +22,7 @@ _ROLES_BY_SIMPLICITY = {"learner": 0, "ensemble": 1, "family": 1, "combiner": 2}
 
 @dataclass(frozen=True)
 class Verdict:
+    metric: Metric
     best: Method
     tied: tuple[Method, ...]
     """Not shown to be worse than the best by a gap that matters."""
@@ -42,24 +45,26 @@ def verdict(study: Study, metric: Metric) -> Verdict | None:
     if pairs is None or study.baseline not in study.scored or len(study.scored) < 2:
         return None
     entries, best = pairs.entries, pairs.entries[0]
-    useful, doubts = _better_than_guessing(study, pairs), open_doubts(study)
-    if useful and best.method not in useful and metric != study.metric():
-        return _by_own_metric(study, metric, best.method)
+    learned, doubts = signal(study), open_doubts(study)
+    useful = learned.methods if learned else []
+    if learned and best.method not in useful and metric != learned.metric:
+        return _by_other_metric(study, metric, best.method, learned.metric)
     passed_over = (best.method, study.baseline) if useful else (best.method,)
     others = [i for i, entry in enumerate(entries) if entry.method not in passed_over]
     alike = [entries[i] for i in others if pairs.alike[0, i]]
     close = [entries[i] for i in others if not pairs.alike[0, i] and not pairs.likely[0, i]]
     behind = [entries[i] for i in others if not pairs.alike[0, i] and pairs.likely[0, i] and not pairs.proven[0, i]]
     tied = tuple(entry.method for entry in entries if entry in (*alike, *close, *behind))
-    if not useful:
+    if learned is None:
         guess = next((entry.score.mean for entry in entries if entry.method == study.baseline), np.nan)
         headline = "Nothing beats guessing."
-        return Verdict(best.method, tied, study.baseline, False, guess, headline, _no_signal(study), doubts)
+        return Verdict(metric, best.method, tied, study.baseline, False, guess, headline, _no_signal(study), doubts)
     choice = _simplest(study, [best, *(entry for entry in (*alike, *close) if entry.method in useful)])
     luck = _luck(study, pairs)
     expected = metric.sign * min(metric.sign * choice.score.mean, metric.sign * best.score.mean - luck)
     sentences = (
         _standing(pairs, choice, alike, close, behind),
+        _only_ranks(study, learned.metric),
         _undefined(study, pairs),
         _expectation(study, pairs, choice, expected),
         _ensembles(pairs),
@@ -67,39 +72,31 @@ def verdict(study: Study, metric: Metric) -> Verdict | None:
         _more(study, pairs, choice.method, best.method),
     )
     headline = f"Use {choice.method.label}."
-    return Verdict(best.method, tied, choice.method, True, expected, headline, tuple(filter(None, sentences)), doubts)
+    return Verdict(
+        metric, best.method, tied, choice.method, True, expected, headline, tuple(filter(None, sentences)), doubts
+    )
 
 
 def open_doubts(study: Study) -> tuple[str, ...]:
     return tuple(notice.message for notice in (*study.task.table.notices, *study.task.notices) if notice.doubt)
 
 
-def _better_than_guessing(study: Study, shown: Comparison) -> list[Method]:
-    """Judged by the table's own metric: by recall or F1, a coin toss beats always naming the common class."""
-    pairs = shown if shown.metric == study.metric() else compare_pairs(study, study.metric())
-    methods = [entry.method for entry in pairs.entries] if pairs else []
-    if pairs is None or study.baseline not in methods:
-        return []
-    guess = methods.index(study.baseline)
-    clear = pairs.proven[:, guess]
-    if not study.splits.ordered:
-        # Holding out a large group makes its class rare in training, so the baseline does worse than chance.
-        rows = rows_of(study.task)
-        constant = np.broadcast_to(rows.targets.mean(axis=0), (len(rows.y), rows.classes or 1))
-        fair = score(rows.y, constant, rows.positive)[study.metrics.index(pairs.metric)]
-        handicap = pairs.metric.sign * (fair - pairs.entries[guess].score.mean)
-        if handicap > pairs.margin:
-            clear = clear & (advantages(study, methods, pairs.metric).below(handicap)[:, guess] < LEVEL / 2)
-    return [method for method, wins in zip(methods, clear, strict=True) if wins]
-
-
-def _by_own_metric(study: Study, metric: Metric, leader: Method) -> Verdict | None:
-    found = verdict(study, study.metric())
+def _by_other_metric(study: Study, shown: Metric, leader: Method, metric: Metric) -> Verdict | None:
+    found = verdict(study, metric)
     why = (
-        f"{metric.label} is a poor guide here: it puts {leader.label} first, which is not shown to tell the rows "
-        f"apart at all. So this verdict goes by {_name(study.metric())}."
+        f"{shown.label} is a poor guide here: it puts {leader.label} first, which is not shown to tell the rows "
+        f"apart at all. So this verdict goes by {_name(metric)}."
     )
     return found and replace(found, sentences=(why, *found.sentences))
+
+
+def _only_ranks(study: Study, metric: Metric) -> str:
+    if metric == study.metric():
+        return ""
+    return (
+        f"No method clearly beats guessing by {_name(study.metric())}, but they do rank the rows better than "
+        f"chance ({metric.label}): rely on their probabilities more than on their classes."
+    )
 
 
 def _undefined(study: Study, pairs: Comparison) -> str:
@@ -148,7 +145,8 @@ def _names(entries: list[Entry]) -> str:
 
 def _standing(pairs: Comparison, choice: Entry, alike: list[Entry], close: list[Entry], behind: list[Entry]) -> str:
     best = pairs.entries[0]
-    text = f"{best.method.label} has the best {_name(pairs.metric)}, {number(best.score.mean)}"
+    text = "It is the simplest of the best methods, and among the fastest. " if alike or close else ""
+    text += f"{best.method.label} has the best {_name(pairs.metric)}, {number(best.score.mean)}"
     text += "." if alike or close or behind else ", and is clearly ahead of every other method."
     if alike:
         text += f" Too close to matter (within {number(pairs.margin)}): {_names(alike)}."
@@ -156,8 +154,6 @@ def _standing(pairs: Comparison, choice: Entry, alike: list[Entry], close: list[
         text += f" Too close to call: {_names(close)}."
     if behind:
         text += f" Probably behind, though that is not proven: {_names(behind)}."
-    if alike or close:
-        text += f" Of the close ones, {choice.method.label} is the simplest and among the fastest."
     return text
 
 
@@ -170,7 +166,7 @@ def _expectation(study: Study, pairs: Comparison, choice: Entry, expected: float
     for entry in pairs.entries:
         if entry.method == study.baseline:
             text += f" Guessing gets {number(entry.score.mean)}."
-    return text
+    return f"{text} {pairs.metric.label} is {pairs.metric.help[0].lower()}{pairs.metric.help[1:]}"
 
 
 def _ensembles(pairs: Comparison) -> str:
@@ -207,12 +203,11 @@ def _cutoff(study: Study, choice: Method, close: list[Method]) -> str:
 
 def _more(study: Study, pairs: Comparison, choice: Method, best: Method) -> str:
     metric, parts = pairs.metric, []
-    if len(curve := learning_curve(study, choice, metric)) >= 2:
+    if len(curve := learning_curve(study, choice, metric)) >= 2 and study.has(share_fits(study, choice, 2, 2)):
         half, whole = curve[-2:]
-        helps = metric.sign * (whole.test.mean - half.test.mean) > pairs.margin
         parts.append(
-            f"More rows would probably {'help' if helps else 'not help much'}: from {half.rows:,} to {whole.rows:,} "
-            f"rows, {choice.label} went from {number(half.test.mean)} to {number(whole.test.mean)}."
+            f"More rows {more_rows(study, choice, metric)}: from {half.rows:,} to {whole.rows:,} rows, "
+            f"{choice.label} went from {number(half.test.mean)} to {number(whole.test.mean)}."
         )
     ensembles = (m for m in (choice, best, *(entry.method for entry in pairs.entries)) if "members" in m.settings)
     if (ensemble := next(ensembles, None)) and len(sizes := size_curve(study, ensemble, metric)) >= 2:
@@ -220,7 +215,7 @@ def _more(study: Study, pairs: Comparison, choice: Method, best: Method) -> str:
         before = [point for point in sizes if point.members <= last.members / 2][-1]
         helps = metric.sign * (last.test.mean - before.test.mean) > pairs.margin
         parts.append(
-            f"More members would probably {'help' if helps else 'not help much'}: from {before.members} to "
+            f"More members {'may help' if helps else 'would probably not help much'}: from {before.members} to "
             f"{last.members}, {ensemble.label} went from {number(before.test.mean)} to {number(last.test.mean)}."
         )
     return " ".join(parts)

@@ -69,7 +69,8 @@ def bars_chart(study: Study) -> Chart | None:
     best, shaky = found[0], max(found, key=lambda parts: parts.variance.mean)
     share = percent(best.variance.mean / best.error.mean) if best.error.mean else "none"
     reading = (
-        f"{best.method.label} has the lowest error, {number(best.error.mean)}, of which {share} is variance; "
+        f"{best.method.label} has the lowest {'error' if study.task.classes else 'squared error'}, "
+        f"{number(best.error.mean)}, of which {share} is variance; "
         f"{shaky.method.label} has the most variance, {number(shaky.variance.mean)}. These models learned from half of "
         f"the training rows ({best.rows:,}), so they usually err more than on the leaderboard. Lines are 95% intervals."
     )

@@ -7,11 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.comparison import margin_of
-from ensemble_core.analysis.curves import learning_curve, size_curve
+from ensemble_core.analysis.curves import learning_curve, more_rows, size_curve
 from ensemble_core.analysis.inference import Interval
 from ensemble_core.charts import style
 from ensemble_core.charts.results import axis_title
 from ensemble_core.charts.style import Chart, plain
+from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
@@ -70,18 +71,12 @@ def rows_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Chart
             traces += banded_curve(study, method, rows, scores, len(curves), dashed)
     axis = log_axis([point.rows for points in curves.values() for point in points])
     figure = style.figure(traces, "Training rows", axis_title(metric), 460, xaxis=axis, **style.SIDE_LEGEND)
-    rising = [
-        method.label
-        for method, (*_, half, whole) in curves.items()
-        if metric.sign * (whole.test.mean - half.test.mean) > margin_of(metric, whole.test.mean)
-    ]
+    outlooks: dict[str, list[str]] = {}
+    for method in (method for method in curves if study.has(share_fits(study, method, 2, 2))):
+        outlooks.setdefault(more_rows(study, method, metric), []).append(method.label)
     widest = max(curves, key=lambda method: abs(curves[method][-1].train.mean - curves[method][-1].test.mean))
     last = curves[widest][-1]
-    reading = (
-        f"Still improving at the right-hand end, so more rows would probably help: {listed(rising)}. "
-        if rising
-        else "These curves have nearly flattened, so more rows would probably help little. "
-    ) + (
+    reading = "".join(f"For {listed(names)}, more rows {outlook}. " for outlook, names in outlooks.items()) + (
         f"Solid lines are scores on held-out rows, dashed ones on the training rows themselves; a wide gap means "
         f"memorising. It is widest for {widest.label}: {number(last.train.mean)} against {number(last.test.mean)}."
     )

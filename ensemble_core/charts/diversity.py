@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.diversity import diversities, member_pairs
-from ensemble_core.analysis.measures import CLASS_MEASURES, NUMBER_MEASURES, over_pairs
+from ensemble_core.analysis.diversity import ballots, diversities, member_pairs
+from ensemble_core.analysis.measures import CLASS_MEASURES, NUMBER_MEASURES, Measure, over_pairs
 from ensemble_core.charts import style
 from ensemble_core.charts.parts import error_title
 from ensemble_core.charts.style import Chart, plain
@@ -92,10 +92,11 @@ def kappa_error_chart(study: Study, methods: tuple[Method, ...]) -> Chart | None
     teams: dict[object, list[Method]] = {}
     for method in methods:  # combiners of the same methods would hide each other's dots
         teams.setdefault(method.bases if method.spec.role == "combiner" else method, []).append(method)
-    clouds, frames = [], []
+    clouds, frames, errors = [], [], {}
     for method, *others in teams.values():
         label = listed(each.label for each in (method, *others))
         pairs = member_pairs(study, method, _MEMBERS_IN_CLOUD)
+        errors[label] = np.mean([ballot.member_errors.mean() for ballot in ballots(study, method)])
         x = over_pairs(pairs.likeness if pairs.kappa is None else pairs.kappa)
         y = over_pairs((pairs.errors[:, None] + pairs.errors) / 2)
         look = style.marker(study, method, 6 if len(x) > 30 else 12) | {"opacity": 0.55 if len(x) > 30 else 1}
@@ -121,7 +122,8 @@ def kappa_error_chart(study: Study, methods: tuple[Method, ...]) -> Chart | None
     if means["agreement"].notna().any():
         reading += (
             f" The members of {means['agreement'].idxmin()} are the least alike ({measure} "
-            f"{number(means['agreement'].min())}), and those of {means['error'].idxmin()} err least."
+            f"{number(means['agreement'].min())}). Over all the folds, those of "
+            f"{min(errors, key=errors.__getitem__)} err least."
         )
     return Chart("Are the members both good and different?", reading, figure, table)
 
@@ -158,10 +160,11 @@ def ambiguity_chart(study: Study) -> Chart | None:
 
 
 def measures_table(study: Study) -> pd.DataFrame:
-    found = diversities(study)
     return pd.DataFrame(
-        {"Measure": measure.label, "More diverse when": measure.direction}
-        | {each.method.label: each.measures[measure.name] for each in found}
-        | {"What it is": measure.help}
-        for measure in (CLASS_MEASURES if study.task.classes else NUMBER_MEASURES)
+        {"Ensemble": each.method.label} | {measure.label: each.measures[measure.name] for measure in measures_of(study)}
+        for each in diversities(study)
     )
+
+
+def measures_of(study: Study) -> tuple[Measure, ...]:
+    return CLASS_MEASURES if study.task.classes else NUMBER_MEASURES

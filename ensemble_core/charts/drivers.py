@@ -1,5 +1,7 @@
 """The columns that a method relies on."""
 
+import textwrap
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -62,7 +64,9 @@ def effect_chart(study: Study, method: Method, driver: Driver) -> Chart | None:
     figure = style.figure(
         [trace],
         driver.column,
-        "Average prediction" if effect.about is None else f"Average chance of “{effect.about}”",
+        "Average prediction"
+        if effect.about is None
+        else f"Average chance of “{textwrap.shorten(effect.about, 22, placeholder='…')}”",
         360,
         xaxis={"tickvals": places, "ticktext": [plain(value, 18) for value in effect.values], "showgrid": False},
         yaxis={"tickformat": shape},

@@ -42,6 +42,10 @@ def leaderboard_chart(study: Study, metric: Metric) -> Chart:
         f"{entries[0].method.label} scores best, at {number(scores[0].mean)}. Every method was scored on the same "
         f"{study.design.folds} sets of rows that it had not learned from (folds); each line is a 95% interval."
     )
+    if time := study.task.options.time:
+        reading += f" Each fold was predicted from rows with an earlier “{time}”, so the earliest are never scored."
+    elif study.task.group:
+        reading += f" Rows with the same “{study.task.group}” were kept in one fold."
     if study.task.positive is not None and metric.name in ("precision", "recall", "f1"):
         reading += f" {metric.label} is for the class “{study.task.classes[study.task.positive]}”."
     return Chart("Which method scores best?", reading, figure, leaderboard_table(study, metric).reset_index())
@@ -65,7 +69,7 @@ def gain_chart(study: Study, metric: Metric) -> Chart | None:
     figure = style.figure([bars], f"Gain in {metric.label} (right is better)", **style.named_rows(names))
     clear = sum(gain.low > 0 for gain in gains)
     reading = (
-        f"For {clear} of {len(rows)}, the whole 95% interval of the gain is above zero. "
+        f"For {clear or 'none'} of the {len(rows)}, the whole 95% interval of the gain is above zero. "
         "Voting and stacking are held against the best of the learners that they combine."
     )
     table = pd.DataFrame([{"method": m.label, "base": b.label, **vars(gain)} for m, b, gain in rows])
@@ -144,7 +148,8 @@ def pairs_chart(study: Study, metric: Metric) -> Chart | None:
         "xaxis": numbers
     }
     reading = (
-        f"Read along a row: {names[0]} is clearly better than {pairs.proven[0].sum()} of the other {count - 1}. "
+        f"Read along a row: {names[0]} is clearly better than {pairs.proven[0].sum() or 'none'} of the "
+        f"other {count - 1}. "
         "“Clearly” still holds after allowing for the many pairs tested (corrected t-tests with Holm's correction); "
         "“probably” holds only for the pair taken alone."
     )

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -39,8 +40,11 @@ def _dispatch(args: argparse.Namespace) -> None:
             args.started = start_workers(args.workers, args.scheduler)
             for worker in args.started:
                 stack.callback(worker.close)
+        gc.disable()  # importing makes many objects and no garbage
         from ensemble_core.cli import commands
 
+        gc.freeze()
+        gc.enable()
         getattr(commands, args.command)(args)
     return None
 

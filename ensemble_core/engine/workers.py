@@ -163,6 +163,8 @@ class ProcessWorker:
 def _begin(parent: int, folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends its workers
     threading.Thread(target=_follow, args=(parent, folder), daemon=True).start()
+    # loky takes growth by 300 MB for a leak and restarts the process; here it is only a large table.
+    loky.process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
     gc.disable()  # importing makes many objects and no garbage
     sys.modules["pandas"] = None  # type: ignore[assignment]  # the libraries would load it, and no fit needs it
     _load_libraries()

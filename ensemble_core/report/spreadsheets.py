@@ -19,11 +19,15 @@ def _defused(column: pd.Series) -> pd.Series:
     return texts.mask(texts.str.match(_FORMULA) & ~texts.str.fullmatch(_SIGNED_NUMBER), "'" + texts)
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
+def to_csv(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
     """UTF-8, with the mark that Excel needs only if there is more than ASCII: scripts trip over it."""
     columns = [column if column.dtype.kind in "biufM" else _defused(column) for _, column in frame.items()]
     header = list(_defused(pd.Series(frame.columns)))
-    text = str(pd.concat(columns, axis=1).to_csv(index=False, header=header, lineterminator="\r\n"))
+    text = str(
+        pd.concat(columns, axis=1).to_csv(
+            sep=separator, decimal=decimal, index=False, header=header, lineterminator="\r\n"
+        )
+    )
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 

@@ -37,6 +37,7 @@ def describe_study(study: Study, metric: Metric) -> Json:
         "notices": _notices(study.task.table, study.task),
         "verdict": found
         and {
+            "metric": found.metric.name,
             "best": found.best.id,
             "tied": [method.id for method in found.tied],
             "recommended": found.recommended.id,

@@ -56,8 +56,8 @@ def rules_view(study: Study, members: Members, metric: Metric) -> None:
     _explain_lessons(study, members)
     heading(
         "Keep one?",
-        "It joins the leaderboard and every other page, and can predict new rows. Stacking appears above once it is "
-        "added. The more combinations you try, the more the best of them owes to luck.",
+        "It joins the leaderboard and every other page, and can predict new rows. Stacking is charted only for members "
+        "that the study has stacked. The more combinations you try, the more the best of them owes to luck.",
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _offer(study, methods[_pick_way("combination", "Combination", ways, STACKING)], "Add to the study")

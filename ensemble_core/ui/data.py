@@ -59,7 +59,7 @@ def notices(space: Workspace) -> None:
     found: list[tuple[Notice, Callable[..., None] | None]] = [
         (notice, space.choose) for notice in (task.notices if task else ())
     ]
-    found += [(notice, space.reread if space.setup.content else None) for notice in table.notices]
+    found += [(notice, space.reread if space.setup.content else None) for notice in table.notices if _asks(notice)]
     found.sort(key=lambda pair: not pair[0].doubt)
     for number, (notice, change) in enumerate(found[:_MOST_NOTICES]):
         _notice(number, notice, change)
@@ -67,6 +67,11 @@ def notices(space: Workspace) -> None:
         with st.expander(f"{len(rest)} more changes and checks"):
             for number, (notice, change) in enumerate(rest[:100], _MOST_NOTICES):
                 _notice(number, notice, change)
+
+
+def _asks(notice: Notice) -> bool:
+    """Otherwise it only reports a routine change, and is listed with the preview."""
+    return notice.doubt or bool(notice.remedies)
 
 
 def _notice(number: int, notice: Notice, change: Callable[..., None] | None) -> None:
@@ -82,14 +87,16 @@ def _notice(number: int, notice: Notice, change: Callable[..., None] | None) -> 
 def preview(space: Workspace) -> None:
     table, _ = _parts(space)
     heading("Was the file read correctly?", table.describe_reading())
+    for notice in [notice for notice in table.notices if not _asks(notice)][:100]:
+        note(notice.message)
     st.dataframe(
         table.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS].apply(_shown), hide_index=True, height=250, placeholder=""
     )
 
 
 def _shown(column: Any) -> Any:
-    """A category would send all its levels along."""
-    return column.astype("str") if column.dtype == "category" else column
+    """A category would send all its levels along, and a date would show a time that it does not have."""
+    return column.astype("str") if column.dtype == "category" or column.dtype.kind == "M" else column
 
 
 def columns_form(space: Workspace) -> None:
@@ -110,7 +117,7 @@ def columns_form(space: Workspace) -> None:
                 if change["Use"] and name not in (space.setup.task.used if space.setup.task else ()):
                     space.choose(keep=(*keep, name))
 
-    heading("Which columns are used?", "Untick any column that is not known before the moment of prediction.")
+    heading("Which columns are used?", "A column that is filled in after the event makes every score too good.")
     st.data_editor(
         {
             "Use": [column.name in used for column in columns],
@@ -176,7 +183,10 @@ def reading_form(setup: Setup, reread: Callable[..., None]) -> None:
     if not setup.content:
         return
     with st.expander("Correct how the file is read"):
-        note("Clear a box to have it worked out again.")
+        note(
+            "Clear a box to have it worked out again. The decimal mark and the order of dates "
+            "apply only where a column could be read either way."
+        )
         first, second, third = st.columns(3)
         with first:
             _choice(

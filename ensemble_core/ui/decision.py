@@ -102,7 +102,7 @@ def hard_rows_view(study: Study) -> None:
     st.dataframe(found.table.iloc[:, :_SHOWN_COLUMNS], hide_index=True, placeholder="")
     say(
         f"Most of the {found.methods} methods miss {found.missed_by_most:,} of the {found.rows:,} held-out rows, and "
-        f"all of them miss {found.missed_by_all:,}. These are the worst {len(found.table):,}; “Row” counts the "
+        f"all of them miss {found.missed_by_all or 'none'}. These are the worst {len(found.table):,}; “Row” counts the "
         "table's rows from 1, without the header."
     )
     widgets.download(found.table, "hard_rows")

@@ -16,7 +16,7 @@ from ensemble_core.methods.spec import Idea, Method, Setting, Spec, Value
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, note
 from ensemble_core.ui.workspace import Workspace
-from ensemble_core.wording import duration
+from ensemble_core.wording import count, duration
 
 _HARD_VOTE = f"{VOTING.name}@rule=hard"
 _SAMPLE_ROWS = 10_000
@@ -69,7 +69,11 @@ def run_bar(space: Workspace) -> None:
     )
     with summary:
         left = f"roughly {duration(max(round(seconds), 1))} of fitting" if seconds else "all fitted already"
-        note(f"{len(design.methods)} methods and the baseline; {left}." if design.methods else "Choose a method below.")
+        note(
+            f"{count(len(design.methods), 'method')} and the baseline; {left}."
+            if design.methods
+            else "Choose a method below."
+        )
     if warning:
         callout(warning, tone="warning")
         if len(task.y) > _SAMPLE_ROWS:
@@ -86,7 +90,7 @@ def _explain(space: Workspace) -> None:
     try:
         new_study(space.setup.task, space.setup.design)
     except InputError as error:
-        callout(str(error), tone="error")
+        callout(str(error), "“Every method in the study”, at the foot of this page, lists them all.", tone="error")
 
 
 def learners(space: Workspace) -> None:
@@ -142,10 +146,9 @@ def _family(space: Workspace, spec: Spec) -> None:
     if ours:
         shown = state.bound(f"over_{spec.name}", ours, partial(_swap, space, bases))
         st.multiselect(
-            f"{spec.label} over",
+            f"{spec.label} of these learners",
             list(bases),
             format_func=lambda id: bases[id].label,
-            label_visibility="collapsed",
             **shown,
         )
 
@@ -186,9 +189,13 @@ def _setting(space: Workspace, method: Method, setting: Setting, place: str) -> 
         }
         st.selectbox(setting.label, setting.choices, format_func=labels.__getitem__, width=220, **shown)
     elif isinstance(setting.default, int):
-        st.number_input(setting.label, int(setting.low), int(setting.high), width=220, **shown)
+        st.number_input(setting.label + _zero_means(setting), int(setting.low), int(setting.high), width=220, **shown)
     else:
         st.number_input(setting.label, float(setting.low), float(setting.high), format="%g", width=220, **shown)
+
+
+def _zero_means(setting: Setting) -> str:
+    return " (0: automatic)" if setting.default == 0 else ""
 
 
 def design_form(space: Workspace) -> None:

@@ -71,9 +71,13 @@ def offer_tuning(study: Study, metric: Metric) -> None:
         callout("None of these methods has settings to tune.")
     for entry in state.computed(leaderboard, study, metric):
         if entry.method.spec == TUNED:
-            gain = f", a gain of {number(entry.gain.mean)}" if entry.gain else ""
+            gain = _against_untuned(entry.gain.mean) if entry.gain else ""
             heading(entry.method.label)
             say(f"It scores {number(entry.score.mean)}{gain}. Each fold made its own choice:")
             grid(
                 ["Fold", "Settings"], [(str(n), text) for n, text in enumerate(chosen_settings(study, entry.method), 1)]
             )
+
+
+def _against_untuned(gain: float) -> str:
+    return f", which is {number(abs(gain))} {'worse' if gain < 0 else 'better'} than untuned"

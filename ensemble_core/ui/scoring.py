@@ -122,8 +122,10 @@ def _answers(file: NewFile, study: Study, method: Method) -> None:
         return
     callout(*found.notes)
     name = f"{PurePath(file.setup.name).stem}_predictions"
+    reading = found.new.table.reading  # the spreadsheet that wrote the file expects its own marks back
+    marks = (";", reading.decimal or ".") if reading.separator == ";" else (",", ".")
     with st.container(horizontal=True):
-        offer("Predictions (CSV)", "predictions_csv", f"{name}.csv", lambda: to_csv(found.table), primary=True)
+        offer("Predictions (CSV)", "predictions_csv", f"{name}.csv", lambda: to_csv(found.table, *marks), primary=True)
         if len(found.answers) <= EXCEL_ROWS:
             workbook = f"{name}.xlsx"
             offer(

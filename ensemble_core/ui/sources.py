@@ -34,7 +34,7 @@ def sources(space: Workspace) -> None:
                 )
                 note(sample.description)
     reopen = state.uploading("saved", lambda _, content: space.open_saved(content), then="results")
-    st.file_uploader("Or reopen a saved study (.zip)", max_upload_size=megabytes or 4000, **reopen)
+    st.file_uploader("Or reopen a saved study (.zip)", max_upload_size=megabytes, **reopen)
 
 
 def _recent(space: Workspace, store: Store) -> None:

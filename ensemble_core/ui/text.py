@@ -9,6 +9,7 @@ import streamlit as st
 
 STYLE = """<style>
 [data-testid=stMainBlockContainer] { max-width: 74rem; padding-top: 3.2rem; }
+[data-testid=stButtonGroup] button:is([aria-checked=true], [aria-pressed=true]) { color: inherit; font-weight: 600; }
 .lab-note { opacity: .78; font-size: .93rem; margin: 0; }
 .lab-heading { font-size: 1.25rem; font-weight: 600; margin: .6rem 0 0; padding: 0; }
 .lab-box { border-left: 4px solid var(--tone); border-radius: .4rem; padding: .65rem .9rem;

@@ -100,7 +100,7 @@ def download(table: pd.DataFrame, name: str) -> None:
 def pick_view(page: str, views: Sequence[str]) -> str:
     """Like tabs, but only the chosen one is computed and sent."""
     keywords = state.kept(f"view_{page}", views[0], views)
-    return str(st.segmented_control("View", views, required=True, label_visibility="collapsed", **keywords))
+    return str(st.segmented_control("View", views, required=True, wrap=True, label_visibility="collapsed", **keywords))
 
 
 def pick_metric(study: Study) -> Metric:

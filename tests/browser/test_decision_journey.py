@@ -41,7 +41,7 @@ def test_from_upload_to_predictions(visitor, browser, server, tmp_path):
     verdict = visitor.main.locator(".lab-box", has_text="On new rows like these").inner_text()
 
     visitor.go("Mistakes and drivers")
-    for view in ("Confusion", "Classes", "ROC", "Precision", "Gains", "Calibration"):
+    for view in ("Confusion", "Classes", "ROC", "Precision", "Reach", "Calibration"):
         visitor.view(view)
         assert visitor.charts()[0] > 0
         assert visitor.problems() == []

@@ -48,7 +48,7 @@ def test_every_view_for_classes(visitor, tmp_path):
     see(visitor, "Complexity", ["simpler or a more flexible", "trade bias for variance"], "try_each_value")
     see(visitor, "Wrong labels", ["stand up to wrong labels"], "fit_with_wrong_labels")
     see(visitor, "Boosting rounds", ["each round of boosting"])
-    see(visitor, "Hard rows", ["soak up the weight"])
+    see(visitor, "Heavy rows", ["soak up the weight"])
     expect(visitor.main.locator("table")).to_contain_text(MARKUP)
     listed = pd.read_csv(io.BytesIO(visitor.download("download_which_rows_soak_up_the_weight")))
     assert set(listed["Target"]) == {MARKUP, "down"}
@@ -71,7 +71,7 @@ def test_a_small_table_of_numbers_gets_the_views_that_apply(visitor, tmp_path):
     visitor.view("By rows")
     expect(visitor.main).to_contain_text("too few rows")
     visitor.go("Learning curves")
-    see(visitor, "Hard rows", ["soak up the weight"])
+    see(visitor, "Heavy rows", ["soak up the weight"])
     visitor.go("Diversity")
     see(visitor, "Averaging", ["averaging remove"])
     expect(visitor.main).not_to_contain_text("Margins")

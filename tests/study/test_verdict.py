@@ -119,3 +119,11 @@ def test_a_misleading_metric_does_not_recommend_guessing():
     frame["y"] = 0.4 * frame["x0"] + np.random.default_rng(5).normal(size=3000) > 1.8
     done = compare(frame, "y", "tree,linear", scores_only=True, workers=0)
     assert [done.verdict(metric).recommended.id for metric in ("accuracy", "precision")] == ["linear", "linear"]
+
+
+def test_methods_that_only_rank_better_than_chance_are_not_called_useless():
+    frame = made.noise(900)
+    score = 0.45 * frame["x0"] + np.random.default_rng(2).normal(size=900)
+    done = compare(frame.assign(y=np.digitize(score, [0.35, 0.9])), "y", "linear", scores_only=True, workers=0)
+    assert done.verdict().beats_baseline and done.verdict().recommended.id == "linear"
+    assert "do rank the rows" in done.verdict().text

@@ -144,6 +144,14 @@ def group_notices(calls: Mapping[str, Call], group: str | None, options: TaskOpt
 
 
 def time_notices(columns: Mapping[str, pd.Series], options: TaskOptions) -> Iterator[Notice]:
+    if options.time:
+        yield Notice(
+            "time_order",
+            f"Each fold is predicted from rows with an earlier {options.time!r}, so the earliest rows are never "
+            "scored. Rows are not kept together by customer or other group: its past may inform its future.",
+            (options.time,),
+            (Remedy("Ignore the time order", {"time": None}),),
+        )
     if options.time or options.group:
         return
     names = [name for name, column in columns.items() if _tells_time(column)]
