@@ -1,5 +1,6 @@
 """Ensemble Lab from Python."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,7 +20,7 @@ from ensemble_core.data.reading import read_table
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.data.task import Task, TaskKind, TaskOptions
 from ensemble_core.engine.fits import Fit
-from ensemble_core.engine.plan import outstanding, plan
+from ensemble_core.engine.plan import outstanding, plan, slow_warning
 from ensemble_core.engine.pool import Pool
 from ensemble_core.engine.run import Run
 from ensemble_core.engine.study import Design, Study, new_study
@@ -196,6 +197,8 @@ def compare(
         made = make_task(read_table(source, reading), TaskOptions(str(target), task, **choices))
         ids = expand(methods, regression=not made.classes)
         study = new_study(made, Design(ids, members, chosen, folds, repeats, seed, scores_only))
+        if warning := slow_warning(study, len(pool.workers)):
+            warnings.warn(f"{warning} To study a sample of the rows, pass sample_rows.", stacklevel=2)
         return Results(pool.finish(Run(study, plan(study))), workers, scheduler, _own_labels(source, made))
 
 

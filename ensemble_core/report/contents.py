@@ -8,6 +8,7 @@ from ensemble_core.analysis.calibration import describe_correction
 from ensemble_core.analysis.cutoff import USUAL_CUTOFF, Costs, tally
 from ensemble_core.analysis.diversity import with_voters
 from ensemble_core.analysis.drivers import drivers
+from ensemble_core.analysis.guessing import signal
 from ensemble_core.analysis.scores import leaderboard
 from ensemble_core.charts import bias_variance, curves, diversity, mistakes, probabilities, results
 from ensemble_core.charts.drivers import directions, importance_chart
@@ -51,7 +52,9 @@ def contents(study: Study, choices: Choices) -> dict[str, list[Exhibit]]:
             Exhibit("leaderboard", results.leaderboard_chart(study, metric), _leaderboard(study, metric)),
             Exhibit("evidence", results.odds_chart(study, metric)),
         ],
-        f"What to expect from {method.label}": _mistakes(study, choices) if method != study.baseline else [],
+        f"What to expect from {method.label}": _mistakes(study, choices)
+        if method != study.baseline and signal(study)
+        else [],
         "What drives the predictions": [
             Exhibit("drivers", importance_chart(study, method, metric), directions(drivers(study, method, metric)))
         ],

@@ -16,6 +16,8 @@ from ensemble_core.engine.plan import plan
 from ensemble_core.engine.pool import Pool
 from ensemble_core.engine.run import Run
 from ensemble_core.engine.workers import start_workers
+from ensemble_core.ui.hosting import Hosting
+from ensemble_core.ui.server import Server
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +44,17 @@ def test_mismatched_versions_are_named(cluster, monkeypatch):
     monkeypatch.setitem(module.library_versions(), "scikit-learn", "0.1")
     with pytest.raises(InputError, match=r"has scikit-learn 1\..* this computer has 0\.1"):
         start_workers(scheduler=cluster[0])
+
+
+def test_the_dashboards_server_fits_on_the_cluster(cluster):
+    server = Server(Hosting(scheduler=cluster[0]))
+    with server.pool:
+        space = server.workspace(None)[1]
+        space.open_file("table.csv", made.table(2, 100).to_csv(index=False).encode())
+        space.redesign(methods=("tree",))
+        space.start()
+        assert space.run.finished.wait(60)
+    assert len(space.study.scored) == 2
 
 
 def test_a_cluster_gives_the_same_numbers_even_when_it_loses_a_worker(cluster):

@@ -10,7 +10,7 @@ import troublemakers
 
 from ensemble_core import Results
 from ensemble_core.engine.execute import run_jobs
-from ensemble_core.engine.plan import outstanding, plan
+from ensemble_core.engine.plan import outstanding, plan, slow_warning
 from ensemble_core.engine.pool import Budget, Pool
 from ensemble_core.engine.run import Run
 from ensemble_core.engine.study import new_study
@@ -150,3 +150,9 @@ def test_long_fits_leave_a_worker_for_short_ones():
         first = pool.submit(Run(long, plan(long)))
         wait_until(lambda: len(first.study().scored) == 2)
         assert pool.submit(Run(short, plan(short))).finished.wait(60)
+
+
+def test_learners_that_cannot_scale_are_flagged_on_a_long_table_only():
+    long, short = (made.planned(made.noise(rows), "linear,svm") for rows in (100_000, 1_000))
+    assert "Support vector machine (roughly" in slow_warning(long, 2)
+    assert "Linear" not in slow_warning(long, 2) and not slow_warning(short, 2)

@@ -62,6 +62,17 @@ def test_a_real_five_point_gap_is_found_three_times_in_four():
     assert np.mean([each.best == study.methods[1] and not each.tied for each in found]) >= 0.75
 
 
+def test_a_five_point_gap_between_real_methods_is_found():
+    def study(seed):
+        frame = made.noise(2000, seed)
+        frame["y"] = frame["x0"] + frame["x1"] + np.random.default_rng(seed + 99).normal(size=2000) > 0
+        return compare(frame, "y", "linear,knn@neighbours=3", scores_only=True, workers=0)
+
+    studies = [study(seed) for seed in range(30)]
+    assert 0.04 < np.mean([-done.leaderboard()["accuracy"].diff().iloc[1] for done in studies]) < 0.06
+    assert np.mean([not done.verdict().tied for done in studies]) >= 0.75
+
+
 def test_the_expected_score_is_not_flattered_by_picking_the_best_of_thirty():
     study, rng = verdicts([0.8] * 30, 0)[0], np.random.default_rng(1)
     worlds = [simulated(study, [0.8] * 30, rng, 0) for _ in range(15)]
@@ -123,7 +134,7 @@ def test_a_misleading_metric_does_not_recommend_guessing():
 
 def test_methods_that_only_rank_better_than_chance_are_not_called_useless():
     frame = made.noise(900)
-    score = 0.45 * frame["x0"] + np.random.default_rng(2).normal(size=900)
-    done = compare(frame.assign(y=np.digitize(score, [0.35, 0.9])), "y", "linear", scores_only=True, workers=0)
+    score = 0.35 * frame["x0"] + np.random.default_rng(2).normal(size=900)
+    done = compare(frame.assign(y=np.digitize(score, [0.13, 1.05])), "y", "linear", scores_only=True, workers=0)
     assert done.verdict().beats_baseline and done.verdict().recommended.id == "linear"
     assert "do rank the rows" in done.verdict().text
