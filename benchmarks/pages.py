@@ -21,6 +21,8 @@ from ensemble_core.data.samples import SAMPLES
 from tests.browser.dashboard import Visitor, chromium, serve
 
 _PAGES = ("Bias and variance", "Learning curves", "Diversity", "Combine", "Mistakes and drivers", "Results")
+_READING_MILLISECONDS = 3_000
+"""The user looks at the verdict before the first click."""
 _WATCH = """() => {
   addEventListener('pointerup', () => { window.clicked = window.changed = performance.now() }, true)
   new MutationObserver(() => { window.changed = performance.now() })
@@ -85,6 +87,7 @@ def after_study(browser: Any, home: Path, saved: Path, yardstick: float, all_vie
         visitor = Visitor(browser, served.url)
         visitor.upload(saved, "saved")
         visitor.charts()
+        visitor.page.wait_for_timeout(_READING_MILLISECONDS)
         visitor.page.evaluate(_WATCH)
         if all_views:
             for name, took in sorted(every_view(visitor), key=lambda pair: -pair[1])[:6]:

@@ -15,7 +15,7 @@ from ensemble_core.metrics import defined_mean
 from ensemble_core.wording import listed, number, percent
 
 _MEMBERS_IN_HEAT_MAP = 30
-_MEMBERS_IN_CLOUD = 30
+_MEMBERS_IN_CLOUD = 16
 
 
 def teamwork_chart(study: Study) -> Chart | None:

@@ -9,11 +9,14 @@ import numpy as np
 from ensemble_core.analysis import combination
 from ensemble_core.analysis.cutoff import tally
 from ensemble_core.analysis.predictions import method_to_use
+from ensemble_core.analysis.scores import leaderboard
+from ensemble_core.analysis.verdict import verdict
+from ensemble_core.charts import bias_variance, results
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.rules import RULES, Terms
 from ensemble_core.ui.workspace import Workspace
 
-_MODULES = ("charts.results", "charts.bias_variance", "charts.diversity", "ui.combine", "ui.scoring", "ui.methods")
+_MODULES = ("ui.deeper", "charts.diversity", "charts.vote_quality", "ui.combine", "ui.scoring", "ui.methods")
 _loaded = threading.Event()
 
 
@@ -25,7 +28,7 @@ def load_pages() -> None:
 
 
 def prepare_views(space: Workspace, study: Study) -> None:
-    """The opening views that read every row, while the visitor reads the verdict. Once for each study."""
+    """The views that are likely to come next, while the visitor reads the verdict. Once for each study."""
     space.remember(study, prepare_views, threading.Thread(target=_compute, args=(space, study), daemon=True).start)
 
 
@@ -36,6 +39,12 @@ def _import() -> None:
 
 def _compute(space: Workspace, study: Study) -> None:
     with contextlib.suppress(Exception):  # the page will meet the same fault, and say so
+        for chart in (results.gain_chart, results.odds_chart, results.pairs_chart, results.speed_chart):
+            space.computed(chart, study, study.metric())
+        space.computed(bias_variance.bars_chart, study)
+        for metric in study.metrics:
+            for view in (verdict, leaderboard, results.leaderboard_chart):
+                space.computed(view, study, metric)
         members = space.computed(combination.usual_members, study)
         for way in combination.ways(study):
             rarest = int(np.bincount(study.task.y).argmin()) if way == RULES["veto"] else 0
