@@ -8,6 +8,7 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +21,13 @@ from ensemble_core import compare
 from tests.browser.dashboard import Visitor, chromium, serve
 
 VISITORS = 10
-_IDLE_SECONDS = 100
-_MOST_SECONDS = 600
+_IDLE_SECONDS = 90
+_MOST_SECONDS = 300
 
 
 def write_table(number: int, folder: Path) -> Path:
     path = folder / f"visitor{number}.csv"
-    clusters(1_000 + 600 * number, 10 + number, 2 + number % 2, decimals=3).to_csv(path, index=False)
+    clusters(1_000 + 400 * number, 10 + number, 2 + number % 2, decimals=3).to_csv(path, index=False)
     return path
 
 
@@ -36,29 +37,32 @@ def is_right(visitor: Any, expected: pd.DataFrame) -> bool:
 
 
 def visit(browser: Any, url: str, paths: list[Path], expected: list[pd.DataFrame]) -> None:
+    onlooker = Visitor(browser, url)
     visitors = [Visitor(browser, url) for _ in paths]
     for visitor, path in zip(visitors, paths, strict=True):
         visitor.upload(path)
         visitor.click("next")
     for visitor in visitors:
         visitor.view("Quick")
-    started, answers, queued = time.perf_counter(), [], False
+    onlooker.click("sample_penguins")
     for visitor in visitors:
         visitor.widget("run").locator("button:visible").click()
-    while time.perf_counter() - started < _MOST_SECONDS:
-        answers += [seconds_of(lambda title=title: visitors[0].go(title)) for title in ("Methods", "Results")]  # type: ignore[misc]
-        bars = [text for visitor in visitors for text in visitor.widget("progress").all_inner_texts()]
-        queued |= any("in the queue" in text for text in bars)
-        if not bars:
-            break
-        time.sleep(2)
-    print(f"All finished in {time.perf_counter() - started:.0f} s. A place in the queue was shown: {queued}.")
+    started, answers, queued, right = time.perf_counter(), [], False, {}
+    while len(right) < len(visitors) and time.perf_counter() - started < _MOST_SECONDS:
+        for visitor, leaderboard in zip(visitors, expected, strict=True):
+            bars = visitor.widget("progress").all_inner_texts()
+            queued |= any("in the queue" in text for text in bars)
+            if visitor not in right and not bars and visitor.main.locator(".lab-box strong").count():
+                right[visitor] = is_right(visitor, leaderboard)
+        answers += [seconds_of(partial(onlooker.go, title)) for title in ("Diversity", "Results")]
+    print(f"{len(right)} finished in {time.perf_counter() - started:.0f} s. A place in the queue was shown: {queued}.")
     print(f"A change of page meanwhile: median {statistics.median(answers):.1f} s, worst {max(answers):.1f} s.")
-    right = sum(map(is_right, visitors, expected))
-    print(f"{right} of {len(visitors)} visitors got the leaderboard that Python computes for their own file.")
-    for visitor in visitors:
+    print(f"{sum(right.values())} of {len(visitors)} got the leaderboard that Python computes for their own file.")
+    for visitor in set(visitors) - set(right):
+        print("Unfinished:", visitor.main.inner_text()[:300])
+    for visitor in (*visitors, onlooker):
         visitor.context.close()
-    if right < len(visitors):
+    if sum(right.values()) < len(visitors):
         sys.exit(1)
 
 

@@ -13,21 +13,12 @@ from ensemble_core.report.contents import Choices
 from ensemble_core.report.document import html_report, workbook
 from ensemble_core.report.script import python_script
 from ensemble_core.ui import widgets
+from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.text import heading, note, say
 
 
 def offer(label: str, key: str, name: str, make: Callable[[], bytes | str], primary: bool = False) -> None:
-    st.download_button(
-        label,
-        make,
-        name,
-        "application/octet-stream",
-        key=key,
-        on_click="ignore",
-        type="primary" if primary else "secondary",
-        icon=":material/download:",
-        width=220,
-    )
+    download_button(label, key, name, make, type="primary" if primary else "secondary", width=220)
 
 
 def exports_view(study: Study, choices: Choices) -> None:

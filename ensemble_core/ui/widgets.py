@@ -16,6 +16,7 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS, Metric
 from ensemble_core.report.spreadsheets import to_csv
 from ensemble_core.ui import state
+from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.text import callout, heading, note, say
 from ensemble_core.wording import duration, listed
 
@@ -85,16 +86,7 @@ def chart(function: Callable[..., Chart | None], study: Study, *args: Hashable, 
 
 
 def download(table: pd.DataFrame, name: str) -> None:
-    st.download_button(
-        "Numbers (CSV)",
-        partial(to_csv, table),
-        f"{name}.csv",
-        "text/csv",
-        key=f"download_{name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+    download_button("Numbers (CSV)", f"download_{name}", f"{name}.csv", partial(to_csv, table), type="tertiary")
 
 
 def pick_view(page: str, views: Sequence[str]) -> str:

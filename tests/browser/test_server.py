@@ -71,10 +71,14 @@ def test_hosted_visitors_are_apart_limited_and_forgotten(browser, tmp_path):
         owner.page.reload()
         expect(rows(owner)).to_have_count(7)
 
+        with owner.page.expect_download() as pending:
+            owner.click("download_which_method_scores_best")
+
         stranger = Visitor(browser, owner.page.url)
         expect(stranger.main).to_contain_text("There is no table yet")
         stranger.go("Data")
         expect(stranger.main).not_to_contain_text("mine.csv")
+        assert owner.page.request.get(pending.value.url).ok  # others' reruns have not removed it
         stranger.click("sample_penguins")
         stranger.wait_for_run()
         expect(rows(stranger)).to_have_count(12)
