@@ -119,7 +119,8 @@ def band(x: Sequence[float], intervals: Sequence[Interval], tint: str, group: st
 
 def vertical_line(x: float, label: str = "") -> dict[str, Any]:
     """For a layout's `shapes`."""
-    text = {"text": plain(label), "textposition": "end", "textangle": 0, "yanchor": "bottom", "font": {"color": GREY}}
+    text = {"text": plain(label), "textposition": "end", "textangle": 0, "font": {"color": GREY}}
+    text |= {"xanchor": "left", "yanchor": "bottom"}
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": REFERENCE_LINE, "label": text}
 
 

@@ -9,12 +9,13 @@ import streamlit as st
 
 STYLE = """<style>
 [data-testid=stMainBlockContainer] { max-width: 74rem; padding-top: 3.2rem; }
-[data-testid=stButtonGroup] button:is([aria-checked=true], [aria-pressed=true]) { color: inherit; font-weight: 600; }
+[data-testid=stButtonGroup] button:is([aria-checked=true], [aria-pressed=true]) { color: inherit !important; }
 .lab-note { opacity: .78; font-size: .93rem; margin: 0; }
 .lab-heading { font-size: 1.25rem; font-weight: 600; margin: .6rem 0 0; padding: 0; }
 .lab-box { border-left: 4px solid var(--tone); border-radius: .4rem; padding: .65rem .9rem;
   background: color-mix(in srgb, var(--tone) 10%, transparent); }
-.lab-box p { margin: .25rem 0; } .lab-box strong { font-size: 1.3rem; font-weight: 600; }
+.lab-box p { margin: .3rem 0; font-size: .96rem; line-height: 1.4; }
+.lab-box strong { font-size: 1.3rem; font-weight: 600; }
 .lab-info { --tone: #2f81c8; } .lab-warning { --tone: #e69f00; } .lab-error { --tone: #d55e00; }
 .lab-box, .lab-note, .lab-text { overflow-wrap: anywhere; } .lab-text { margin: 0; }
 .lab-table { overflow-x: auto; } .lab-table table { border-collapse: collapse; width: 100%; font-size: .9rem; }
