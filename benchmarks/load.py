@@ -47,7 +47,7 @@ def visit(browser: Any, url: str, paths: list[Path], expected: list[pd.DataFrame
     onlooker.click("sample_penguins")
     for visitor in visitors:
         visitor.widget("run").locator("button:visible").click()
-    started, answers, queued, right = time.perf_counter(), [], False, {}
+    started, answers, queued, right = time.perf_counter(), [], False, dict[Any, bool]()
     while len(right) < len(visitors) and time.perf_counter() - started < _MOST_SECONDS:
         for visitor, leaderboard in zip(visitors, expected, strict=True):
             bars = visitor.widget("progress").all_inner_texts()
