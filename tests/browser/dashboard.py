@@ -121,6 +121,7 @@ class Visitor:
         self.settle()
 
     def upload(self, path, key="table"):
+        self.settle()  # each upload replaces the uploader
         self.page.locator(f"[class*=st-key-{key}_] input[type=file]").set_input_files(path)
         self.settle()
 

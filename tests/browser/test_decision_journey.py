@@ -103,7 +103,7 @@ def score(visitor, path):
     visitor.upload(path, "new")
     visitor.click("score")
     visitor.wait_for_run()
-    return pd.read_csv(io.BytesIO(visitor.download("predictions_csv")))
+    return pd.read_csv(io.BytesIO(visitor.download("predictions_csv")), sep=";")
 
 
 def check_report(browser, path, verdict, cutoff):

@@ -56,11 +56,11 @@ def test_a_signal_leaves_no_worker_and_the_study_resumes(browser, tmp_path, numb
             visitor.context.close()
 
 
-def test_hosted_visitors_are_apart_limited_and_forgotten(browser, tmp_path):
+def test_hosted_visitors_are_apart_and_limited(browser, tmp_path):
     secret = made.table(2, 120).replace({"y": {"1": "SECRET-LABEL"}})
     secret.to_csv(tmp_path / "mine.csv", index=False)
     made.noise(50_001, columns=1).to_csv(tmp_path / "long.csv", index=False)
-    with serve(tmp_path / "home", "--hosted", ENSEMBLE_LAB_IDLE_SECONDS="15") as served:
+    with serve(tmp_path / "home", "--hosted") as served:
         owner = Visitor(browser, served.url)
         expect(owner.page.get_by_test_id("stSidebar")).to_contain_text("deleted after")
         owner.upload(tmp_path / "long.csv")
@@ -73,12 +73,14 @@ def test_hosted_visitors_are_apart_limited_and_forgotten(browser, tmp_path):
 
         with owner.page.expect_download() as pending:
             owner.click("download_which_method_scores_best")
+        for view in ("Gains", "Speed", "Evidence"):
+            owner.view(view)
+        assert owner.page.request.get(pending.value.url).ok  # reruns have not removed it
 
         stranger = Visitor(browser, owner.page.url)
         expect(stranger.main).to_contain_text("There is no table yet")
         stranger.go("Data")
         expect(stranger.main).not_to_contain_text("mine.csv")
-        assert owner.page.request.get(pending.value.url).ok  # others' reruns have not removed it
         stranger.click("sample_penguins")
         stranger.wait_for_run()
         expect(rows(stranger)).to_have_count(12)
@@ -87,9 +89,18 @@ def test_hosted_visitors_are_apart_limited_and_forgotten(browser, tmp_path):
         expect(rows(third)).to_have_count(12)
         assert third.widget("progress").count() == 0
 
-        expect(owner.main).to_contain_text("were deleted")
         assert not re.search("SECRET|Traceback", served.log.read_text())
         assert [path.name for path in (tmp_path / "home").iterdir()] == ["log"]
         for visitor in (owner, stranger, third):
             assert visitor.foreign == []
             visitor.context.close()
+
+
+def test_an_idle_visitor_is_told_that_their_data_is_gone(browser, tmp_path):
+    with serve(tmp_path, "--hosted", ENSEMBLE_LAB_IDLE_SECONDS="25") as served:
+        visitor = Visitor(browser, served.url)
+        made.table(2, 50).to_csv(tmp_path / "mine.csv", index=False)
+        visitor.upload(tmp_path / "mine.csv")
+        expect(visitor.main).to_contain_text("were deleted")
+        expect(visitor.page.get_by_test_id("stSidebar")).not_to_contain_text("mine.csv")
+        visitor.context.close()

@@ -60,7 +60,7 @@ def test_every_view_for_classes(visitor, tmp_path):
     see(visitor, "The vote", ["independent members", "help or hurt"])
     see(visitor, "Margins", ["votes won", "strong, and unrelated"])
     visitor.view("Measures")
-    expect(visitor.main.locator("tbody tr")).to_have_count(10)
+    expect(visitor.main.locator("table").first.locator("th")).to_have_count(11)
 
 
 def test_a_small_table_of_numbers_gets_the_views_that_apply(visitor, tmp_path):
