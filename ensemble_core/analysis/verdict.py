@@ -176,7 +176,9 @@ def _ensembles(pairs: Comparison) -> str:
     proven = [entry for entry, i, j in built if pairs.proven[i, j]]
     likely = [entry for entry, i, j in built if pairs.likely[i, j]]
     if proven:
-        return f"Ensembles that clearly beat the learner they are built on: {_names(proven)}."
+        others = _names([entry for entry in likely if entry not in proven])
+        also = others and f" Probably also: {others}."
+        return f"Ensembles that clearly beat the learner they are built on: {_names(proven)}.{also}"
     if likely:
         return f"Ensembles that probably beat the learner they are built on: {_names(likely)}."
     return "No ensemble clearly beats the learner that it is built on." if built else ""

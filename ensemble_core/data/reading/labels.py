@@ -32,7 +32,7 @@ def find_labels(cells: Cells) -> tuple[Cells, Array]:
 
 def relabel(new: Sequence[str], codes: Array) -> tuple[Cells, Array]:
     labels, moved = distinct(from_strings(new))
-    return labels, np.append(moved, -1)[codes]
+    return labels, np.append(moved, np.intp(-1))[codes]
 
 
 def sample_if_unique(cells: Cells) -> Cells | None:
