@@ -99,7 +99,7 @@ def kappa_error_chart(study: Study, methods: tuple[Method, ...]) -> Chart | None
         errors[label] = np.mean([ballot.member_errors.mean() for ballot in ballots(study, method)])
         x = over_pairs(pairs.likeness if pairs.kappa is None else pairs.kappa)
         y = over_pairs((pairs.errors[:, None] + pairs.errors) / 2)
-        look = style.marker(study, method, 6 if len(x) > 30 else 12) | {"opacity": 0.55 if len(x) > 30 else 1}
+        look = style.marker(study, method, 8 if len(x) > 30 else 12) | {"opacity": 0.55 if len(x) > 30 else 1}
         name = plain(label, 34)
         clouds.append(
             go.Scatter(

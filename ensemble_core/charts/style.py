@@ -18,7 +18,7 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, "#999933", "#aa4499", "#44aa99", "#7b68c8", "#cc6677")
 GREY = "#8a939c"
 REFERENCE_LINE = {"color": GREY, "dash": "dot", "width": 1.5}
-_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down")
+_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "x")
 CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
