@@ -36,12 +36,7 @@ def panels(traces: Mapping[str, Sequence[go.Scatter]], x: str, height: int, **la
         suffix, top = str(place + 1) if place else "", min((place + 1) * step - _PANEL_GAP, 1)
         titles.append(_PANEL_TITLE | {"text": plain(title), "y": top})
         stacked += [trace.update(yaxis=f"y{suffix}") for trace in panel]
-        layout[f"yaxis{suffix}"] = {
-            "domain": [place * step, top],
-            "rangemode": "tozero",
-            "automargin": True,
-            "zeroline": False,
-        }
+        layout[f"yaxis{suffix}"] = style.axis() | {"domain": [place * step, top], "rangemode": "tozero"}
     return style.figure(stacked, x, height=height, annotations=titles, **layout)
 
 

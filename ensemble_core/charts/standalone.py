@@ -14,7 +14,7 @@ def library() -> str:
 
 def on_white(chart: Chart) -> go.Figure:
     """The template is named, since importing Streamlit turns Plotly's default one black."""
-    return go.Figure(chart.figure).update_layout(template="plotly_white", font={"size": 12, "color": "#1d2733"})
+    return go.Figure(chart.figure).update_layout(template="plotly_white")
 
 
 def as_html(chart: Chart, id: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -17,6 +18,11 @@ from ensemble_core.methods.spec import Method
 BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, "#999933", "#aa4499", "#44aa99", "#7b68c8", "#cc6677")
 GREY = "#8a939c"
+INK = "rgb(59, 69, 81)"
+"""For text on white paper. Written as a browser writes it, so that a page's style sheet can find and recolour it."""
+_CLEAR = "rgba(0,0,0,0)"
+_LEGEND = {"traceorder": "normal", "valign": "top", "bgcolor": _CLEAR}
+_LETTER_PIXELS = 5.8
 REFERENCE_LINE = {"color": GREY, "dash": "dot", "width": 1.5}
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "x")
 CONFIG = {
@@ -64,34 +70,63 @@ def faint(hex_colour: str, opacity: float = 0.13) -> str:
     return f"rgba({','.join(str(int(hex_colour[i : i + 2], 16)) for i in (1, 3, 5))},{opacity})"
 
 
-def figure(traces: Sequence[Any], x: str = "", y: str = "", height: int = 420, **layout: Any) -> go.Figure:
-    """`x` and `y` are the axes' plain titles. No template: the page or the report supplies the theme."""
-    axes = {
-        name: {"title": {"text": plain(title), "standoff": 16}, "automargin": True, "zeroline": False}
-        | layout.pop(name, {})
-        for name, title in (("xaxis", x), ("yaxis", y))
+def axis(title: str = "", grid: bool = True) -> dict[str, Any]:
+    return {
+        "title": {"text": plain(title), "standoff": 16},
+        "automargin": True,
+        "zeroline": False,
+        "showgrid": grid,
+        "gridcolor": faint(GREY, 0.22),
+        "ticklabelstandoff": 6,
+        "ticklabeloverflow": "allow",  # or each label drawn has all the others measured again
     }
+
+
+def figure(traces: Sequence[Any], x: str = "", y: str = "", height: int = 420, **layout: Any) -> go.Figure:
+    """`x` and `y` are the axes' plain titles.
+
+    Streamlit hands each figure to Plotly twice. The second drawing is skipped only if the figure has a
+    `datarevision`, and neither a template nor a NumPy array.
+    """
+    xaxis, yaxis = axis(x, grid=False) | layout.pop("xaxis", {}), axis(y) | layout.pop("yaxis", {})
     usual = {
         "template": {},
+        "datarevision": 0,
         "height": height,
-        "margin": {"l": 80 if y else 10, "r": 20, "t": 30, "b": 10},
-        "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0, "traceorder": "normal"},
-        "hoverlabel": {"namelength": -1},
+        "margin": _margin(xaxis, yaxis),
+        "font": {"family": '"Source Sans", sans-serif', "size": 12, "color": INK},
+        "plot_bgcolor": _CLEAR,
+        "legend": _LEGEND | layout.pop("legend", {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0}),
+        "hoverlabel": {"namelength": -1, "bgcolor": "white", "bordercolor": GREY, "font": {"color": "black"}},
+        "modebar": {"bgcolor": _CLEAR, "color": faint(GREY, 0.7), "activecolor": GREY},
     }
-    return go.Figure(list(traces), usual | axes | layout)
+    made = go.Figure([_with_lists(trace) for trace in traces], usual | {"xaxis": xaxis, "yaxis": yaxis} | layout)
+    made.layout.template = None
+    return made
+
+
+def _with_lists(trace: Any) -> dict[str, Any]:
+    return {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in trace.to_plotly_json().items()}
+
+
+def _margin(xaxis: dict[str, Any], yaxis: dict[str, Any]) -> dict[str, int]:
+    """Room for the usual labels. Plotly adds what is lacking, but then draws the whole chart again."""
+    longest = max((len(line) for tick in yaxis.get("ticktext", ()) for line in tick.split("<br>")), default=3)
+    left = 42 + round(_LETTER_PIXELS * longest) + 24 * bool(yaxis["title"]["text"])
+    return {"l": left, "r": 28, "t": 30, "b": 70 if xaxis["title"]["text"] else 30}
 
 
 def named_rows(names: Sequence[str]) -> dict[str, Any]:
     """The layout of a chart with one line for each name, from the top down. Plot them at y = 0, 1, 2..."""
     ticks = [plain(name, 44) for name in names]
-    axis = {
+    yaxis = {
         "tickvals": list(range(len(names))),
         "ticktext": ticks,
         "range": [len(names) - 0.4, -0.6],
         "showgrid": False,
     }
     lines = max((tick.count("<br>") for tick in ticks), default=0)
-    return {"yaxis": axis, "height": 110 + (28 + 9 * lines) * len(names)}
+    return {"yaxis": yaxis, "height": 110 + (28 + 9 * lines) * len(names)}
 
 
 def whiskers(intervals: Sequence[Interval], tint: str = GREY) -> dict[str, Any]:

@@ -7,6 +7,8 @@ from typing import Literal
 
 import streamlit as st
 
+from ensemble_core.charts.style import INK
+
 STYLE = """<style>
 [data-testid=stMainBlockContainer] { max-width: 74rem; padding-top: 3.2rem; }
 [data-testid=stButtonGroup] button:is([aria-checked=true], [aria-pressed=true]) { color: inherit !important; }
@@ -21,7 +23,9 @@ STYLE = """<style>
 .lab-table { overflow-x: auto; } .lab-table table { border-collapse: collapse; width: 100%; font-size: .9rem; }
 .lab-table th, .lab-table td { padding: .35rem .6rem; text-align: left; border-bottom: 1px solid #8a939c44;
   font-variant-numeric: tabular-nums; }
-</style>"""
+.stPlotlyChart .main-svg { background: none !important; }
+.stPlotlyChart text[style*="INK"] { fill: currentColor !important; }
+</style>""".replace("INK", INK)
 
 
 def say(text: str) -> None:

@@ -76,7 +76,7 @@ def show(chart: Chart | None, otherwise: str = "") -> None:
         return
     key = re.sub(r"\W+", "_", chart.title.lower()).strip("_")
     heading(chart.title)
-    st.plotly_chart(chart.figure, config=CONFIG, key=f"chart_{key}", height=chart.figure.layout.height)
+    st.plotly_chart(chart.figure, theme=None, config=CONFIG, key=f"chart_{key}", height=chart.figure.layout.height)
     say(chart.reading)
     download(chart.table, key)
 
