@@ -3,7 +3,8 @@ import streamlit as st
 from ensemble_core.ui import data, state
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.sources import sources
-from ensemble_core.ui.text import callout, note
+from ensemble_core.ui.text import callout
+from ensemble_core.ui.widgets import panel
 
 space = page("Data", "Bring a table with one row for each case, and say which column to predict.")
 setup = space.setup
@@ -15,14 +16,13 @@ if setup.table is None:
     sources(space)
     st.stop()
 
-with st.expander("Open another file, a sample or a saved study", key=f"sources_{space.edition}"):
-    sources(space)
+panel("Open another file, a sample or a saved study", f"sources_{space.edition}", lambda: sources(space))
 with st.container():  # a fixed place, so that a new notice does not close the panels below
     data.target_form(space)
     if setup.problem:
         callout(setup.problem, tone="error")
     data.notices(space)
-note("Will every column be known at the moment of prediction? If not, untick it in the list below.")
+data.left_out_form(space)
 st.button(
     "Next: choose the methods",
     "next",
@@ -32,6 +32,6 @@ st.button(
 )
 with st.container():
     data.preview(space)
-data.columns_form(space)
-data.folds_form(space)
+panel("Every column: its kind, its missing cells, and whether it is used", "columns", lambda: data.columns_form(space))
+panel("Groups, time order, rare classes and sampling", "folds", lambda: data.folds_form(space))
 data.reading_form(setup, space.reread)

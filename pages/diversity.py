@@ -1,8 +1,7 @@
-from ensemble_core.analysis.diversity import with_voters
 from ensemble_core.analysis.vote_quality import with_a_vote
 from ensemble_core.charts import diversity as charts
 from ensemble_core.charts import vote_quality
-from ensemble_core.ui import deeper, state, widgets
+from ensemble_core.ui import deeper, offered, state, widgets
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.text import grid, heading
 from ensemble_core.wording import number
@@ -13,8 +12,7 @@ page(
     "Gradient boosting and XGBoost are not here: their rounds are corrections, not opinions of their own.",
 )
 study = widgets.need_study()
-voters = state.computed(with_voters, study)
-ensembles = [method for method in widgets.ranked(study) if method in voters]
+ensembles, usual = state.computed(offered.voters, study)
 if not ensembles:
     widgets.dead_end("This page needs an ensemble of voters, such as bagging or a forest.", "methods", "Add one")
 
@@ -22,7 +20,7 @@ views = ["Good and different", "Alone and together", "Pairs", "Measures"]
 view = widgets.pick_view("diversity", [*views, "The vote", "Margins"] if study.task.classes else [*views, "Averaging"])
 
 if view == "Good and different":
-    methods = widgets.pick_methods("clouds", ensembles, ensembles[:5], "Ensembles")
+    methods = widgets.pick_methods("clouds", ensembles, usual, "Ensembles")
     widgets.chart(charts.kappa_error_chart, study, methods, otherwise="Choose an ensemble above.")
 elif view == "Alone and together":
     widgets.chart(charts.teamwork_chart, study)

@@ -1,4 +1,4 @@
-from ensemble_core.ui import learn, widgets
+from ensemble_core.ui import ahead, learn, widgets
 from ensemble_core.ui.shell import page
 
 page("Learn", "How does each family work? These examples use made-up data whose truth is known, not your table.")
@@ -11,4 +11,8 @@ views = {
     "Noise, bias and variance": learn.spread_view,
     "The families": learn.families_view,
 }
-views[widgets.pick_view("learn", list(views))]()
+view = widgets.pick_view("learn", list(views))
+if view not in ("Why vote?", "The families"):
+    ahead.load_learners().join()
+views[view]()
+ahead.load_learners()

@@ -31,7 +31,5 @@ with left.container(border=True):
     heading("Hybrid", "Members are trained, and a second step learns which to trust.")
     methods.group(space, "hybrid")
 
-with st.expander("Settings of a method"):
-    methods.settings_form(space)
-with st.expander("Folds, repeats, and nested or custom methods"):
-    methods.design_form(space)
+widgets.panel("Settings of a method", "settings", lambda: methods.settings_form(space))
+widgets.panel("Folds, repeats, and nested or custom methods", "design", lambda: methods.design_form(space))

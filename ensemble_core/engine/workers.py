@@ -92,7 +92,7 @@ def run_on_one_thread(problem: "Problem", jobs: Sequence["Job"]) -> list["Result
 def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    _load_libraries()
+    load_libraries()
     return ThreadpoolController()
 
 
@@ -167,13 +167,13 @@ def _begin(parent: int, folder: str) -> None:
     loky.process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
     gc.disable()  # importing makes many objects and no garbage
     sys.modules["pandas"] = None  # type: ignore[assignment]  # the libraries would load it, and no fit needs it
-    _load_libraries()
+    load_libraries()
     del sys.modules["pandas"]
     gc.freeze()
     gc.enable()
 
 
-def _load_libraries() -> None:
+def load_libraries() -> None:
     """Ahead of the first fit, so that its time is only its own."""
     import sklearn.linear_model
     import sklearn.naive_bayes

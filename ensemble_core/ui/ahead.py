@@ -3,28 +3,41 @@
 import contextlib
 import importlib
 import threading
+from collections.abc import Callable, Hashable
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
 from ensemble_core.analysis import combination
-from ensemble_core.analysis.cutoff import tally
+from ensemble_core.analysis.bias_variance import repeat_fits
+from ensemble_core.analysis.cutoff import USUAL_CUTOFF, tally
 from ensemble_core.analysis.predictions import method_to_use
 from ensemble_core.analysis.scores import leaderboard
 from ensemble_core.analysis.verdict import verdict
-from ensemble_core.charts import bias_variance, results
+from ensemble_core.charts import bias_variance, curves, diversity, mistakes, probabilities, results
+from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.study import Study
+from ensemble_core.engine.workers import load_libraries
 from ensemble_core.methods.rules import RULES, Terms
+from ensemble_core.ui import offered
 from ensemble_core.ui.workspace import Workspace
 
-_MODULES = ("ui.deeper", "charts.diversity", "charts.vote_quality", "ui.combine", "ui.scoring", "ui.methods")
-_loaded = threading.Event()
+_MODULES = ("ui.deeper", "ui.learn", "charts.vote_quality", "ui.combine", "ui.scoring", "ui.methods")
 
 
+@cache
 def load_pages() -> None:
     """While the visitor is still choosing a table."""
-    if not _loaded.is_set():
-        _loaded.set()
-        threading.Thread(target=_import, daemon=True).start()
+    threading.Thread(target=_import, daemon=True).start()
+
+
+@cache
+def load_learners() -> threading.Thread:
+    """For the Learn page's examples, the only fits that are made in this process. Join it before fitting."""
+    loading = threading.Thread(target=load_libraries, daemon=True)
+    loading.start()
+    return loading
 
 
 def prepare_views(space: Workspace, study: Study) -> None:
@@ -39,18 +52,44 @@ def _import() -> None:
 
 def _compute(space: Workspace, study: Study) -> None:
     with contextlib.suppress(Exception):  # the page will meet the same fault, and say so
-        for chart in (results.gain_chart, results.odds_chart, results.pairs_chart, results.speed_chart):
-            space.computed(chart, study, study.metric())
-        space.computed(bias_variance.bars_chart, study)
-        for metric in study.metrics:
-            for view in (verdict, leaderboard, results.leaderboard_chart):
-                space.computed(view, study, metric)
-        members = space.computed(combination.usual_members, study)
-        for way in combination.ways(study):
-            rarest = int(np.bincount(study.task.y).argmin()) if way == RULES["veto"] else 0
-            method = space.computed(combination.as_method, study, members, way, Terms(rarest))
-            space.computed(combination.try_out, study, way, method)
-        space.computed(combination.best_first, study, members, study.metric())
-        space.computed(combination.oracle, study, members)
-        if study.task.positive is not None:
-            space.computed(tally, study, space.computed(method_to_use, study, None, study.metric()))
+        for views in (_results, _theory, _combinations, _mistakes):
+            views(partial(_once, space, study), study)
+        space.outlook()
+
+
+def _once(space: Workspace, study: Study, function: Callable[..., Any], *args: Hashable) -> Any:
+    return space.computed(function, study, *args)
+
+
+def _results(work_out: Callable[..., Any], study: Study) -> None:
+    for chart in (results.gain_chart, results.odds_chart, results.pairs_chart, results.speed_chart):
+        work_out(chart, study.metric())
+    for metric in study.metrics:
+        for view in (verdict, leaderboard, results.leaderboard_chart):
+            work_out(view, metric)
+
+
+def _theory(work_out: Callable[..., Any], study: Study) -> None:
+    work_out(bias_variance.bars_chart)
+    forecast_work(study, repeat_fits(study, study.design.repeats + 2))  # deals the folds that the page offers
+    work_out(curves.rows_chart, work_out(offered.by_rows).usual, study.metric())
+    work_out(diversity.kappa_error_chart, work_out(offered.voters).usual)
+    work_out(bias_variance.map_chart)
+    work_out(curves.members_chart, work_out(offered.by_members).usual, study.metric())
+    work_out(diversity.teamwork_chart)
+
+
+def _combinations(work_out: Callable[..., Any], study: Study) -> None:
+    members = work_out(combination.usual_members)
+    for way in combination.ways(study):
+        rarest = int(np.bincount(study.task.y).argmin()) if way == RULES["veto"] else 0
+        work_out(combination.try_out, way, work_out(combination.as_method, members, way, Terms(rarest)))
+    work_out(combination.best_first, members, study.metric())
+    work_out(combination.oracle, members)
+
+
+def _mistakes(work_out: Callable[..., Any], study: Study) -> None:
+    method = work_out(method_to_use, None, study.metric())
+    if study.task.positive is not None:
+        work_out(probabilities.cutoff_chart, work_out(tally, method), USUAL_CUTOFF)
+    work_out(mistakes.confusion_chart if study.task.classes else mistakes.actual_chart, method)

@@ -39,9 +39,9 @@ def pick_members(study: Study) -> Members:
 
 def rules_view(study: Study, members: Members, metric: Metric) -> None:
     top, ways = st.container(), combination.ways(study)
-    with st.expander("What each rule does" + ", and the veto's settings" * bool(study.task.classes)):
-        terms = _pick_veto(study, members) if study.task.classes else Terms()
-        grid(["Rule", "How it decides"], [(w.label, w.help if isinstance(w, Rule) else w.summary) for w in ways])
+    terms = _veto_terms(study, members)
+    label = "What each rule does" + ", and the veto's settings" * bool(study.task.classes)
+    widgets.panel(label, "rules", lambda: _explain_rules(study, members, terms))
     methods = {way: _method(study, members, way, terms) for way in ways}
     with top:
         trials = tuple(filter(None, (_trial(study, way, method) for way, method in methods.items())))
@@ -114,13 +114,24 @@ def _pick_way(key: str, label: str, ways: list[Way], default: Way) -> Way:
     return by_name[st.selectbox(label, list(by_name), format_func=lambda n: by_name[n].label, width=260, **keywords)]
 
 
-def _pick_veto(study: Study, members: Members) -> Terms:
-    classes, counts = study.task.classes, range(1, len(members) + 1)
+def _veto_terms(study: Study, members: Members) -> Terms:
+    if not (classes := study.task.classes):
+        return Terms()
     rarest = classes[np.argmin(list(study.task.class_counts.values()))]
-    with st.container(horizontal=True):
-        named = st.selectbox("Veto class", classes, width=260, **state.kept("veto_class", rarest, classes))
-        votes = st.selectbox("Votes that it needs", counts, width=160, **state.kept("veto_votes", 1, counts))
-    return Terms(classes.index(named), votes)
+    named = state.recall("veto_class", rarest, classes)
+    return Terms(classes.index(named), state.recall("veto_votes", 1, range(1, len(members) + 1)))
+
+
+def _explain_rules(study: Study, members: Members, terms: Terms) -> None:
+    if classes := study.task.classes:
+        counts = range(1, len(members) + 1)
+        with st.container(horizontal=True):
+            st.selectbox(
+                "Veto class", classes, width=260, **state.kept("veto_class", classes[terms.veto_class], classes)
+            )
+            st.selectbox("Votes that it needs", counts, width=160, **state.kept("veto_votes", terms.veto_votes, counts))
+    ways = combination.ways(study)
+    grid(["Rule", "How it decides"], [(w.label, w.help if isinstance(w, Rule) else w.summary) for w in ways])
 
 
 def _offer(study: Study, method: Method, label: str) -> None:

@@ -11,11 +11,12 @@ from ensemble_core.data.task import TaskOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice
 from ensemble_core.ui import state
-from ensemble_core.ui.text import callout, heading, literal, note, say
+from ensemble_core.ui.text import callout, cell_text, grid, heading, literal, note, say
+from ensemble_core.ui.widgets import panel
 from ensemble_core.ui.workspace import Setup, Workspace
 from ensemble_core.wording import listed
 
-_PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_NOTICES = 50, 100, 12
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_NOTICES = 8, 100, 12
 _KINDS = {"classification": "A category", "regression": "A number"}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949")
@@ -61,12 +62,14 @@ def notices(space: Workspace) -> None:
     ]
     found += [(notice, space.reread if space.setup.content else None) for notice in table.notices if _asks(notice)]
     found.sort(key=lambda pair: not pair[0].doubt)
-    for number, (notice, change) in enumerate(found[:_MOST_NOTICES]):
-        _notice(number, notice, change)
+    _list(found[:_MOST_NOTICES])
     if rest := found[_MOST_NOTICES:]:
-        with st.expander(f"{len(rest)} more changes and checks"):
-            for number, (notice, change) in enumerate(rest[:100], _MOST_NOTICES):
-                _notice(number, notice, change)
+        panel(f"{len(rest)} more changes and checks", "notices", lambda: _list(rest[:100], _MOST_NOTICES))
+
+
+def _list(found: Sequence[tuple[Notice, Callable[..., None] | None]], first: int = 0) -> None:
+    for number, (notice, change) in enumerate(found, first):
+        _notice(number, notice, change)
 
 
 def _asks(notice: Notice) -> bool:
@@ -89,14 +92,23 @@ def preview(space: Workspace) -> None:
     heading("Was the file read correctly?", table.describe_reading())
     for notice in [notice for notice in table.notices if not _asks(notice)][:100]:
         note(notice.message)
-    st.dataframe(
-        table.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS].apply(_shown), hide_index=True, height=250, placeholder=""
+    corner = table.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
+    grid(list(corner), [list(map(cell_text, row)) for row in corner.to_numpy(object)], wrap=False)
+
+
+def left_out_form(space: Workspace) -> None:
+    table, options = _parts(space)
+
+    def leave_out(names: list[str]) -> None:
+        space.choose(drop=tuple(names), keep=tuple(name for name in options.keep if name not in names))
+
+    st.multiselect(
+        "Will every column be known at the moment of prediction? One filled in later makes every score too good.",
+        [name for name in table.frame if name != options.target],
+        placeholder="Choose columns to leave out",
+        select_all=False,
+        **state.bound("drop", list(options.drop), leave_out),
     )
-
-
-def _shown(column: Any) -> Any:
-    """A category would send all its levels along, and a date would show a time that it does not have."""
-    return column.astype("str") if column.dtype == "category" or column.dtype.kind == "M" else column
 
 
 def columns_form(space: Workspace) -> None:
@@ -117,7 +129,6 @@ def columns_form(space: Workspace) -> None:
                 if change["Use"] and name not in (space.setup.task.used if space.setup.task else ()):
                     space.choose(keep=(*keep, name))
 
-    heading("Which columns are used?", "A column that is filled in after the event makes every score too good.")
     st.data_editor(
         {
             "Use": [column.name in used for column in columns],
@@ -142,97 +153,94 @@ def folds_form(space: Workspace) -> None:
     (table, options), task = _parts(space), space.setup.task
     others = [name for name in table.frame if name != options.target]
     ordered = [column.name for column in table.columns if column.kind in ("date", "number") and column.name in others]
-    with st.expander("Groups, time order, rare classes and sampling"):
-        left, right = st.columns(2)
-        with left:
-            by_group = "With several rows for each customer or patient, choose the column that names them."
-            group = task.group if task else options.group
-            _choice(
-                "Keep rows together by",
-                "group",
-                others,
-                group,
-                lambda group: space.choose(group=group, time=None, find_group=False),
-                help=by_group,
-                placeholder="No groups",
-            )
-        with right:
-            by_time = "Each fold is then predicted from earlier rows only, as it would be in real use."
-            _choice(
-                "Train on the past only, by",
-                "time",
-                ordered,
-                options.time,
-                lambda time: space.choose(time=time, group=None),
-                help=by_time,
-                placeholder="No time order",
-            )
-        shown = state.bound("sample_rows", options.sample_rows, lambda rows: space.choose(sample_rows=rows))
-        left.number_input(
-            "Study a random sample of this many rows", 50, None, None, 1000, placeholder="All rows", **shown
+    left, right = st.columns(2)
+    with left:
+        by_group = "With several rows for each customer or patient, choose the column that names them."
+        group = task.group if task else options.group
+        _choice(
+            "Keep rows together by",
+            "group",
+            others,
+            group,
+            lambda group: space.choose(group=group, time=None, find_group=False),
+            help=by_group,
+            placeholder="No groups",
         )
-        if task and task.classes:
-            shown = state.bound("balance", options.balance, lambda balance: space.choose(balance=balance))
-            right.toggle(
-                "Weight the classes equally", help="Finds more of a rare class, with more false alarms.", **shown
-            )
+    with right:
+        by_time = "Each fold is then predicted from earlier rows only, as it would be in real use."
+        _choice(
+            "Train on the past only, by",
+            "time",
+            ordered,
+            options.time,
+            lambda time: space.choose(time=time, group=None),
+            help=by_time,
+            placeholder="No time order",
+        )
+    shown = state.bound("sample_rows", options.sample_rows, lambda rows: space.choose(sample_rows=rows))
+    left.number_input("Study a random sample of this many rows", 50, None, None, 1000, placeholder="All rows", **shown)
+    if task and task.classes:
+        shown = state.bound("balance", options.balance, lambda balance: space.choose(balance=balance))
+        right.toggle("Weight the classes equally", help="Finds more of a rare class, with more false alarms.", **shown)
 
 
 def reading_form(setup: Setup, reread: Callable[..., None]) -> None:
+    if setup.content:
+        panel("Correct how the file is read", "reading", lambda: _reading_choices(setup, reread))
+
+
+def _reading_choices(setup: Setup, reread: Callable[..., None]) -> None:
     reading = setup.table.reading if setup.table else setup.reading
-    if not setup.content:
-        return
-    with st.expander("Correct how the file is read"):
-        note(
-            "Clear a box to have it worked out again. The decimal mark and the order of dates "
-            "apply only where a column could be read either way."
-        )
-        first, second, third = st.columns(3)
-        with first:
-            _choice(
-                "Encoding",
-                "encoding",
-                _ENCODINGS,
-                reading.encoding,
-                reread,
-                accept_new_options=True,
-                help="Change this if letters look garbled.",
-            )
-            shown = state.bound("header_row", reading.header_row, lambda line: reread(header_row=line))
-            st.number_input("Line with the column names (0 for none)", 0, None, None, **shown)
-        with second:
-            _choice(
-                "Separator",
-                "separator",
-                list(_SEPARATORS),
-                reading.separator,
-                reread,
-                format_func=lambda mark: _SEPARATORS.get(mark, mark),
-            )
-            _choice(
-                "Dates such as 01/02",
-                "day_first",
-                [True, False],
-                reading.day_first,
-                reread,
-                format_func={True: "Day first", False: "Month first"}.get,
-            )
-        with third:
-            _choice(
-                "Decimal mark",
-                "decimal",
-                ".,",
-                reading.decimal,
-                reread,
-                format_func={".": "Point (1.5)", ",": "Comma (1,5)"}.get,
-            )
-            if setup.table and setup.table.sheets:
-                _choice("Sheet", "sheet", setup.table.sheets, reading.sheet, reread)
-        shown = state.bound("missing", list(reading.missing), lambda marks: reread(missing=tuple(marks)))
-        st.multiselect(
-            "Other ways that the file says “missing”",
-            reading.missing,
+    note(
+        "Clear a box to have it worked out again. The decimal mark and the order of dates "
+        "apply only where a column could be read either way."
+    )
+    first, second, third = st.columns(3)
+    with first:
+        _choice(
+            "Encoding",
+            "encoding",
+            _ENCODINGS,
+            reading.encoding,
+            reread,
             accept_new_options=True,
-            placeholder="Type one, such as -999",
-            **shown,
+            help="Change this if letters look garbled.",
         )
+        shown = state.bound("header_row", reading.header_row, lambda line: reread(header_row=line))
+        st.number_input("Line with the column names (0 for none)", 0, None, None, **shown)
+    with second:
+        _choice(
+            "Separator",
+            "separator",
+            list(_SEPARATORS),
+            reading.separator,
+            reread,
+            format_func=lambda mark: _SEPARATORS.get(mark, mark),
+        )
+        _choice(
+            "Dates such as 01/02",
+            "day_first",
+            [True, False],
+            reading.day_first,
+            reread,
+            format_func={True: "Day first", False: "Month first"}.get,
+        )
+    with third:
+        _choice(
+            "Decimal mark",
+            "decimal",
+            ".,",
+            reading.decimal,
+            reread,
+            format_func={".": "Point (1.5)", ",": "Comma (1,5)"}.get,
+        )
+        if setup.table and setup.table.sheets:
+            _choice("Sheet", "sheet", setup.table.sheets, reading.sheet, reread)
+    shown = state.bound("missing", list(reading.missing), lambda marks: reread(missing=tuple(marks)))
+    st.multiselect(
+        "Other ways that the file says “missing”",
+        reading.missing,
+        accept_new_options=True,
+        placeholder="Type one, such as -999",
+        **shown,
+    )

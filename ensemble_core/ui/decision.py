@@ -78,7 +78,7 @@ def text_grid(table: pd.DataFrame) -> None:
 def cutoff_view(study: Study, method: Method) -> None:
     counts, cutoff = state.computed(tally, study, method), pick_cutoff(study, method)
     chosen = choices(study, method)
-    widgets.show(probabilities.cutoff_chart(study, counts, cutoff))
+    widgets.chart(probabilities.cutoff_chart, study, counts, cutoff)
     text_grid(probabilities.cutoff_choices(study, counts, chosen.cutoff))
     note(f"All counts are of held-out rows. {describe_correction(method, counts.correction)}")
     heading("Which cut-off is cheapest?", "Optional: say what each kind of mistake costs, in any one unit.")

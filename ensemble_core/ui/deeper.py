@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
 import streamlit as st
 
 from ensemble_core.analysis.bias_variance import by_rows_fits, fitted_repeats, repeat_fits
@@ -16,7 +15,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
 from ensemble_core.ui import state, widgets
-from ensemble_core.ui.text import callout, grid, heading, note, say
+from ensemble_core.ui.text import callout, cell_text, grid, heading, note, say
 
 _MOST_REPEATS = 9
 _COLUMNS_SHOWN = 10
@@ -132,11 +131,6 @@ def hard_rows(study: Study) -> None:
     chart = state.computed(boosting_rounds.heavy_rows_chart, study, pick_boosted(study))
     widgets.show(chart)
     shown = chart.table.iloc[: boosting_rounds.ROWS_DRAWN, :_COLUMNS_SHOWN]
-    grid(
-        list(shown), [[str(row), f"{weight:.1f}", *map(_cell, cells)] for row, weight, *cells in shown.to_numpy(object)]
-    )
+    rows = shown.to_numpy(object)
+    grid(list(shown), [[str(row), f"{weight:.1f}", *map(cell_text, cells)] for row, weight, *cells in rows])
     note("Rows are counted from the first row of data. The download has every column of the heaviest rows.")
-
-
-def _cell(value: object) -> str:
-    return "" if pd.isna(value) else f"{value:.15g}" if isinstance(value, float) else str(value)[:60]

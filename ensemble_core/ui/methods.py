@@ -5,8 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from ensemble_core.engine.plan import forecast_work, plan, slow_warning
-from ensemble_core.engine.study import Study, new_study
+from ensemble_core.engine.study import new_study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS, SPECS, expand
 from ensemble_core.methods.combiners import STACKING, VOTING
@@ -38,10 +37,6 @@ def _swap(space: Workspace, old: Iterable[str], new: Iterable[str]) -> None:
     space.redesign(methods=tuple(dict.fromkeys(id for id in (*space.setup.design.methods, *new) if id not in gone)))
 
 
-def _outlook(study: Study, workers: int) -> tuple[float, str]:
-    return sum(forecast_work(study, plan(study)).values()) / workers, slow_warning(study, workers)
-
-
 def _take_preset(space: Workspace, name: str | None) -> None:
     if name:
         space.redesign(methods=expand(name, _regression(space)))
@@ -61,12 +56,7 @@ def run_bar(space: Workspace) -> None:
     if wanted is None:
         _explain(space)
         return
-    earlier = space.study
-    seconds, warning = space.remember(
-        earlier or wanted,
-        (_outlook, wanted.key, repr(design)),
-        lambda: _outlook(new_study(task, design, earlier or wanted), len(space.server.pool.workers)),
-    )
+    seconds, warning = space.outlook()
     with summary:
         left = f"roughly {duration(max(round(seconds), 1))} of fitting" if seconds else "all fitted already"
         note(
@@ -82,7 +72,7 @@ def run_bar(space: Workspace) -> None:
                 "sample",
                 on_click=state.action(space.choose, sample_rows=_SAMPLE_ROWS),
             )
-    widgets.show_failures(earlier)
+    widgets.show_failures(space.study)
 
 
 def _explain(space: Workspace) -> None:

@@ -26,11 +26,12 @@ _PAGES = {
     ),
     "Background": (("learn", "Learn", "school"),),
 }
+_ICON, _LOGO = ((APP_ROOT / "pages" / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
 _CURVE_REFRESH_SECONDS = 4
 
 
 def run_app() -> None:
-    st.set_page_config(page_icon=str(APP_ROOT / "pages" / "icon.svg"), layout="wide")
+    st.set_page_config(page_icon=_ICON, layout="wide")  # first, or the browser asks Google for the page's own icon
     sections = {
         section: [
             st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "data")
@@ -40,7 +41,7 @@ def run_app() -> None:
     }
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Ensemble Lab")
-    st.logo(str(APP_ROOT / "pages" / "logo.svg"), size="large", icon_image=str(APP_ROOT / "pages" / "icon.svg"))
+    st.logo(_LOGO, size="large", icon_image=_ICON)
     st.html(STYLE)
     try:
         space = state.enter()

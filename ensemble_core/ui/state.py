@@ -92,15 +92,17 @@ def bound(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, An
     return {"key": key, "on_change": action(lambda: change(st.session_state[key]))}
 
 
-def kept(key: str, default: Any, allowed: Any = None) -> dict[str, Any]:
-    """Keywords for a widget whose value survives page changes and refreshes, while it is among `allowed`."""
-    values = workspace().kept
-    value = values.get(key, default)
+def recall(key: str, default: Any, allowed: Any = None) -> Any:
+    """What was last picked in a `kept` widget, while it is among `allowed`."""
+    value = workspace().kept.get(key, default)
     if allowed is not None and isinstance(value, list):
-        value = [item for item in value if item in allowed]
-    elif allowed is not None and value not in allowed:
-        value = default
-    return bound(key, value, partial(values.__setitem__, key))
+        return [item for item in value if item in allowed]
+    return value if allowed is None or value in allowed else default
+
+
+def kept(key: str, default: Any, allowed: Any = None) -> dict[str, Any]:
+    """Keywords for a widget whose value survives page changes and refreshes."""
+    return bound(key, recall(key, default, allowed), partial(workspace().kept.__setitem__, key))
 
 
 def uploading(key: str, receive: Callable[[str, bytes], object], then: str = "") -> dict[str, Any]:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from html import escape
-from typing import Literal
+from typing import Any, Literal
 
+import pandas as pd
 import streamlit as st
 
 from ensemble_core.charts.style import INK
 
+_CELL_LETTERS = 60
 STYLE = """<style>
 [data-testid=stMainBlockContainer] { max-width: 74rem; padding-top: 3.2rem; }
 [data-testid=stButtonGroup] button:is([aria-checked=true], [aria-pressed=true]) { color: inherit !important; }
@@ -23,6 +25,7 @@ STYLE = """<style>
 .lab-table { overflow-x: auto; } .lab-table table { border-collapse: collapse; width: 100%; font-size: .9rem; }
 .lab-table th, .lab-table td { padding: .35rem .6rem; text-align: left; border-bottom: 1px solid #8a939c44;
   font-variant-numeric: tabular-nums; }
+.lab-unwrapped { white-space: nowrap; }
 .stPlotlyChart .main-svg { background: none !important; }
 .stPlotlyChart text[style*="INK"] { fill: currentColor !important; }
 </style>""".replace("INK", INK)
@@ -45,13 +48,20 @@ def callout(*paragraphs: str, tone: Literal["info", "warning", "error"] = "info"
     st.html(f'<div class="lab-box lab-{tone}" role="{"alert" if tone == "error" else "note"}">{body}</div>')
 
 
-def grid(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """A small table that wraps, and that screen readers and the browser's search can read."""
+def grid(header: Sequence[str], rows: Sequence[Sequence[str]], wrap: bool = True) -> None:
+    """A small table that screen readers and the browser's search can read."""
     head = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in header)
     body = "".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in rows)
-    st.html(
-        f'<div class="lab-table" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
-    )
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    st.html(f'<div class="lab-table{"" if wrap else " lab-unwrapped"}" tabindex="0">{table}</div>')
+
+
+def cell_text(cell: Any) -> str:
+    """A cell of the user's table, for a grid."""
+    if pd.isna(cell):
+        return ""
+    text = f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    return text.removesuffix(" 00:00:00") if len(text) <= _CELL_LETTERS else text[:_CELL_LETTERS] + "…"
 
 
 def literal(text: str) -> str:

@@ -7,7 +7,6 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from ensemble_core.analysis.scores import leaderboard
 from ensemble_core.charts.style import CONFIG, Chart
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work
@@ -15,7 +14,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS, Metric
 from ensemble_core.report.spreadsheets import to_csv
-from ensemble_core.ui import state
+from ensemble_core.ui import offered, state
 from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.text import callout, heading, note, say
 from ensemble_core.wording import duration, listed
@@ -89,6 +88,13 @@ def download(table: pd.DataFrame, name: str) -> None:
     download_button("Numbers (CSV)", f"download_{name}", f"{name}.csv", partial(to_csv, table), type="tertiary")
 
 
+def panel(label: str, key: str, draw: Callable[[], object]) -> None:
+    """An expander whose contents are sent only while it is open. Hidden widgets cost the browser as much as others."""
+    with (expander := st.expander(label, key=f"panel_{key}", on_change="rerun")):
+        if expander.open:
+            draw()
+
+
 def pick_view(page: str, views: Sequence[str]) -> str:
     """Like tabs, but only the chosen one is computed and sent."""
     keywords = state.kept(f"view_{page}", views[0], views)
@@ -104,10 +110,8 @@ def pick_metric(study: Study) -> Metric:
     return study.metric(name)
 
 
-def ranked(study: Study) -> list[Method]:
-    """The scored methods, best first, without the baseline."""
-    entries = state.computed(leaderboard, study, study.metric())
-    return [entry.method for entry in entries if entry.method != study.baseline]
+def ranked(study: Study) -> offered.Methods:
+    return state.computed(offered.ranked, study)
 
 
 def pick_method(key: str, methods: Sequence[Method], default: Method | None = None, label: str = "Method") -> Method:

@@ -15,7 +15,7 @@ from ensemble_core.data.table import ReadOptions, Table
 from ensemble_core.data.task import Task, TaskKind, TaskOptions
 from ensemble_core.engine.archive import open_study
 from ensemble_core.engine.fits import Fit
-from ensemble_core.engine.plan import forecast_work, plan
+from ensemble_core.engine.plan import forecast_work, plan, slow_warning
 from ensemble_core.engine.run import Run
 from ensemble_core.engine.store import Stored
 from ensemble_core.engine.study import Design, Study, new_study
@@ -114,6 +114,18 @@ class Workspace:
 
     def computed(self, function: Callable[..., T], study: Study, *args: Hashable) -> T:
         return self.remember(study, (function, args), lambda: function(study, *args))
+
+    def outlook(self) -> tuple[float, str]:
+        """The seconds that Run would take, and a warning if some methods will be slow."""
+        if (wanted := self.setup.wanted) is None:
+            return 0, ""
+        earlier, workers = self.study or wanted, len(self.server.pool.workers)
+
+        def forecast() -> tuple[float, str]:
+            study = new_study(wanted.task, wanted.design, earlier)
+            return sum(forecast_work(study, plan(study)).values()) / workers, slow_warning(study, workers)
+
+        return self.remember(earlier, (Workspace.outlook, wanted.key, repr(wanted.design)), forecast)
 
     def open_file(self, name: str, content: bytes, target: str | None = None) -> None:
         """A file that cannot be read changes nothing, unless there is nothing to lose."""

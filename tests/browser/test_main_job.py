@@ -113,3 +113,40 @@ def test_an_empty_page_says_what_to_do(visitor):
     for page in ("Methods", "Results", "Bias and variance", "Learning curves", "Diversity", "Combine"):
         visitor.go(page)
         expect(visitor.main.get_by_role("link", name="Choose the data")).to_be_visible()
+
+
+def test_a_column_is_left_out_and_the_preview_shows_cells_as_text(visitor, tmp_path):
+    frame = made.table(2, 80).assign(note=["<img src=//localhost:9/y>", "b"] * 40, size=[0.1, 2.0, None, 7.25] * 20)
+    upload(visitor, tmp_path, frame)
+    expect(board(visitor).nth(0)).to_contain_text("<img src=//localhost:9/y>")
+    assert [board(visitor).nth(row).locator("td").last.inner_text() for row in range(4)] == ["0.1", "2", "", "7.25"]
+    expect(visitor.main).to_contain_text("predicted from 7 columns")
+    visitor.select("drop", "note")
+    expect(visitor.main).to_contain_text("predicted from 6 columns")
+    for panel, content in (("Groups, time", "Keep rows together by"), ("Correct how", "Decimal mark")):
+        visitor.main.get_by_text(panel).click()
+        expect(visitor.main.get_by_text(content, exact=True)).to_be_visible()
+    visitor.main.get_by_text("Every column: its kind").click()
+    expect(visitor.main.get_by_test_id("stDataFrame")).to_be_visible()
+
+
+def test_a_chart_is_drawn_once_and_in_the_pages_own_colours(browser, server, tmp_path):
+    visitor = Visitor(browser, server.url, color_scheme="dark")
+    upload(visitor, tmp_path, made.table(2, 100))
+    visitor.start("Quick")
+    visitor.wait_for_run()
+    visitor.charts()
+    visitor.page.evaluate(
+        """() => new MutationObserver(() => document.querySelectorAll('.js-plotly-plot').forEach(plot => {
+             if (plot.again === undefined) { plot.again = 0; plot.on('plotly_beforeplot', () => { plot.again++ }) }
+           })).observe(document.body, {subtree: true, childList: true})"""
+    )
+    plot = visitor.main.locator(".js-plotly-plot")
+    for page in ("Bias and variance", "Learning curves", "Diversity", "Results"):
+        visitor.go(page)
+        visitor.charts()
+        assert plot.evaluate("plot => [plot.again, plot._fullLayout._redrawFromAutoMarginCount]") == [0, None]
+    ink = visitor.main.locator("h1").evaluate("title => getComputedStyle(title).color")
+    expect(plot.locator(".ytick text").first).to_have_css("fill", ink)
+    expect(plot.locator(".main-svg").first).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    visitor.context.close()

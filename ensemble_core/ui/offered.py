@@ -1,0 +1,37 @@
+"""Which methods a view offers, best first, and which of them it opens with."""
+
+from typing import NamedTuple
+
+from ensemble_core.analysis.diversity import with_voters
+from ensemble_core.analysis.scores import leaderboard
+from ensemble_core.engine.study import Study
+from ensemble_core.methods.spec import Method
+
+Methods = tuple[Method, ...]
+
+
+class Offer(NamedTuple):
+    methods: Methods
+    usual: Methods
+
+
+def ranked(study: Study) -> Methods:
+    """The scored methods, without the baseline."""
+    return tuple(entry.method for entry in leaderboard(study, study.metric()) if entry.method != study.baseline)
+
+
+def by_rows(study: Study) -> Offer:
+    curved = tuple(method for method in ranked(study) if method.spec.curves)
+    learners = [method for method in curved if method.spec.role == "learner"]
+    return Offer(curved, tuple(dict.fromkeys([*curved[:2], *learners[:1]])))
+
+
+def by_members(study: Study) -> Offer:
+    growing = tuple(method for method in ranked(study) if len(study.outer_results(method)[0].sizes) > 1)
+    return Offer(growing, tuple(method for method in growing if "members" in method.settings)[:4])
+
+
+def voters(study: Study) -> Offer:
+    voting = with_voters(study)
+    ensembles = tuple(method for method in ranked(study) if method in voting)
+    return Offer(ensembles, ensembles[:5])
