@@ -1,6 +1,6 @@
 """What the user feels in Chromium, beside a bare Streamlit page with one chart.
 
-python -m benchmarks.pages [--study SAVED.zip ...] [--rows N ...] [--first-results] [--every-view]
+python -m benchmarks.pages [--study SAVED.zip ...] [--rows N ...] [--first-results]
 """
 
 import argparse
@@ -9,10 +9,11 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from benchmarks.clicking import PAGES, option, page, view, watch
 from benchmarks.markdown import print_head, print_row
 from benchmarks.measuring import command
 from benchmarks.standard_study import METHODS, OPTIONS, run
@@ -20,37 +21,8 @@ from benchmarks.tables import clusters
 from ensemble_core.data.samples import SAMPLES
 from tests.browser.dashboard import Visitor, chromium, serve
 
-_PAGES = ("Bias and variance", "Learning curves", "Diversity", "Combine", "Mistakes and drivers", "Results")
 _READING_MILLISECONDS = 3_000
 """The user looks at the verdict before the first click."""
-_WATCH = """() => {
-  addEventListener('pointerup', () => { window.clicked = window.changed = performance.now() }, true)
-  new MutationObserver(() => { window.changed = performance.now() })
-    .observe(document.querySelector('[data-testid=stApp]'),
-             {subtree: true, childList: true, attributeFilter: ['data-test-script-state']})
-}"""
-_QUIET = "() => performance.now() - changed > 600 && document.querySelector('[data-test-script-state=notRunning]')"
-
-
-def felt(visitor: Any, target: Any) -> float:
-    """Milliseconds from the click to the last change of the page."""
-    target.click()
-    visitor.page.wait_for_function(_QUIET, polling=200)
-    return float(visitor.page.evaluate("changed - clicked"))
-
-
-def view(visitor: Any, name: str) -> float:
-    return felt(visitor, visitor.main.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).first)
-
-
-def page(visitor: Any, title: str) -> float:
-    return felt(visitor, visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True))
-
-
-def option(visitor: Any, key: str, name: str) -> float:
-    visitor.widget(key).locator("input").click()
-    visitor.widget(key).locator("input").fill(name)
-    return felt(visitor, visitor.page.get_by_role("option", name=name, exact=True))
 
 
 def bare(browser: Any, home: Path) -> float:
@@ -58,14 +30,14 @@ def bare(browser: Any, home: Path) -> float:
     words = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"]
     with serve(home, command=lambda port: [*words, f"--server.port={port}"]) as served:
         visitor = Visitor(browser, served.url)
-        visitor.page.evaluate(_WATCH)
+        watch(visitor)
         times = [view(visitor, name) for name in ("Two", "One") * 6]
         visitor.context.close()
     return statistics.median(times[2:])
 
 
 def clicks(visitor: Any) -> dict[str, list[float]]:
-    times = {"page": [page(visitor, title) for title in _PAGES]}
+    times = {"page": [page(visitor, title) for title in PAGES]}
     times["metric"] = [option(visitor, "metric", name) for name in ("F1", "Log loss", "Recall", "Accuracy")]
     times["chart"] = [view(visitor, name) for name in ("Gains", "Evidence", "Every pair", "Speed", "Leaderboard")]
     page(visitor, "Combine")
@@ -74,32 +46,17 @@ def clicks(visitor: Any) -> dict[str, list[float]]:
     return times
 
 
-def every_view(visitor: Any) -> Iterator[tuple[str, float]]:
-    for title in ("Data", "Methods", *_PAGES, "Predict and export", "Learn"):
-        yield title, page(visitor, title)
-        buttons = visitor.main.locator("[class*=st-key-view_] button")
-        for place in range(1, buttons.count()):
-            yield f"{title}: {buttons.nth(place).inner_text()}", felt(visitor, buttons.nth(place))
-
-
-def after_study(browser: Any, home: Path, saved: Path, yardstick: float, all_views: bool) -> None:
+def after_study(browser: Any, home: Path, saved: Path, yardstick: float) -> None:
     with serve(home) as served:
         visitor = Visitor(browser, served.url)
         visitor.upload(saved, "saved")
         visitor.charts()
         visitor.page.wait_for_timeout(_READING_MILLISECONDS)
-        visitor.page.evaluate(_WATCH)
-        if all_views:
-            for name, took in sorted(every_view(visitor), key=lambda pair: -pair[1])[:6]:
-                print_row(saved.stem, name, f"{took / yardstick:.1f}x", "")
-        else:
-            first, again = clicks(visitor), clicks(visitor)
-            for kind in first:
-                cells = (
-                    f"{statistics.median(t[kind]) / yardstick:.1f}x ({max(t[kind]) / yardstick:.1f}x)"
-                    for t in (first, again)
-                )
-                print_row(saved.stem, kind, *cells)
+        watch(visitor)
+        first, again = clicks(visitor), clicks(visitor)
+        for kind in first:
+            ratios = ([took / yardstick for took in times[kind]] for times in (first, again))
+            print_row(saved.stem, kind, *(f"{statistics.median(each):.1f}x ({max(each):.1f}x)" for each in ratios))
         visitor.context.close()
 
 
@@ -140,7 +97,6 @@ def main() -> None:
     parser.add_argument("--rows", nargs="*", type=int, default=[7_000, 100_000], help="standard studies to run first")
     parser.add_argument("--study", nargs="*", type=Path, default=[], help="saved studies to use as well")
     parser.add_argument("--first-results", action="store_true", help="also time the first row and the forecast")
-    parser.add_argument("--every-view", action="store_true", help="list the slowest of all views instead")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, chromium() as browser:
         folder = Path(name)
@@ -153,7 +109,7 @@ def main() -> None:
         print(f"The bare page reruns in {yardstick:.0f} ms. Below: the median (and the worst) as a multiple of that.")
         print_head("study", "change of", "first time", "again")
         for saved in args.study:
-            after_study(browser, folder, saved, yardstick, args.every_view)
+            after_study(browser, folder, saved, yardstick)
         if args.first_results:
             first_results(browser, folder)
 

@@ -1,0 +1,48 @@
+"""Clicks in Chromium, each timed in milliseconds to the last change of the page."""
+
+from collections.abc import Iterator
+from typing import Any
+
+PAGES = (
+    *("Bias and variance", "Learning curves", "Diversity", "Combine", "Mistakes and drivers"),
+    *("Predict and export", "Learn", "Data", "Methods", "Results"),
+)
+_WATCH = """() => {
+  addEventListener('pointerup', () => { window.clicked = window.changed = performance.now() }, true)
+  new MutationObserver(() => { window.changed = performance.now() })
+    .observe(document.querySelector('[data-testid=stApp]'),
+             {subtree: true, childList: true, attributeFilter: ['data-test-script-state']})
+}"""
+_QUIET = "() => performance.now() - changed > 600 && document.querySelector('[data-test-script-state=notRunning]')"
+
+
+def watch(visitor: Any) -> None:
+    visitor.page.evaluate(_WATCH)
+
+
+def felt(visitor: Any, target: Any) -> float:
+    target.click()
+    visitor.page.wait_for_function(_QUIET, polling=200)
+    return float(visitor.page.evaluate("changed - clicked"))
+
+
+def view(visitor: Any, name: str) -> float:
+    return felt(visitor, visitor.main.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).first)
+
+
+def page(visitor: Any, title: str) -> float:
+    return felt(visitor, visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True))
+
+
+def option(visitor: Any, key: str, name: str) -> float:
+    visitor.widget(key).locator("input").click()
+    visitor.widget(key).locator("input").fill(name)
+    return felt(visitor, visitor.page.get_by_role("option", name=name, exact=True))
+
+
+def every_view(visitor: Any) -> Iterator[tuple[str, float]]:
+    for title in PAGES:
+        yield title, page(visitor, title)
+        buttons = visitor.main.locator("[class*=st-key-view_] button")
+        for place in range(1, buttons.count()):
+            yield f"{title}: {buttons.nth(place).inner_text()}", felt(visitor, buttons.nth(place))
