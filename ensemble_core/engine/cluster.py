@@ -43,12 +43,13 @@ def _compare_versions(client: Any) -> None:
         remote = client.run(library_versions)
     except Exception:  # whatever kept the worker from importing this package
         raise InputError("A Dask worker cannot load Ensemble Lab. Install it on every worker.") from None
+    ours = library_versions()
     for address, theirs in remote.items():
-        for name, ours in library_versions().items():
-            if theirs.get(name) != ours:
+        for name in ours | theirs:
+            if theirs.get(name) != ours.get(name):
                 raise InputError(
                     f"The Dask worker at {address} has {name} {theirs.get(name, '(none)')}, and this computer has "
-                    f"{ours}. They could give different numbers: install the same versions on both."
+                    f"{ours.get(name, '(none)')}. They could give different numbers: install the same versions on both."
                 )
 
 

@@ -28,7 +28,8 @@ def cluster(tmp_path_factory):
         ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"],
     )
     commands = [["scheduler", "--port", str(port)]] + 2 * [["worker", address, "--nthreads", "1", "--no-nanny"]]
-    options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(made.ROOT)}, "stderr": subprocess.DEVNULL}
+    path = os.pathsep.join(filter(None, (str(made.ROOT), os.environ.get("PYTHONPATH"))))
+    options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": path}, "stderr": subprocess.DEVNULL}
     processes = [subprocess.Popen([sys.executable, "-m", "dask", *words, *local], **options) for words in commands]
     try:
         with Client(address, timeout=90, set_as_default=False) as client:
@@ -43,6 +44,12 @@ def cluster(tmp_path_factory):
 def test_mismatched_versions_are_named(cluster, monkeypatch):
     monkeypatch.setitem(module.library_versions(), "scikit-learn", "0.1")
     with pytest.raises(InputError, match=r"has scikit-learn 1\..* this computer has 0\.1"):
+        start_workers(scheduler=cluster[0])
+
+
+def test_a_library_that_only_the_workers_have_is_named(cluster, monkeypatch):
+    monkeypatch.delitem(module.library_versions(), "scipy")
+    with pytest.raises(InputError, match=r"has scipy 1\..* this computer has \(none\)"):
         start_workers(scheduler=cluster[0])
 
 
