@@ -117,14 +117,16 @@ class Run:
             if self._keep and isinstance(outcome, Result):
                 self._keep(fit, outcome)
         with self._lock:
-            for (fit, _), outcome in zip(jobs, outcomes, strict=True):
+            for job, outcome in zip(jobs, outcomes, strict=True):
+                fit = job.fit
                 del self._active[fit]
                 if isinstance(outcome, str):
                     self._fail(fit, outcome)
                     continue
                 self._results[fit] = outcome
-                self.inside_fits += outcome.seconds
-                self._timings[fit.method][0] += outcome.seconds
+                seconds = self._forecasts[fit] if job.is_copy else outcome.seconds
+                self.inside_fits += seconds
+                self._timings[fit.method][0] += seconds
                 self._timings[fit.method][1] += self._forecasts[fit]
             self._first_answer = self._first_answer or (time.monotonic(), self.inside_fits)
             self._settle()

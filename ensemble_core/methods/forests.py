@@ -3,12 +3,12 @@
 from math import isqrt
 
 from ensemble_core.data.training import Training
-from ensemble_core.methods.bagging import bag
+from ensemble_core.methods.bagging import BAGGING, bag
 from ensemble_core.methods.growing import exact
 from ensemble_core.methods.growing.nodes import Shape
 from ensemble_core.methods.model import Committee, Model
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
-from ensemble_core.methods.trees import MAX_DEPTH, MIN_LEAF
+from ensemble_core.methods.trees import MAX_DEPTH, MIN_LEAF, TREE
 
 _SETTINGS = (
     members_setting(help="How many trees are grown and averaged."),
@@ -36,6 +36,13 @@ def _shape(method: Method, training: Training, random_cuts: bool) -> Shape:
 
 def _fit_forest(method: Method, training: Training) -> Model:
     return bag(_shape(method, training, random_cuts=False), training, method["members"])
+
+
+def as_bagging(method: Method, classes: int) -> Method | None:
+    """The bagged trees that a forest for a number is, unless it is told to look at fewer columns."""
+    if method.spec != RANDOM_FOREST or classes or method["column_share"]:
+        return None
+    return Method(BAGGING, (Method(TREE),)).set(**{name: method[name] for name in ("members", "max_depth", "min_leaf")})
 
 
 def _fit_extra_trees(method: Method, training: Training) -> Model:
