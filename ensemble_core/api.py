@@ -97,7 +97,8 @@ class Results:
         chosen, new = method_to_use(self.study, method), read_new(self.study.task, source, reading)
         if as_given := isinstance(source, pd.DataFrame) and (len(source), source.columns.nlevels) == (len(new.x), 1):
             new = replace(new, cells=pd.DataFrame(source).reset_index(drop=True))
-        found = predictions(self._finish(prediction_run(self.study, chosen, new)), chosen, new, cutoff)
+        here = replace(self, workers=0)  # a single fit gains nothing from a process that has yet to start
+        found = predictions(here._finish(prediction_run(self.study, chosen, new)), chosen, new, cutoff)
         table = found.table
         if classes := self.study.task.classes:
             table["prediction"] = self._labels()[pd.Index(classes).get_indexer(table["prediction"])]

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ensemble_core.analysis.calibration import calibration, describe_correction
 from ensemble_core.analysis.cutoff import decide, stated
@@ -14,6 +16,7 @@ from ensemble_core.analysis.scores import leaderboard
 from ensemble_core.analysis.verdict import open_doubts, verdict
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading import read_like
+from ensemble_core.data.reading.cells import is_marker, matches
 from ensemble_core.data.schema import matrix
 from ensemble_core.data.splits import Part
 from ensemble_core.data.table import ReadOptions, Table
@@ -24,7 +27,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
-from ensemble_core.wording import listed, number, percent
+from ensemble_core.wording import listed, number, percent, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +62,19 @@ class Predictions:
     @property
     def typed_table(self) -> pd.DataFrame:
         """For a workbook, where plainly written numbers should be numbers. Codes such as 007 stay text."""
-        cells = self.new.cells.copy(deep=False)
-        for place, (_, typed) in enumerate(self.new.table.frame.items()):
-            written = cells.iloc[:, place].astype("str").fillna("").str.strip()
-            plain = written.str.fullmatch(r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?").all()
-            if typed.dtype.kind == "f" and plain and np.allclose(pd.to_numeric(written), typed, 1e-12, 0, True):
-                cells.isetitem(place, typed)
-        return side_by_side(self.answers, cells)
+        pairs = zip(self.new.cells.items(), self.new.table.frame.items(), strict=True)
+        columns = [typed if _is_plain(written, typed) else written for (_, written), (_, typed) in pairs]
+        return side_by_side(self.answers, pd.concat(columns, axis=1).set_axis(self.new.cells.columns, axis=1))
+
+
+def _is_plain(written: pd.Series, typed: pd.Series) -> bool:
+    if typed.dtype.kind != "f":
+        return False
+    cells = pc.utf8_trim_whitespace(pa.array(written.astype("str")).fill_null(""))
+    if not matches(cells, r"^(-?(0|[1-9]\d{0,14})(\.\d+)?)?$").all():
+        return False
+    numbers = pc.if_else(pc.equal(cells, ""), "nan", cells).cast(pa.float64())
+    return bool(np.allclose(np.asarray(numbers), typed.to_numpy(), 1e-12, 0, equal_nan=True))
 
 
 def method_to_use(study: Study, id: str | None = None, metric: Metric | None = None) -> Method:
@@ -92,9 +101,23 @@ def read_new(
     if unseen:
         counts = listed(f"{count:,} in “{column}”" for column, count in unseen.items())
         notes.append(f"Values that the study never saw are treated as blanks: {counts}.")
-    if empty := [f"“{column}”" for column in task.used if table.frame[column].isna().all()]:
-        notes.append(f"No row has a value for {listed(empty)}, so the predictions may be worse than the study's.")
+    used = set(task.used)
+    if empty := [column.name for column in table.columns if column.name in used and column.missing == len(x)]:
+        for column in empty:
+            _refuse_words(column, cells.iloc[:, table.frame.columns.get_loc(column)], table.reading.missing)
+        named = listed(f"“{column}”" for column in empty)
+        notes.append(f"No row has a value for {named}, so the predictions may be worse than the study's.")
     return NewRows(table, cells, x, (*notes, *(notice.message for notice in table.notices)))
+
+
+def _refuse_words(column: str, written: pd.Series, missing: tuple[str, ...]) -> None:
+    """For a column in which nothing could be read. One word may stand for "unknown"; several are other data."""
+    texts = written.dropna().astype("str").str.strip().unique()
+    if len(words := [text for text in texts if text and not is_marker(text) and text not in missing]) > 1:
+        raise InputError(
+            f"No cell of “{column}” can be read as it was in the study: it holds {quoted(words, 3)}. "
+            "Check that the names stand over the right columns, or empty this one."
+        )
 
 
 def final_fit(method: Method) -> Fit:

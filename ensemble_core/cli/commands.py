@@ -21,7 +21,6 @@ from ensemble_core.engine.plan import plan, slow_warning
 from ensemble_core.engine.pool import Pool
 from ensemble_core.engine.run import Progress, Run
 from ensemble_core.engine.study import Study, new_study
-from ensemble_core.engine.workers import start_workers
 from ensemble_core.errors import InputError
 from ensemble_core.files import check_writable, write_atomically
 from ensemble_core.methods.catalog import SPECS
@@ -81,8 +80,7 @@ def predict(args: Namespace) -> None:
     study = load(args.study).study
     check_cutoff(study.task, args.cutoff)
     method, new = method_to_use(study, args.method), read_new(study.task, args.file, options.read_options(args))
-    pool = Pool(start_workers(0 if args.workers == 0 else 1, args.scheduler))
-    finished = _finish(pool, prediction_run(study, method, new), quiet=not sys.stderr.isatty())
+    finished = _finish(Pool(args.started), prediction_run(study, method, new), quiet=not sys.stderr.isatty())
     found = predictions(finished, method, new, args.cutoff)
     as_workbook = Path(args.out).suffix.lower() == ".xlsx"
     write_atomically(args.out, to_excel({"predictions": found.typed_table}) if as_workbook else to_csv(found.table))

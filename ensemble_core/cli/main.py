@@ -34,10 +34,11 @@ def _dispatch(args: argparse.Namespace) -> None:
 
         return serve(args)
     with contextlib.ExitStack() as stack:
-        if args.command == "compare":  # workers load their libraries while this process reads the file
+        if args.command in ("compare", "predict"):  # workers load their libraries while this process reads the file
             from ensemble_core.engine.workers import start_workers
 
-            args.started = start_workers(args.workers, args.scheduler)
+            count = 1 if args.command == "predict" and args.workers != 0 else args.workers
+            args.started = start_workers(count, args.scheduler)
             for worker in args.started:
                 stack.callback(worker.close)
         gc.disable()  # importing makes many objects and no garbage

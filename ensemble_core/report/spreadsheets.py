@@ -5,29 +5,32 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
+from ensemble_core.data.reading.cells import matches
 from ensemble_core.errors import InputError
 
 EXCEL_ROWS, _EXCEL_LETTERS, _EXCEL_DIGITS = 1_048_575, 32_767, 15
-_FORMULA = r"\s*[=+\-@]|[\t\r]"
-_SIGNED_NUMBER = r"\s*[-+][$€£]?[\d., ]*(?:[eE][-+]?\d+)?\s*[%$€£]?"
+_CELLS_AT_ONCE = 2_000_000
+_FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
+_SIGNED_NUMBER = r"^\s*[-+][$€£]?[\d., ]*(?:[eE][-+]?\d+)?\s*[%$€£]?$"
 
 
 def _defused(column: pd.Series) -> pd.Series:
     """An apostrophe before whatever a spreadsheet would run. Signed numbers are left as they are."""
     texts = column.astype("str")
-    return texts.mask(texts.str.match(_FORMULA) & ~texts.str.fullmatch(_SIGNED_NUMBER), "'" + texts)
+    cells = pa.array(texts)
+    runs = matches(cells, _FORMULA) & ~matches(cells, _SIGNED_NUMBER)
+    return texts.mask(runs, "'" + texts) if runs.any() else texts
 
 
 def to_csv(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
     """UTF-8, with the mark that Excel needs only if there is more than ASCII: scripts trip over it."""
     columns = [column if column.dtype.kind in "biufM" else _defused(column) for _, column in frame.items()]
     header = list(_defused(pd.Series(frame.columns)))
-    text = str(
-        pd.concat(columns, axis=1).to_csv(
-            sep=separator, decimal=decimal, index=False, header=header, lineterminator="\r\n"
-        )
-    )
+    style = {"sep": separator, "decimal": decimal, "lineterminator": "\r\n"}
+    rows = _CELLS_AT_ONCE // len(header) + 1  # pandas would write a wide table a few rows at a time
+    text = str(pd.concat(columns, axis=1).to_csv(index=False, header=header, chunksize=rows, **style))
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 

@@ -132,3 +132,13 @@ def test_the_estimator_answers_in_the_users_own_labels(labels):
         assert list(model.classes_) == sorted(labels)
         assert model.score(frame, y) > 0.7
         assert np.array_equal(model.classes_[model.predict_proba(frame).argmax(1)], model.predict(frame))
+
+
+def test_a_number_column_that_holds_only_other_words_is_refused():
+    column = next(name for name in churn().study.task.used if NEW[name].dtype.kind in "fi")
+    with pytest.raises(InputError, match=f"No cell of “{column}” can be read.*north"):
+        churn().predict(NEW.assign(**{column: ["north", "south"] * 25}))
+    blank = churn().predict(NEW.assign(**{column: np.nan}))
+    unknown = churn().predict(NEW.assign(**{column: ["n/a", "pending"] * 25}))
+    assert list(unknown.probability_yes) == list(blank.probability_yes)
+    assert any("No row has a value" in note for note in unknown.attrs["notes"])
