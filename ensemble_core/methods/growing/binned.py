@@ -14,10 +14,14 @@ from ensemble_core.methods.growing.nodes import Nodes, Shape, Tree, standardised
 
 
 def is_quickest(shape: Shape, training: Training) -> bool:
-    """Its cost is per node and output rather than per row, so it wins where leaves hold many rows."""
+    """Its cost is per node and output rather than per row, so it wins where leaves hold many rows.
+
+    It overtakes scikit-learn sooner than it does oneDAL.
+    """
+    fewest, per_leaf = (500, 20) if native.load("daal4py") else (0, 12)
     return (
         0 < shape.max_depth <= 8
-        and len(training) >= 500 + 20 * 2**shape.max_depth * _outputs(training)
+        and len(training) >= fewest + per_leaf * 2**shape.max_depth * _outputs(training)
         and _outputs(training) <= 10
         and shape.sets_only("max_depth")
         and native.load("xgboost") is not None
