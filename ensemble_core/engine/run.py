@@ -3,14 +3,14 @@
 import math
 import threading
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ensemble_core.engine.fits import Fit, Job, Problem, Result
+from ensemble_core.engine.paces import Paces
 from ensemble_core.engine.plan import forecast_fit, outstanding
 from ensemble_core.engine.study import Study
-from ensemble_core.methods.spec import Method
 
 _BATCH_SECONDS = 0.12
 """Quick fits travel together, as a round trip to a worker costs more than they do."""
@@ -54,7 +54,7 @@ class Run:
         self._forecasts = {fit: forecast_fit(study, fit) for fit in self._waiting}
         self._active: dict[Fit, list[Fit]] = {}
         self._deaths = Counter[Fit]()
-        self._timings = defaultdict[Method, list[float]](lambda: [0.0, 0.0])
+        self._paces = Paces()
         self._first_answer: tuple[float, float] | None = None
         self._lock = threading.RLock()
         self._settle()
@@ -85,13 +85,11 @@ class Run:
 
     def progress(self, workers: int) -> Progress:
         with self._lock:
-            measured, expected = (sum(pair[i] for pair in self._timings.values()) for i in (0, 1))
-            overall = measured / expected if expected else 1.0
-            left = sum(self._expect(fit, overall) for fit in (*self._waiting, *self._active))
+            measured, left = self.inside_fits, sum(map(self._expect, (*self._waiting, *self._active)))
             seconds = None
             if self._first_answer and (elapsed := time.monotonic() - self._first_answer[0]) > 0.5:
                 pace = (measured - self._first_answer[1]) / elapsed
-                seconds = left / min(max(pace, 0.7 * workers), workers)
+                seconds = left / min(max(pace, 0.85 * workers), workers)
             total = len(self._forecasts)
             done = total - len(self._waiting) - len(self._active)
             labels = tuple(dict.fromkeys(fit.method.label for fit in self._active))
@@ -126,8 +124,7 @@ class Run:
                 self._results[fit] = outcome
                 seconds = self._forecasts[fit] if job.is_copy else outcome.seconds
                 self.inside_fits += seconds
-                self._timings[fit.method][0] += seconds
-                self._timings[fit.method][1] += self._forecasts[fit]
+                self._paces.record(fit, seconds, self._forecasts[fit])
             self._first_answer = self._first_answer or (time.monotonic(), self.inside_fits)
             self._settle()
 
@@ -143,9 +140,8 @@ class Run:
                         self._fail(fit, _KILLER)
             self._settle()
 
-    def _expect(self, fit: Fit, otherwise: float = 1.0) -> float:
-        measured, expected = self._timings.get(fit.method, (0.0, 0.0))
-        return self._forecasts[fit] * (measured / expected if expected else otherwise)
+    def _expect(self, fit: Fit) -> float:
+        return self._forecasts[fit] * self._paces.of(fit)
 
     def _fail(self, failed: Fit, reason: str) -> None:
         """Gives up the method's other fits, and what needs them. A chart's fit takes no score down with it."""

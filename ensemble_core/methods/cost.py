@@ -1,12 +1,15 @@
 """A rough forecast of a fit's seconds."""
 
 from ensemble_core.methods.adaboost import ADABOOST
+from ensemble_core.methods.bagging import BAGGING
 from ensemble_core.methods.combiners import needs_lesson
 from ensemble_core.methods.spec import Cost, Method
 from ensemble_core.methods.trees import shape_of
 from ensemble_core.methods.tuning import TUNED, TUNING_FOLDS
 
-_DEEP_MEMBER_TREE, _SHALLOW_MEMBER_TREE = Cost(0.0003, 2e-7), Cost(0.0006, 6e-8)
+_DEEP_MEMBER_TREE, _SHALLOW_MEMBER_TREE = Cost(0.0003, 2e-7), Cost(0.0003, 7e-8)
+_BAGGED_TREE = Cost(0.00005, 1.3e-7)
+_ROWS_FOR_ALL_BINS = 750
 
 
 def forecast(method: Method, rows: float, columns: int, classes: int, with_bases: bool = True) -> float:
@@ -16,7 +19,8 @@ def forecast(method: Method, rows: float, columns: int, classes: int, with_bases
         return (1 + int(method["trials"]) * (TUNING_FOLDS - 1)) * forecast(method.base, *size)
     if spec.role == "family" and (shape := shape_of(method.base)):
         shallow = 0 < shape.max_depth < 6 or (spec == ADABOOST and classes == 2)
-        return members * _seconds(_SHALLOW_MEMBER_TREE if shallow else _DEEP_MEMBER_TREE, *size)
+        deep = _BAGGED_TREE if spec == BAGGING else _DEEP_MEMBER_TREE
+        return members * _seconds(_SHALLOW_MEMBER_TREE if shallow else deep, *size)
     if spec.role == "family":
         return members * forecast(method.base, *size)
     bases = sum(forecast(base, *size) for base in method.bases) * (4 if needs_lesson(method) else 1) * with_bases
@@ -25,6 +29,7 @@ def forecast(method: Method, rows: float, columns: int, classes: int, with_bases
 
 def _seconds(cost: Cost, rows: float, columns: int, classes: int) -> float:
     once = cost.fixed + rows * columns * (cost.per_cell + cost.per_pair * rows)
+    once += cost.per_bin * columns * min(rows, _ROWS_FOR_ALL_BINS) ** 2
     return once * (classes if cost.per_class and classes > 2 else 1)
 
 

@@ -200,7 +200,7 @@ GBDT = Spec(
     role="ensemble",
     idea="serial",
     built_on="tree",
-    cost=Cost(0.00015, 2e-8, per_class=True),
+    cost=Cost(0.00015, 2e-8, per_class=True, per_bin=1.5e-10),
 )
 XGBOOST = Spec(
     "xgboost",
@@ -224,5 +224,5 @@ XGBOOST = Spec(
     role="ensemble",
     idea="serial",
     built_on="tree",
-    cost=Cost(0.00015, 2e-8, per_class=True),
+    cost=Cost(0.00015, 2e-8, per_class=True, per_bin=1e-10),
 )

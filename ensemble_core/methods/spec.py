@@ -58,6 +58,8 @@ class Cost(NamedTuple):
     per_pair: float = 0.0
     """Per column and pair of rows, for learners that compare every row with every other."""
     per_class: bool = False
+    per_bin: float = 0.0
+    """For boosted trees, whose bins and leaves both grow in number with the rows, up to a limit."""
 
 
 @dataclass(frozen=True)

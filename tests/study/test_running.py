@@ -9,7 +9,10 @@ import pytest
 import troublemakers
 
 from ensemble_core import Results
+from ensemble_core.data.splits import Part
 from ensemble_core.engine.execute import run_jobs
+from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.paces import Paces
 from ensemble_core.engine.plan import outstanding, plan, slow_warning
 from ensemble_core.engine.pool import Budget, Pool
 from ensemble_core.engine.run import Run
@@ -175,3 +178,15 @@ def test_a_forest_for_a_number_takes_the_fits_of_bagged_trees_and_they_are_its_o
 )
 def test_any_other_forest_is_fitted_itself(classes, forest):
     assert made.planned(made.table(classes, 60), f"{forest},bagging:tree").twins == {}
+
+
+def test_a_fit_is_expected_to_go_as_the_nearest_measured_one_did():
+    study = made.planned(made.table(2, 60), "tree,knn")
+    tree, knn = study.method("tree"), study.method("knn")
+    paces = Paces()
+    assert paces.of(Fit(tree, Part(0, 0))) == 1
+    paces.record(Fit(tree, Part(0, 0)), 8, 2)
+    assert paces.of(Fit(tree, Part(0, 1))) == paces.of(Fit(tree, Part(0, 1, share=4))) == 4
+    paces.record(Fit(tree, Part(0, 0, share=2)), 1, 2)
+    assert (paces.of(Fit(tree, Part(0, 1))), paces.of(Fit(tree, Part(0, 1, share=4)))) == (4, 0.5)
+    assert 1 < paces.of(Fit(knn, Part(0, 0))) < 9 / 4
