@@ -11,12 +11,12 @@ from ensemble_core.data.task import TaskOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice
 from ensemble_core.ui import state
-from ensemble_core.ui.text import callout, cell_text, grid, heading, literal, note, say
+from ensemble_core.ui.text import callout, cell_grid, heading, literal, note, say
 from ensemble_core.ui.widgets import panel
 from ensemble_core.ui.workspace import Setup, Workspace
 from ensemble_core.wording import listed
 
-_PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_NOTICES = 8, 100, 12
+_PREVIEW_ROWS, _MOST_NOTICES = 8, 12
 _KINDS = {"classification": "A category", "regression": "A number"}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949")
@@ -92,8 +92,7 @@ def preview(space: Workspace) -> None:
     heading("Was the file read correctly?", table.describe_reading())
     for notice in [notice for notice in table.notices if not _asks(notice)][:100]:
         note(notice.message)
-    corner = table.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
-    grid(list(corner), [list(map(cell_text, row)) for row in corner.to_numpy(object)], wrap=False)
+    cell_grid(table.frame, _PREVIEW_ROWS)
 
 
 def left_out_form(space: Workspace) -> None:

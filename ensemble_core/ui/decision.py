@@ -15,9 +15,9 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
 from ensemble_core.report.contents import Choices
 from ensemble_core.ui import state, widgets
-from ensemble_core.ui.text import callout, grid, heading, note, say
+from ensemble_core.ui.text import callout, cell_grid, grid, heading, note, say
 
-_SHOWN_COLUMNS = 100
+_SHOWN_ROWS = 15
 
 
 def pick_method(study: Study) -> Method:
@@ -99,11 +99,11 @@ def hard_rows_view(study: Study) -> None:
     if found.table.empty:
         callout("No row is missed by most of the methods.")
         return
-    st.dataframe(found.table.iloc[:, :_SHOWN_COLUMNS], hide_index=True, placeholder="")
+    cell_grid(found.table, _SHOWN_ROWS)
     say(
         f"Most of the {found.methods} methods miss {found.missed_by_most:,} of the {found.rows:,} held-out rows, and "
-        f"all of them miss {found.missed_by_all or 'none'}. These are the worst {len(found.table):,}; “Row” counts the "
-        "table's rows from 1, without the header."
+        f"all of them miss {found.missed_by_all or 'none'}. The worst come first, and the download has "
+        f"{len(found.table):,}. “Row” counts the table's rows from 1, without the header."
     )
     widgets.download(found.table, "hard_rows")
 

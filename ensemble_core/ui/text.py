@@ -10,7 +10,7 @@ import streamlit as st
 
 from ensemble_core.charts.style import INK
 
-_CELL_LETTERS = 60
+_CELL_LETTERS, _GRID_COLUMNS = 60, 60
 STYLE = """<style>
 [data-testid=stMainBlockContainer] { max-width: 74rem; padding-top: 3.2rem; }
 [data-testid=stButtonGroup] button:is([aria-checked=true], [aria-pressed=true]) { color: inherit !important; }
@@ -54,6 +54,14 @@ def grid(header: Sequence[str], rows: Sequence[Sequence[str]], wrap: bool = True
     body = "".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in rows)
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
     st.html(f'<div class="lab-table{"" if wrap else " lab-unwrapped"}" tabindex="0">{table}</div>')
+
+
+def cell_grid(table: pd.DataFrame, rows: int) -> None:
+    """The first rows and columns of the user's table. It shows several times sooner than `st.dataframe`."""
+    corner = table.iloc[:rows, :_GRID_COLUMNS]
+    grid(list(corner), [list(map(cell_text, row)) for row in corner.to_numpy(object)], wrap=False)
+    if table.shape[1] > _GRID_COLUMNS:
+        note(f"These are the first {_GRID_COLUMNS} of {table.shape[1]:,} columns.")
 
 
 def cell_text(cell: Any) -> str:
