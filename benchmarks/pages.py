@@ -1,62 +1,76 @@
 """What the user feels in Chromium, beside a bare Streamlit page with one chart.
 
-python -m benchmarks.pages [--study SAVED.zip ...] [--rows N ...] [--first-results]
+python -m benchmarks.pages [--table FILE ...] [--rows N ...] [--first-results]
 """
 
 import argparse
+import itertools
 import re
 import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from benchmarks.clicking import PAGES, option, page, view, watch
 from benchmarks.markdown import print_head, print_row
-from benchmarks.measuring import command
-from benchmarks.standard_study import METHODS, OPTIONS, run
+from benchmarks.standard_study import run
 from benchmarks.tables import clusters
 from ensemble_core.data.samples import SAMPLES
 from tests.browser.dashboard import Visitor, chromium, serve
 
+_RUN_MILLISECONDS = 1_800_000
 _READING_MILLISECONDS = 3_000
 """The user looks at the verdict before the first click."""
 
 
-def bare(browser: Any, home: Path) -> float:
+@contextmanager
+def bare_page(browser: Any, home: Path) -> Iterator[Callable[[], float]]:
+    """A function that times one rerun of it."""
     script = Path(__file__).with_name("bare_page.py")
     words = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true"]
     with serve(home, command=lambda port: [*words, f"--server.port={port}"]) as served:
-        visitor = Visitor(browser, served.url)
+        visitor, names = Visitor(browser, served.url), itertools.cycle(("Two", "One"))
+        visitor.charts()
         watch(visitor)
-        times = [view(visitor, name) for name in ("Two", "One") * 6]
+        for _ in range(4):
+            view(visitor, next(names))
+        yield lambda: view(visitor, next(names))
         visitor.context.close()
-    return statistics.median(times[2:])
 
 
-def clicks(visitor: Any) -> dict[str, list[float]]:
-    times = {"page": [page(visitor, title) for title in PAGES]}
-    times["metric"] = [option(visitor, "metric", name) for name in ("F1", "Log loss", "Recall", "Accuracy")]
-    times["chart"] = [view(visitor, name) for name in ("Gains", "Evidence", "Every pair", "Speed", "Leaderboard")]
+def clicks(visitor: Any) -> Iterator[tuple[str, float]]:
+    yield from (("page", page(visitor, title)) for title in PAGES)
+    yield from (("metric", option(visitor, "metric", name)) for name in ("F1", "Log loss", "Recall", "Accuracy"))
+    yield from (("chart", view(visitor, name)) for name in ("Gains", "Evidence", "Every pair", "Speed", "Leaderboard"))
     page(visitor, "Combine")
-    times["voting rule"] = [option(visitor, "combination", name) for name in ("Borda count", "Product", "Median")]
+    yield from (("voting rule", option(visitor, "combination", name)) for name in ("Borda count", "Product", "Median"))
     page(visitor, "Results")
-    return times
 
 
-def after_study(browser: Any, home: Path, saved: Path, yardstick: float) -> None:
+def multiples(visitor: Any, bare: Callable[[], float]) -> dict[str, str]:
+    """The bare page reruns after every click, so that both meet the machine in the same state."""
+    timed = [(kind, took, bare()) for kind, took in clicks(visitor)]
+    yardstick = statistics.median(beside for *_, beside in timed)
+    ratios = {kind: [took / yardstick for own, took, _ in timed if own == kind] for kind, *_ in timed}
+    cells = {kind: f"{statistics.median(each):.1f}x ({max(each):.1f}x)" for kind, each in ratios.items()}
+    return cells | {"the bare page": f"{yardstick:.0f} ms"}
+
+
+def after_study(browser: Any, path: Path, home: Path, bare: Callable[[], float]) -> None:
     with serve(home) as served:
         visitor = Visitor(browser, served.url)
-        visitor.upload(saved, "saved")
-        visitor.charts()
+        visitor.upload(path)
+        visitor.start("Standard")
+        visitor.widget("progress").wait_for(state="detached", timeout=_RUN_MILLISECONDS)
         visitor.page.wait_for_timeout(_READING_MILLISECONDS)
         watch(visitor)
-        first, again = clicks(visitor), clicks(visitor)
+        first, again = multiples(visitor, bare), multiples(visitor, bare)
         for kind in first:
-            ratios = ([took / yardstick for took in times[kind]] for times in (first, again))
-            print_row(saved.stem, kind, *(f"{statistics.median(each):.1f}x ({max(each):.1f}x)" for each in ratios))
+            print_row(path.stem, kind, first[kind], again[kind])
         visitor.context.close()
 
 
@@ -94,22 +108,20 @@ def forecast_ratios(read: Callable[[], str]) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", nargs="*", type=int, default=[7_000, 100_000], help="standard studies to run first")
-    parser.add_argument("--study", nargs="*", type=Path, default=[], help="saved studies to use as well")
+    parser.add_argument("--rows", nargs="*", type=int, default=[7_000, 100_000], help="of the generated tables")
+    parser.add_argument("--table", nargs="*", type=Path, default=[], help="files with two classes in the last column")
     parser.add_argument("--first-results", action="store_true", help="also time the first row and the forecast")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, chromium() as browser:
         folder = Path(name)
         for rows in args.rows:
-            path = folder / f"{rows} rows.csv"
-            clusters(rows, 20, 2, decimals=4).to_csv(path, index=False)
-            args.study.append(path.with_suffix(".zip"))
-            command("compare", path, "--target", "target", "--methods", METHODS, *OPTIONS, "--out", args.study[-1])
-        yardstick = bare(browser, folder)
-        print(f"The bare page reruns in {yardstick:.0f} ms. Below: the median (and the worst) as a multiple of that.")
-        print_head("study", "change of", "first time", "again")
-        for saved in args.study:
-            after_study(browser, folder, saved, yardstick)
+            args.table.append(folder / f"{rows} rows.csv")
+            clusters(rows, 20, 2, decimals=4).to_csv(args.table[-1], index=False)
+        print("The median (and the worst) as a multiple of the bare page's rerun.")
+        print_head("table", "change of", "first time", "again")
+        with bare_page(browser, folder) as bare:
+            for place, path in enumerate(args.table):
+                after_study(browser, path, folder / str(place), bare)
         if args.first_results:
             first_results(browser, folder)
 

@@ -89,14 +89,16 @@ def figure(traces: Sequence[Any], x: str = "", y: str = "", height: int = 420, *
     `datarevision`, and neither a template nor a NumPy array.
     """
     xaxis, yaxis = axis(x, grid=False) | layout.pop("xaxis", {}), axis(y) | layout.pop("yaxis", {})
+    legend = _LEGEND | layout.pop("legend", {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0})
+    names = [trace.name for trace in traces if trace.name and trace.showlegend is not False]
     usual = {
         "template": {},
         "datarevision": 0,
         "height": height,
-        "margin": _margin(xaxis, yaxis),
+        "margin": _margin(xaxis, yaxis, names, beside=legend.get("orientation") != "h"),
         "font": {"family": '"Source Sans", sans-serif', "size": 12, "color": INK},
         "plot_bgcolor": _CLEAR,
-        "legend": _LEGEND | layout.pop("legend", {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0}),
+        "legend": legend,
         "hoverlabel": {"namelength": -1, "bgcolor": "white", "bordercolor": GREY, "font": {"color": "black"}},
         "modebar": {"bgcolor": _CLEAR, "color": faint(GREY, 0.7), "activecolor": GREY},
     }
@@ -109,11 +111,18 @@ def _with_lists(trace: Any) -> dict[str, Any]:
     return {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in trace.to_plotly_json().items()}
 
 
-def _margin(xaxis: dict[str, Any], yaxis: dict[str, Any]) -> dict[str, int]:
-    """Room for the usual labels. Plotly adds what is lacking, but then draws the whole chart again."""
-    longest = max((len(line) for tick in yaxis.get("ticktext", ()) for line in tick.split("<br>")), default=3)
-    left = 42 + round(_LETTER_PIXELS * longest) + 24 * bool(yaxis["title"]["text"])
-    return {"l": left, "r": 28, "t": 30, "b": 70 if xaxis["title"]["text"] else 30}
+def _margin(xaxis: dict[str, Any], yaxis: dict[str, Any], names: Sequence[str], beside: bool) -> dict[str, int]:
+    """Room for the usual labels, and for a legend of `names`. Plotly adds what is lacking, but must draw again."""
+    return {
+        "l": 42 + _width(yaxis.get("ticktext", ["0.0"])) + 24 * bool(yaxis["title"]["text"]),
+        "r": 66 + _width(names) if beside else 28,
+        "t": 50 if len(names) > 1 and not beside else 30,
+        "b": 70 if xaxis["title"]["text"] else 30,
+    }
+
+
+def _width(labels: Sequence[str]) -> int:
+    return round(_LETTER_PIXELS * max((len(line) for label in labels for line in label.split("<br>")), default=0))
 
 
 def named_rows(names: Sequence[str]) -> dict[str, Any]:
