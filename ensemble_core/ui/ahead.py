@@ -71,7 +71,7 @@ def _results(work_out: Callable[..., Any], study: Study) -> None:
 
 def _theory(work_out: Callable[..., Any], study: Study) -> None:
     work_out(bias_variance.bars_chart)
-    forecast_work(study, repeat_fits(study, study.design.repeats + 2))  # deals the folds that the page offers
+    work_out(forecast_work, tuple(repeat_fits(study, study.design.repeats + 2)))
     work_out(curves.rows_chart, work_out(offered.by_rows).usual, study.metric())
     work_out(diversity.kappa_error_chart, work_out(offered.voters).usual)
     work_out(bias_variance.map_chart)

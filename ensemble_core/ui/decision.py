@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from ensemble_core.analysis.calibration import describe_correction
-from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Costs, tally
+from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Costs, Tally, tally
 from ensemble_core.analysis.drivers import drivers, importance_fits
 from ensemble_core.analysis.mistakes import hard_rows
 from ensemble_core.analysis.predictions import method_to_use
@@ -81,7 +81,11 @@ def cutoff_view(study: Study, method: Method) -> None:
     widgets.chart(probabilities.cutoff_chart, study, counts, cutoff)
     text_grid(probabilities.cutoff_choices(study, counts, chosen.cutoff))
     note(f"All counts are of held-out rows. {describe_correction(method, counts.correction)}")
-    heading("Which cut-off is cheapest?", "Optional: say what each kind of mistake costs, in any one unit.")
+    widgets.panel("Which cut-off is cheapest?", "costs", lambda: _costs_form(study, counts, chosen))
+
+
+def _costs_form(study: Study, counts: Tally, chosen: Choices) -> None:
+    note("Say what each kind of mistake costs, in any one unit.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for key, label in (("false_alarm_cost", "Cost of a false alarm"), ("miss_cost", "Cost of a missed row")):
             st.number_input(label, 0.0, 1e12, None, 1.0, "%g", width=200, **state.kept(key, None))

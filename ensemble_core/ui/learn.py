@@ -1,6 +1,7 @@
 """The Learn page's controls and views."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import streamlit as st
 
@@ -28,6 +29,7 @@ _IDEAS: dict[Idea, tuple[str, str]] = {
     "mixed": ("Different learners", "Learners of different kinds make different mistakes, which can cancel out."),
     "hybrid": ("Hybrid", "Members are trained, and a second step learns which to trust."),
 }
+_condorcet_chart = lru_cache(16)(charts.condorcet_chart)
 
 
 def _slider(label: str, key: str, values: range, default: int, format: str = "%d", help: str | None = None) -> int:
@@ -50,7 +52,7 @@ def voting_view() -> None:
         accuracy = _slider("Accuracy of each", "accuracy", range(30, 100), 70, "%d%%")
         together = "At 0, members err independently. At 100%, they are all right or all wrong on the same rows."
         correlation = _slider("Correlation", "correlation", range(0, 101, 5), 20, "%d%%", together)
-    widgets.show(charts.condorcet_chart(members, accuracy / 100, correlation / 100))
+    widgets.show(_condorcet_chart(members, accuracy / 100, correlation / 100))
     note(
         "Condorcet's jury theorem, for two classes. Correlation is modelled as rows that are easier or harder for all "
         "members alike (a beta-binomial). Members that are related in another way can do better or worse than this."

@@ -137,7 +137,7 @@ def on_request(study: Study, fits: Sequence[Fit], label: str) -> bool:
     space = state.workspace()
     if reasons := {study.failures[fit.method] for fit in fits if fit.method in study.failures}:
         callout(*(f"A fit failed. {reason}" for reason in reasons), tone="error")
-    seconds = sum(forecast_work(study, fits).values()) / len(space.server.pool.workers)
+    seconds = sum(state.computed(forecast_work, study, tuple(fits)).values()) / len(space.server.pool.workers)
     key = re.sub(r"\W+", "_", label.lower())
     st.button(label, f"request_{key}", on_click=state.action(space.request, fits), disabled=space.busy, type="primary")
     note("Wait for the run to end." if space.busy else f"This needs more fits: roughly {duration(max(seconds, 1))}.")

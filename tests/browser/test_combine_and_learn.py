@@ -35,6 +35,11 @@ def nudge(visitor, key, button):
 def test_a_combination_joins_the_leaderboard_with_the_score_that_it_showed(visitor, tmp_path):
     open_combine(visitor, tmp_path, lambda values: np.where(values > 0.4, IMAGE, "common"))
     expect(visitor.main).to_contain_text(f"The veto answers “{IMAGE}”")
+    visitor.main.get_by_text("What each rule does").click()
+    visitor.select("veto_class", "common")
+    visitor.main.get_by_text("What each rule does").click()
+    visitor.settle()
+    expect(visitor.main).to_contain_text("The veto answers “common”")
     for view in ("Declining to answer", "How many members", "Weights", "Rules"):
         visitor.view(view)
         assert visitor.charts()[0] >= 3

@@ -89,6 +89,7 @@ def test_from_upload_to_predictions(visitor, browser, server, tmp_path):
 
 def cheapest_cutoff(visitor):
     visitor.view("Cut-off")
+    visitor.main.get_by_text("Which cut-off is cheapest?").click()
     for key, cost in (("false_alarm_cost", "1"), ("miss_cost", "5")):
         visitor.widget(key).locator("input").fill(cost)
         visitor.page.keyboard.press("Enter")
