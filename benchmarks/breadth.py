@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
 from benchmarks.markdown import print_head, print_row
@@ -57,6 +57,9 @@ def methods() -> None:
     print_head("method", *SHAPES)
     forests = [seconds_of(partial(RandomForestClassifier().fit, task(shape).x, task(shape).y)) for shape in SHAPES]
     print_row("the forest", *map(duration, forests))
+    boosting = HistGradientBoostingClassifier(early_stopping=False)
+    theirs = (seconds_of(partial(boosting.fit, task(shape).x, task(shape).y)) for shape in SHAPES)
+    print_row("scikit-learn's boosting", *(f"{s / forest:.2f}" for s, forest in zip(theirs, forests, strict=True)))
     for name, spec in SPECS.items():
         id = name + {"family": ":tree", "combiner": ":tree+linear+knn"}.get(spec.role, "")
         fit_once(id, next(iter(SHAPES)))  # loads its libraries

@@ -94,11 +94,13 @@ class Results:
     ) -> pd.DataFrame:
         """The source's own columns, `prediction` and the probabilities. `attrs["notes"]` says what was done."""
         check_cutoff(self.study.task, cutoff)
-        chosen, new = method_to_use(self.study, method), read_new(self.study.task, source, reading)
+        chosen = method_to_use(self.study, method)
+        with Pool(start_workers(0 if self.workers == 0 else 1, self.scheduler)) as pool:  # it starts while we read
+            new = read_new(self.study.task, source, reading)
+            finished = pool.finish(prediction_run(self.study, chosen, new))
         if as_given := isinstance(source, pd.DataFrame) and (len(source), source.columns.nlevels) == (len(new.x), 1):
             new = replace(new, cells=pd.DataFrame(source).reset_index(drop=True))
-        here = replace(self, workers=0)  # a single fit gains nothing from a process that has yet to start
-        found = predictions(here._finish(prediction_run(self.study, chosen, new)), chosen, new, cutoff)
+        found = predictions(finished, chosen, new, cutoff)
         table = found.table
         if classes := self.study.task.classes:
             table["prediction"] = self._labels()[pd.Index(classes).get_indexer(table["prediction"])]

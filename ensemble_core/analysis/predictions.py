@@ -17,6 +17,7 @@ from ensemble_core.analysis.verdict import open_doubts, verdict
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading import read_like
 from ensemble_core.data.reading.cells import is_marker, matches
+from ensemble_core.data.reading.column import INFINITE
 from ensemble_core.data.schema import matrix
 from ensemble_core.data.splits import Part
 from ensemble_core.data.table import ReadOptions, Table
@@ -113,7 +114,9 @@ def read_new(
 def _refuse_words(column: str, written: pd.Series, missing: tuple[str, ...]) -> None:
     """For a column in which nothing could be read. One word may stand for "unknown"; several are other data."""
     texts = written.dropna().astype("str").str.strip().unique()
-    if len(words := [text for text in texts if text and not is_marker(text) and text not in missing]) > 1:
+    blanks = {"", *missing}
+    words = [text for text in texts if not (text in blanks or is_marker(text) or text.lower() in INFINITE)]
+    if len(words) > 1:
         raise InputError(
             f"No cell of “{column}” can be read as it was in the study: it holds {quoted(words, 3)}. "
             "Check that the names stand over the right columns, or empty this one."

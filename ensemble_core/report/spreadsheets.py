@@ -12,8 +12,9 @@ from ensemble_core.errors import InputError
 
 EXCEL_ROWS, _EXCEL_LETTERS, _EXCEL_DIGITS = 1_048_575, 32_767, 15
 _CELLS_AT_ONCE = 2_000_000
-_FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
-_SIGNED_NUMBER = r"^\s*[-+][$€£]?[\d., ]*(?:[eE][-+]?\d+)?\s*[%$€£]?$"
+_SPACES = r"[\s\v\x1c-\x1f\x85\p{Z}]*"  # Arrow's \s knows only some of ASCII
+_FORMULA = rf"^(?:{_SPACES}[=+\-@]|[\t\r])"
+_SIGNED_NUMBER = rf"^{_SPACES}[-+][$€£]?[\d., ]*(?:[eE][-+]?\d+)?{_SPACES}[%$€£]?$"
 
 
 def _defused(column: pd.Series) -> pd.Series:

@@ -102,7 +102,7 @@ def left_out_form(space: Workspace) -> None:
         space.choose(drop=tuple(names), keep=tuple(name for name in options.keep if name not in names))
 
     st.multiselect(
-        "Will every column be known at the moment of prediction? One filled in later makes every score too good.",
+        "Leave out any column that will not be known at the moment of prediction. It would make every score too good.",
         [name for name in table.frame if name != options.target],
         placeholder="Choose columns to leave out",
         select_all=False,

@@ -215,8 +215,9 @@ def design_form(space: Workspace) -> None:
     if space.setup.wanted and (methods := space.setup.wanted.methods[1:]):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             families = [spec.name for spec in _specs(space, "family") if spec.idea != "single"]
+            keywords = state.kept("nest_family", families[0], families)
             family = st.selectbox(
-                "Build a family", families, format_func=lambda n: SPECS[n].label, width=220, key="nest_family"
+                "Build a family", families, format_func=lambda n: SPECS[n].label, width=220, **keywords
             )
             base = widgets.pick_method("nest_base", methods, label="over a method of the study")
             st.button("Add", "nest", on_click=state.action(_swap, space, [], [f"{family}:{as_base(base.id)}"]))

@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from ensemble_core.charts.style import INK
+from ensemble_core.data.reading.cells import spell
 
 _CELL_LETTERS, _GRID_COLUMNS = 60, 60
 STYLE = """<style>
@@ -68,8 +69,8 @@ def cell_text(cell: Any) -> str:
     """A cell of the user's table, for a grid."""
     if pd.isna(cell):
         return ""
-    text = f"{cell:.15g}" if isinstance(cell, float) else str(cell)
-    return text.removesuffix(" 00:00:00") if len(text) <= _CELL_LETTERS else text[:_CELL_LETTERS] + "…"
+    text = spell(cell)
+    return text if len(text) <= _CELL_LETTERS else text[:_CELL_LETTERS] + "…"
 
 
 def literal(text: str) -> str:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _MOST_REMEMBERED = 200
+_UNKNOWN: Any = object()
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,11 +106,11 @@ class Workspace:
     def remember(self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
         """Whatever is computed from a study is kept for as long as the study is."""
         memo = self._memos.setdefault(study, {})
-        if key not in memo:
-            if len(memo) >= _MOST_REMEMBERED:
-                memo.pop(next(iter(memo)), None)
-            memo[key] = compute()
-        value: T = memo[key]
+        value: T = memo.get(key, _UNKNOWN)
+        if value is _UNKNOWN:
+            value = memo[key] = compute()
+            for oldest in list(memo)[:-_MOST_REMEMBERED]:  # a copy, since other threads add to it
+                memo.pop(oldest, None)
         return value
 
     def computed(self, function: Callable[..., T], study: Study, *args: Hashable) -> T:

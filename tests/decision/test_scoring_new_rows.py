@@ -139,6 +139,6 @@ def test_a_number_column_that_holds_only_other_words_is_refused():
     with pytest.raises(InputError, match=f"No cell of “{column}” can be read.*north"):
         churn().predict(NEW.assign(**{column: ["north", "south"] * 25}))
     blank = churn().predict(NEW.assign(**{column: np.nan}))
-    unknown = churn().predict(NEW.assign(**{column: ["n/a", "pending"] * 25}))
+    unknown = churn().predict(NEW.assign(**{column: ["n/a", "pending", "inf", "-inf", ""] * 10}))
     assert list(unknown.probability_yes) == list(blank.probability_yes)
     assert any("No row has a value" in note for note in unknown.attrs["notes"])

@@ -107,3 +107,9 @@ def test_the_workbook_holds_the_leaderboard(tmp_path):
     churn().to_excel(tmp_path / "tables.xlsx")
     sheet = pd.read_excel(tmp_path / "tables.xlsx", "leaderboard", index_col="method", engine="openpyxl")
     assert sheet.accuracy.to_dict() == pytest.approx(churn().leaderboard().accuracy.to_dict())
+
+
+@pytest.mark.parametrize("space", [" ", "\xa0", "\u3000", "\v"])
+def test_a_formula_is_defused_behind_any_space_and_a_signed_number_is_not(space):
+    written = to_csv(pd.DataFrame({"cell": [f"{space}=1", f"{space}-5{space}%"]})).decode("utf-8-sig")
+    assert written.split("\r\n")[1:3] == [f"'{space}=1", f"{space}-5{space}%"]

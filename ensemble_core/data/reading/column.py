@@ -20,7 +20,7 @@ from ensemble_core.data.table import Column, Kind
 from ensemble_core.notices import Notice, Remedy
 from ensemble_core.wording import count, listed, places, quote, quoted
 
-_INFINITE = frozenset({"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞"})
+INFINITE = frozenset({"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞"})
 _FEW_VALUES = 10
 
 
@@ -185,7 +185,7 @@ class ColumnReader:
         rows = np.flatnonzero(unread & cell.flags(text.is_valid()))
         words, codes = cell.distinct(text.take(rows))
         lowered = pc.utf8_lower(words)
-        marker = cell.among(lowered, cell.NO_NUMBER | _INFINITE)
+        marker = cell.among(lowered, cell.NO_NUMBER | INFINITE)
         stray = rows[~marker[codes]]
         if not forced and not _are_slips(values[~unread], len(stray), int((~marker).sum())):
             return False
