@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ensemble_core.analysis.calibration import calibration, describe_correction
 from ensemble_core.analysis.cutoff import decide, stated
 from ensemble_core.analysis.mistakes import side_by_side
-from ensemble_core.analysis.scores import leaderboard
+from ensemble_core.analysis.scores import ranked
 from ensemble_core.analysis.verdict import open_doubts, verdict
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading import read_like
@@ -86,8 +86,7 @@ def method_to_use(study: Study, id: str | None = None, metric: Metric | None = N
         found = verdict(study, metric or study.metric())
         if found and found.beats_baseline:
             return found.recommended
-        ranked = (entry.method for entry in leaderboard(study, metric or study.metric()))
-        return next((method for method in ranked if method != study.baseline), study.baseline)
+        return next(iter(ranked(study, metric or study.metric())), study.baseline)
     if (method := study.method(id.strip().lower())) not in study.scored:
         raise InputError(f"{method.label} has no score in this study. {study.failed.get(method, 'Run it first.')}")
     return method

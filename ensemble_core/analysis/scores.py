@@ -79,6 +79,11 @@ def leaderboard(study: Study, metric: Metric) -> list[Entry]:
     return [_entry(study, method, metric, scores[method], ranked) for method in ranked]
 
 
+def ranked(study: Study, metric: Metric) -> tuple[Method, ...]:
+    """The scored methods, best first, without the baseline."""
+    return tuple(entry.method for entry in leaderboard(study, metric) if entry.method != study.baseline)
+
+
 def leaderboard_table(study: Study, metric: Metric) -> pd.DataFrame:
     """By method id, best first: the ranking metric with its interval, then everything else."""
     rows = {

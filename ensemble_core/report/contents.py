@@ -9,7 +9,7 @@ from ensemble_core.analysis.cutoff import USUAL_CUTOFF, Costs, tally
 from ensemble_core.analysis.diversity import with_voters
 from ensemble_core.analysis.drivers import drivers
 from ensemble_core.analysis.guessing import signal
-from ensemble_core.analysis.scores import leaderboard
+from ensemble_core.analysis.scores import leaderboard, ranked
 from ensemble_core.charts import bias_variance, curves, diversity, mistakes, probabilities, results
 from ensemble_core.charts.drivers import directions, importance_chart
 from ensemble_core.charts.style import Chart
@@ -44,9 +44,9 @@ class Exhibit:
 def contents(study: Study, choices: Choices) -> dict[str, list[Exhibit]]:
     """By section. Whatever does not apply, or is not fitted, is left out."""
     metric, method = choices.metric, choices.method
-    ranked = [entry.method for entry in leaderboard(study, metric) if entry.method != study.baseline]
-    leading = list(dict.fromkeys([method, *ranked]))[:_CURVES]
-    ensembles = [other for other in ranked if "members" in other.settings][:_CURVES]
+    best_first = ranked(study, metric)
+    leading = list(dict.fromkeys([method, *best_first]))[:_CURVES]
+    ensembles = [other for other in best_first if "members" in other.settings][:_CURVES]
     sections = {
         "How the methods compare": [
             Exhibit("leaderboard", results.leaderboard_chart(study, metric), _leaderboard(study, metric)),

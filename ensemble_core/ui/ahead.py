@@ -4,10 +4,8 @@ import contextlib
 import importlib
 import threading
 from collections.abc import Callable, Hashable
-from functools import cache, partial
+from functools import cache
 from typing import Any
-
-import numpy as np
 
 from ensemble_core.analysis import combination
 from ensemble_core.analysis.bias_variance import repeat_fits
@@ -51,14 +49,13 @@ def _import() -> None:
 
 
 def _compute(space: Workspace, study: Study) -> None:
+    def work_out(function: Callable[..., Any], *args: Hashable) -> Any:
+        return space.computed(function, study, *args)
+
     with contextlib.suppress(Exception):  # the page will meet the same fault, and say so
         for views in (_results, _theory, _combinations, _mistakes):
-            views(partial(_once, space, study), study)
+            views(work_out, study)
         space.outlook()
-
-
-def _once(space: Workspace, study: Study, function: Callable[..., Any], *args: Hashable) -> Any:
-    return space.computed(function, study, *args)
 
 
 def _results(work_out: Callable[..., Any], study: Study) -> None:
@@ -71,7 +68,8 @@ def _results(work_out: Callable[..., Any], study: Study) -> None:
 
 def _theory(work_out: Callable[..., Any], study: Study) -> None:
     work_out(bias_variance.bars_chart)
-    work_out(forecast_work, tuple(repeat_fits(study, study.design.repeats + 2)))
+    if not study.splits.ordered:  # folds by time cannot be dealt again
+        work_out(forecast_work, tuple(repeat_fits(study, study.design.repeats + 2)))
     work_out(curves.rows_chart, work_out(offered.by_rows).usual, study.metric())
     work_out(diversity.kappa_error_chart, work_out(offered.voters).usual)
     work_out(bias_variance.map_chart)
@@ -82,8 +80,8 @@ def _theory(work_out: Callable[..., Any], study: Study) -> None:
 def _combinations(work_out: Callable[..., Any], study: Study) -> None:
     members = work_out(combination.usual_members)
     for way in combination.ways(study):
-        rarest = int(np.bincount(study.task.y).argmin()) if way == RULES["veto"] else 0
-        work_out(combination.try_out, way, work_out(combination.as_method, members, way, Terms(rarest)))
+        terms = Terms(offered.veto_class(study)) if way == RULES["veto"] else Terms()
+        work_out(combination.try_out, way, work_out(combination.as_method, members, way, terms))
     work_out(combination.best_first, members, study.metric())
     work_out(combination.oracle, members)
 

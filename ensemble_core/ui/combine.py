@@ -1,6 +1,5 @@
 """The Combine page's controls and views. Each combination is remembered by itself, so one change redoes little."""
 
-import numpy as np
 import streamlit as st
 
 from ensemble_core.analysis import combination
@@ -12,7 +11,7 @@ from ensemble_core.methods.combiners import STACKING
 from ensemble_core.methods.rules import RULES, Rule, Terms
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric, defined_mean
-from ensemble_core.ui import state, widgets
+from ensemble_core.ui import offered, state, widgets
 from ensemble_core.ui.text import callout, grid, heading, literal, note
 from ensemble_core.wording import percent
 
@@ -117,8 +116,7 @@ def _pick_way(key: str, label: str, ways: list[Way], default: Way) -> Way:
 def _veto_terms(study: Study, members: Members) -> Terms:
     if not (classes := study.task.classes):
         return Terms()
-    rarest = classes[np.argmin(list(study.task.class_counts.values()))]
-    named = state.recall("veto_class", rarest, classes)
+    named = state.recall("veto_class", classes[offered.veto_class(study)], classes)
     return Terms(classes.index(named), state.recall("veto_votes", 1, range(1, len(members) + 1)))
 
 

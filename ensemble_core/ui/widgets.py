@@ -7,6 +7,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from ensemble_core.analysis import scores
 from ensemble_core.charts.style import CONFIG, Chart
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work
@@ -14,7 +15,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS, Metric
 from ensemble_core.report.spreadsheets import to_csv
-from ensemble_core.ui import offered, state
+from ensemble_core.ui import state
 from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.text import callout, heading, note, say
 from ensemble_core.wording import duration, listed
@@ -110,8 +111,8 @@ def pick_metric(study: Study) -> Metric:
     return study.metric(name)
 
 
-def ranked(study: Study) -> offered.Methods:
-    return state.computed(offered.ranked, study)
+def ranked(study: Study) -> tuple[Method, ...]:
+    return state.computed(scores.ranked, study, study.metric())
 
 
 def pick_method(key: str, methods: Sequence[Method], default: Method | None = None, label: str = "Method") -> Method:
