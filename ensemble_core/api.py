@@ -11,7 +11,6 @@ import pandas as pd
 
 from ensemble_core.analysis.cutoff import check_cutoff
 from ensemble_core.analysis.drivers import drivers, drivers_table, importance_fits
-from ensemble_core.analysis.predictions import method_to_use, prediction_run, predictions, read_new
 from ensemble_core.analysis.scores import leaderboard_table
 from ensemble_core.analysis.verdict import Verdict, verdict
 from ensemble_core.arrays import Array
@@ -21,20 +20,21 @@ from ensemble_core.data.table import ReadOptions
 from ensemble_core.data.task import Task, TaskKind, TaskOptions
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import outstanding, plan, slow_warning
-from ensemble_core.engine.pool import Pool
-from ensemble_core.engine.run import Run
+from ensemble_core.engine.running.pool import Pool
+from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.engine.study import Design, Study, new_study
-from ensemble_core.engine.workers import start_workers
 from ensemble_core.errors import InputError
+from ensemble_core.export.summary import describe_study
 from ensemble_core.files import write_atomically
 from ensemble_core.methods.catalog import expand
 from ensemble_core.methods.spec import Value
-from ensemble_core.report.summary import describe_study
+from ensemble_core.model.predictions import method_to_use, prediction_run, predictions, read_new
 
 if TYPE_CHECKING:
     from ensemble_core.charts.style import Chart
-    from ensemble_core.report.contents import Choices
-    from ensemble_core.report.estimator import Classifier, Regressor
+    from ensemble_core.export.contents import Choices
+    from ensemble_core.model.estimator import Classifier, Regressor
 
 __all__ = ["ReadOptions", "Results", "compare", "load"]
 
@@ -111,7 +111,7 @@ class Results:
 
     def estimator(self, method: str | None = None, *, cutoff: float | None = None) -> "Classifier | Regressor":
         """The method, fitted on all of the study's rows, as a scikit-learn estimator."""
-        from ensemble_core.report.estimator import fitted_estimator
+        from ensemble_core.model.estimator import fitted_estimator
 
         return fitted_estimator(self.study, method_to_use(self.study, method), self._labels(), cutoff)
 
@@ -120,7 +120,7 @@ class Results:
     ) -> "dict[str, Chart]":
         """The report's charts by name, each with its `title`, `reading`, Plotly `figure` and `table`."""
         from ensemble_core.charts.standalone import on_white
-        from ensemble_core.report.contents import charts_of
+        from ensemble_core.export.contents import charts_of
 
         charts = charts_of(self.study, self._choices(metric, method, cutoff))
         return {name: replace(chart, figure=on_white(chart)) for name, chart in charts.items()}
@@ -129,7 +129,7 @@ class Results:
         self, path: str | Path, metric: str | None = None, *, method: str | None = None, cutoff: float | None = None
     ) -> None:
         """One HTML file that opens offline."""
-        from ensemble_core.report.document import html_report
+        from ensemble_core.export.document import html_report
 
         write_atomically(path, html_report(self.study, self._choices(metric, method, cutoff)))
 
@@ -137,19 +137,19 @@ class Results:
         self, path: str | Path, metric: str | None = None, *, method: str | None = None, cutoff: float | None = None
     ) -> None:
         """The verdict, and a sheet with the numbers of each chart."""
-        from ensemble_core.report.document import workbook
+        from ensemble_core.export.document import workbook
 
         write_atomically(path, workbook(self.study, self._choices(metric, method, cutoff)))
 
     def script(self, metric: str | None = None) -> str:
         """Python that repeats the study from its file."""
-        from ensemble_core.report.script import python_script
+        from ensemble_core.export.script import python_script
 
         return python_script(self.study, self.study.metric(metric))
 
     def save(self, path: str | Path) -> None:
         """One zip, which contains the table."""
-        from ensemble_core.engine.archive import pack_study
+        from ensemble_core.engine.storage.archive import pack_study
 
         write_atomically(path, pack_study(self.study))
 
@@ -158,7 +158,7 @@ class Results:
             return pool.finish(run)
 
     def _choices(self, metric: str | None, method: str | None, cutoff: float | None = None) -> "Choices":
-        from ensemble_core.report.contents import Choices
+        from ensemble_core.export.contents import Choices
 
         check_cutoff(self.study.task, cutoff)
         ranked_by = self.study.metric(metric)
@@ -214,6 +214,6 @@ def _own_labels(source: Source, task: Task) -> Array | None:
 
 def load(path: str | Path) -> Results:
     """A study saved from Python, the command line or the dashboard."""
-    from ensemble_core.engine.archive import open_study
+    from ensemble_core.engine.storage.archive import open_study
 
     return Results(open_study(path))

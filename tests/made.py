@@ -14,10 +14,10 @@ from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.engine.plan import plan
-from ensemble_core.engine.pool import Pool
-from ensemble_core.engine.run import Run
+from ensemble_core.engine.running.pool import Pool
+from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.engine.study import Design, new_study
-from ensemble_core.engine.workers import start_workers
 
 ROOT = Path(__file__).resolve().parents[1]
 COMMAND = [sys.executable, "-m", "ensemble_core.cli.main"]

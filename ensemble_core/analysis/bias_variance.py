@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemble_core.analysis.inference import Interval
 from ensemble_core.analysis.scores import over_folds
 from ensemble_core.arrays import Outputs
 from ensemble_core.engine.fits import Fit
@@ -13,6 +12,7 @@ from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import MOST_REPEATS, Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers, losses
+from ensemble_core.stats.inference import Interval
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from ensemble_core.analysis.lessons import sittings, stored_outputs
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.splits import Part
 from ensemble_core.engine.study import Study
-from ensemble_core.methods.combiners import GREEDY, STACKING, VOTING, Blend, Vote, learn_blend, needs_lesson
+from ensemble_core.methods.combiners.families import GREEDY, STACKING, VOTING, Blend, Vote, learn_blend, needs_lesson
+from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, Rule, Terms, count_votes
 from ensemble_core.methods.ids import as_base, resolve
-from ensemble_core.methods.rules import OTHER_NAMES, RULES, Rule, Terms, count_votes
 from ensemble_core.methods.spec import Method, Spec
 from ensemble_core.metrics import Metric, answers, ratio, score
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemble_core.analysis.inference import LEVEL, holm
 from ensemble_core.analysis.scores import Entry, advantages, leaderboard
 from ensemble_core.arrays import Array
 from ensemble_core.engine.study import Study
 from ensemble_core.metrics import Metric
+from ensemble_core.stats.inference import LEVEL, holm
 
 
 @dataclass(frozen=True, eq=False)

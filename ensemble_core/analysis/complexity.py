@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from ensemble_core.analysis.bias_variance import BiasVariance, bias_variance
 from ensemble_core.analysis.curves import training_score
-from ensemble_core.analysis.inference import Interval
 from ensemble_core.analysis.scores import score_of
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
+from ensemble_core.methods.ensembles.tuning import TUNED, tunable
 from ensemble_core.methods.spec import Method, Setting, Value
-from ensemble_core.methods.tuning import TUNED, tunable
 from ensemble_core.metrics import Metric
+from ensemble_core.stats.inference import Interval
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemble_core.analysis.comparison import margin_of
-from ensemble_core.analysis.inference import Interval, estimate
 from ensemble_core.analysis.scores import over_folds, overlap, score_of
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric, defined_mean
+from ensemble_core.stats.inference import Interval, estimate
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemble_core.analysis.measures import ambiguity, error_correlation, kuncheva_whitaker, label_agreement
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.engine.fits import member_rows
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import defined_mean, losses
+from ensemble_core.stats.diversity import ambiguity, error_correlation, kuncheva_whitaker, label_agreement
 
 _MOST_MEMBERS_IN_PAIRS = 200
 

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ensemble_core.analysis.calibration import Correction, calibration
-from ensemble_core.analysis.inference import Interval
 from ensemble_core.analysis.scores import over_folds
 from ensemble_core.arrays import Array
 from ensemble_core.data.schema import label_of
@@ -14,6 +13,7 @@ from ensemble_core.engine.fits import Fit, spaced
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
+from ensemble_core.stats.inference import Interval
 from ensemble_core.wording import number, percent
 
 _LEADING, _TREND_ROWS = 10, 10_000

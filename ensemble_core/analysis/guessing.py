@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemble_core.analysis.comparison import compare_pairs
-from ensemble_core.analysis.inference import LEVEL
 from ensemble_core.analysis.scores import advantages
 from ensemble_core.engine.study import Study, rows_of
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS, Metric, score
+from ensemble_core.stats.inference import LEVEL
 
 _SECOND_CHANCE_LEVEL = 0.01
 

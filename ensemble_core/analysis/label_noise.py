@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ensemble_core.analysis.inference import Interval
 from ensemble_core.analysis.scores import over_folds, score_of
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
+from ensemble_core.stats.inference import Interval
 
 PERCENTAGES = (5, 10, 20, 30)
 

@@ -14,8 +14,8 @@ from ensemble_core.data.splits import Part
 from ensemble_core.data.training import Training
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study, rows_of
-from ensemble_core.methods.combiners import gather
-from ensemble_core.methods.rules import Lesson
+from ensemble_core.methods.combiners.families import gather
+from ensemble_core.methods.combiners.rules import Lesson
 from ensemble_core.methods.spec import Method
 
 

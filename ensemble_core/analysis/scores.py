@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ensemble_core.analysis.inference import LEVEL, Estimate, Interval, estimate
 from ensemble_core.arrays import Array
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric, defined_mean
+from ensemble_core.stats.inference import LEVEL, Estimate, Interval, estimate
 
 
 @dataclass(frozen=True)

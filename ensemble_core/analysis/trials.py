@@ -4,7 +4,6 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from ensemble_core.analysis.terms import Domingos, Wood, domingos, wood_for_mean, wood_for_vote
 from ensemble_core.arrays import Array
 from ensemble_core.data.splits import FEWEST_CURVE_ROWS
 from ensemble_core.engine.fits import Fit, Result, member_rows, spaced
@@ -12,6 +11,7 @@ from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers
+from ensemble_core.stats.decompositions import Domingos, Wood, domingos, wood_for_mean, wood_for_vote
 
 _SIZES = (1, 3, 5, 9, 15, 25, 51, 151, 501)
 """Odd, since a tie between two classes would make a curve zigzag."""

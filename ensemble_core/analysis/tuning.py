@@ -6,9 +6,9 @@ import numpy as np
 
 from ensemble_core.analysis.scores import fit_seconds
 from ensemble_core.engine.study import Study
+from ensemble_core.methods.ensembles.tuning import TUNED, TUNING_FOLDS
 from ensemble_core.methods.ids import as_base
 from ensemble_core.methods.spec import Method
-from ensemble_core.methods.tuning import TUNED, TUNING_FOLDS
 from ensemble_core.metrics import Metric
 
 _MOST_TRIALS = 60

@@ -7,13 +7,13 @@ import numpy as np
 from ensemble_core.analysis.comparison import Comparison, compare_pairs
 from ensemble_core.analysis.curves import learning_curve, more_rows, size_curve
 from ensemble_core.analysis.guessing import signal
-from ensemble_core.analysis.inference import winners_luck
 from ensemble_core.analysis.scores import Entry, fold_scores, score_of
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.cost import forecast
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS, Metric, ratio
+from ensemble_core.stats.inference import winners_luck
 from ensemble_core.wording import listed, number, percent
 
 _RARE = 0.4

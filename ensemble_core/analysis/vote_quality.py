@@ -4,9 +4,16 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from ensemble_core.analysis.condorcet import condorcet
 from ensemble_core.analysis.diversity import ballots, with_voters
-from ensemble_core.analysis.margins import (
+from ensemble_core.analysis.trials import growing_sizes
+from ensemble_core.arrays import Array
+from ensemble_core.engine.study import Study
+from ensemble_core.methods.combiners.families import needs_lesson
+from ensemble_core.methods.ensembles.tuning import TUNED
+from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import defined_mean
+from ensemble_core.stats.condorcet import condorcet
+from ensemble_core.stats.margins import (
     Strength,
     VoteSplit,
     good_and_bad,
@@ -14,13 +21,6 @@ from ensemble_core.analysis.margins import (
     plurality,
     strength_and_correlation,
 )
-from ensemble_core.analysis.trials import growing_sizes
-from ensemble_core.arrays import Array
-from ensemble_core.engine.study import Study
-from ensemble_core.methods.combiners import needs_lesson
-from ensemble_core.methods.spec import Method
-from ensemble_core.methods.tuning import TUNED
-from ensemble_core.metrics import defined_mean
 
 
 @dataclass(frozen=True)

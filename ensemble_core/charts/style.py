@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.inference import Interval
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
+from ensemble_core.stats.inference import Interval
 
 # Okabe and Ito's colours, then some of Paul Tol's: told apart with colour blindness, on light and dark pages.
 BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"

@@ -12,20 +12,20 @@ from typing import Any, TextIO
 from tqdm import tqdm
 
 from ensemble_core.analysis.cutoff import check_cutoff
-from ensemble_core.analysis.predictions import method_to_use, prediction_run, predictions, read_new
 from ensemble_core.api import Results, load
 from ensemble_core.cli import options, text
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.engine.plan import plan, slow_warning
-from ensemble_core.engine.pool import Pool
-from ensemble_core.engine.run import Progress, Run
+from ensemble_core.engine.running.pool import Pool
+from ensemble_core.engine.running.run import Progress, Run
 from ensemble_core.engine.study import Study, new_study
 from ensemble_core.errors import InputError
+from ensemble_core.export.spreadsheets import to_csv, to_excel
+from ensemble_core.export.summary import describe_table
 from ensemble_core.files import check_writable, write_atomically
 from ensemble_core.methods.catalog import SPECS
-from ensemble_core.report.spreadsheets import to_csv, to_excel
-from ensemble_core.report.summary import describe_table
+from ensemble_core.model.predictions import method_to_use, prediction_run, predictions, read_new
 from ensemble_core.wording import duration
 
 
@@ -88,7 +88,7 @@ def predict(args: Namespace) -> None:
 
 
 def forget(args: Namespace) -> None:
-    from ensemble_core.engine.store import Store
+    from ensemble_core.engine.storage.store import Store
 
     store = Store()
     store.clear()
@@ -96,7 +96,7 @@ def forget(args: Namespace) -> None:
 
 
 def _resumed(study: Study) -> Run:
-    from ensemble_core.engine.store import Store
+    from ensemble_core.engine.storage.store import Store
 
     store, fits = Store(), plan(study)
     store.begin(study)

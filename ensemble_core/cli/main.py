@@ -35,7 +35,7 @@ def _dispatch(args: argparse.Namespace) -> None:
         return serve(args)
     with contextlib.ExitStack() as stack:
         if args.command in ("compare", "predict"):  # workers load their libraries while this process reads the file
-            from ensemble_core.engine.workers import start_workers
+            from ensemble_core.engine.running.workers import start_workers
 
             count = 1 if args.command == "predict" and args.workers != 0 else args.workers
             args.started = start_workers(count, args.scheduler)

@@ -20,7 +20,7 @@ _USUAL_PORTS = range(8501, 8521)
 def serve(args: Namespace) -> None:
     port = _free_port(args.host, args.port)
     if args.scheduler:
-        from ensemble_core.engine.workers import start_workers
+        from ensemble_core.engine.running.workers import start_workers
 
         start_workers(scheduler=args.scheduler)[0].close()  # a wrong address is reported here, not on a page
     chosen = {"HOSTED": "1" if args.hosted else None, "WORKERS": args.workers, "SCHEDULER": args.scheduler}

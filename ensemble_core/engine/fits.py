@@ -9,7 +9,7 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.splits import Part, Splits
 from ensemble_core.data.training import Rows
-from ensemble_core.methods.combiners import needs_lesson
+from ensemble_core.methods.combiners.families import needs_lesson
 from ensemble_core.methods.spec import Method
 
 MOST_MEMBER_ROWS = 10_000

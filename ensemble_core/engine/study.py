@@ -14,7 +14,7 @@ from ensemble_core.data.training import Rows
 from ensemble_core.engine.fits import Fit, Problem, Result
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS
-from ensemble_core.methods.forests import as_bagging
+from ensemble_core.methods.ensembles.forests import as_bagging
 from ensemble_core.methods.ids import resolve, serves
 from ensemble_core.methods.spec import Method, Value
 from ensemble_core.metrics import METRICS, Metric, metrics_for

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from ensemble_core.methods.adaboost import ADABOOST
-from ensemble_core.methods.bagging import BAGGING
-from ensemble_core.methods.combiners import GREEDY, STACKING, VOTING
-from ensemble_core.methods.experts import EXPERTS
-from ensemble_core.methods.forests import EXTRA_TREES, RANDOM_FOREST
-from ensemble_core.methods.gradient import GBDT, XGBOOST
+from ensemble_core.methods.combiners.families import GREEDY, STACKING, VOTING
+from ensemble_core.methods.ensembles.adaboost import ADABOOST
+from ensemble_core.methods.ensembles.bagging import BAGGING
+from ensemble_core.methods.ensembles.experts import EXPERTS
+from ensemble_core.methods.ensembles.forests import EXTRA_TREES, RANDOM_FOREST
+from ensemble_core.methods.ensembles.gradient import GBDT, XGBOOST
+from ensemble_core.methods.ensembles.perturbed import FLIPPING, OUTPUT_CODES, RESTARTS, SUBSPACE
+from ensemble_core.methods.ensembles.selective import SELECTIVE, TWO_PHASE
+from ensemble_core.methods.ensembles.tuning import TUNED
 from ensemble_core.methods.learners.bayes_net import BAYES_NET
 from ensemble_core.methods.learners.cba import CBA
 from ensemble_core.methods.learners.cmar import CMAR
@@ -16,10 +19,7 @@ from ensemble_core.methods.learners.cpar import CPAR
 from ensemble_core.methods.learners.elm import ELM
 from ensemble_core.methods.learners.quinlan import C45, ID3
 from ensemble_core.methods.learners.standard import BASELINE, KNN, LINEAR, NAIVE_BAYES, NEURAL_NET, SVM
-from ensemble_core.methods.perturbed import FLIPPING, OUTPUT_CODES, RESTARTS, SUBSPACE
-from ensemble_core.methods.selective import SELECTIVE, TWO_PHASE
-from ensemble_core.methods.trees import STUMP, TREE
-from ensemble_core.methods.tuning import TUNED
+from ensemble_core.methods.trees.members import STUMP, TREE
 
 SPECS = {
     spec.name: spec

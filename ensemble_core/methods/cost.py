@@ -1,11 +1,11 @@
 """A rough forecast of a fit's seconds."""
 
-from ensemble_core.methods.adaboost import ADABOOST
-from ensemble_core.methods.bagging import BAGGING
-from ensemble_core.methods.combiners import needs_lesson
+from ensemble_core.methods.combiners.families import needs_lesson
+from ensemble_core.methods.ensembles.adaboost import ADABOOST
+from ensemble_core.methods.ensembles.bagging import BAGGING
+from ensemble_core.methods.ensembles.tuning import TUNED, TUNING_FOLDS
 from ensemble_core.methods.spec import Cost, Method
-from ensemble_core.methods.trees import shape_of
-from ensemble_core.methods.tuning import TUNED, TUNING_FOLDS
+from ensemble_core.methods.trees.members import shape_of
 
 _DEEP_MEMBER_TREE, _SHALLOW_MEMBER_TREE = Cost(0.0003, 2e-7), Cost(0.0003, 7e-8)
 _BAGGED_TREE = Cost(0.00005, 1.3e-7)

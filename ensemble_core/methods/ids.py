@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import SPECS
-from ensemble_core.methods.combiners import GREEDY
+from ensemble_core.methods.combiners.families import GREEDY
+from ensemble_core.methods.ensembles.tuning import TUNED, tunable
 from ensemble_core.methods.learners.standard import BASELINE
 from ensemble_core.methods.spec import Method, Spec, Value
-from ensemble_core.methods.tuning import TUNED, tunable
 
 Settings = Mapping[str, Mapping[str, Value]]
 

@@ -10,16 +10,16 @@ from typing import Any
 from ensemble_core.analysis import combination
 from ensemble_core.analysis.bias_variance import repeat_fits
 from ensemble_core.analysis.cutoff import USUAL_CUTOFF, tally
-from ensemble_core.analysis.predictions import method_to_use
 from ensemble_core.analysis.scores import leaderboard
 from ensemble_core.analysis.verdict import verdict
 from ensemble_core.charts import bias_variance, curves, diversity, mistakes, probabilities, results
 from ensemble_core.engine.plan import forecast_work
+from ensemble_core.engine.running.workers import load_libraries
 from ensemble_core.engine.study import Study
-from ensemble_core.engine.workers import load_libraries
-from ensemble_core.methods.rules import RULES, Terms
+from ensemble_core.methods.combiners.rules import RULES, Terms
+from ensemble_core.model.predictions import method_to_use
+from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import offered
-from ensemble_core.ui.workspace import Workspace
 
 _MODULES = ("ui.deeper", "ui.learn", "charts.vote_quality", "ui.combine", "ui.scoring", "ui.methods")
 

@@ -7,8 +7,8 @@ from ensemble_core.analysis.combination import Members, Trial, Way
 from ensemble_core.analysis.lessons import inner_fits
 from ensemble_core.charts import combination as charts
 from ensemble_core.engine.study import Study
-from ensemble_core.methods.combiners import STACKING
-from ensemble_core.methods.rules import RULES, Rule, Terms
+from ensemble_core.methods.combiners.families import STACKING
+from ensemble_core.methods.combiners.rules import RULES, Rule, Terms
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric, defined_mean
 from ensemble_core.ui import offered, state, widgets

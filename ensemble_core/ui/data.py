@@ -10,10 +10,10 @@ from ensemble_core.data.table import Kind, Table
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice
+from ensemble_core.server.workspace import Setup, Workspace
 from ensemble_core.ui import state
 from ensemble_core.ui.text import callout, cell_grid, heading, literal, note, say
 from ensemble_core.ui.widgets import panel
-from ensemble_core.ui.workspace import Setup, Workspace
 from ensemble_core.wording import listed
 
 _PREVIEW_ROWS, _MOST_NOTICES = 8, 12

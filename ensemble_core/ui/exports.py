@@ -7,11 +7,11 @@ from pathlib import PurePath
 import streamlit as st
 
 from ensemble_core.analysis.drivers import importance_fits
-from ensemble_core.engine.archive import pack_study
+from ensemble_core.engine.storage.archive import pack_study
 from ensemble_core.engine.study import Study
-from ensemble_core.report.contents import Choices
-from ensemble_core.report.document import html_report, workbook
-from ensemble_core.report.script import python_script
+from ensemble_core.export.contents import Choices
+from ensemble_core.export.document import html_report, workbook
+from ensemble_core.export.script import python_script
 from ensemble_core.ui import widgets
 from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.text import heading, note, say

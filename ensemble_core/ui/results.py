@@ -7,7 +7,7 @@ import streamlit as st
 from ensemble_core.analysis.scores import leaderboard
 from ensemble_core.analysis.tuning import chosen_settings, tuning_id
 from ensemble_core.engine.study import Study
-from ensemble_core.methods.tuning import TUNED, tunable
+from ensemble_core.methods.ensembles.tuning import TUNED, tunable
 from ensemble_core.metrics import Metric
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, grid, heading, note, say

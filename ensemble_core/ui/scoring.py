@@ -7,18 +7,18 @@ from typing import Any
 import streamlit as st
 
 from ensemble_core.analysis.cutoff import tally
-from ensemble_core.analysis.predictions import NewRows, Predictions, final_fit, prediction_run, predictions, read_new
 from ensemble_core.charts.probabilities import in_rows
 from ensemble_core.data.task import Task
-from ensemble_core.engine.run import Run
+from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
+from ensemble_core.export.spreadsheets import EXCEL_ROWS, to_csv, to_excel
 from ensemble_core.methods.spec import Method
-from ensemble_core.report.spreadsheets import EXCEL_ROWS, to_csv, to_excel
+from ensemble_core.model.predictions import NewRows, Predictions, final_fit, prediction_run, predictions, read_new
+from ensemble_core.server.workspace import Setup, Workspace
 from ensemble_core.ui import data, decision, state
 from ensemble_core.ui.exports import offer
 from ensemble_core.ui.text import callout, heading, note
-from ensemble_core.ui.workspace import Setup, Workspace
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_NOTES = 100, 100, 12
 

@@ -4,11 +4,11 @@ import time
 
 import streamlit as st
 
-from ensemble_core.engine.run import Run
+from ensemble_core.engine.running.run import Run
 from ensemble_core.paths import APP_ROOT
+from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import ahead, state
 from ensemble_core.ui.text import STYLE, callout, note
-from ensemble_core.ui.workspace import Workspace
 from ensemble_core.wording import duration, listed
 
 _PAGES = {

@@ -5,10 +5,10 @@ import time
 import streamlit as st
 
 from ensemble_core.data.samples import SAMPLES
-from ensemble_core.engine.store import Store
+from ensemble_core.engine.storage.store import Store
+from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state
 from ensemble_core.ui.text import heading, note, say
-from ensemble_core.ui.workspace import Workspace
 
 _RECENT = 3
 

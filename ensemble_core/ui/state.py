@@ -13,8 +13,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
-from ensemble_core.ui.server import the_server
-from ensemble_core.ui.workspace import Workspace
+from ensemble_core.server.server import the_server
+from ensemble_core.server.workspace import Workspace
 
 T = TypeVar("T")
 

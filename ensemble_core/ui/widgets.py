@@ -12,9 +12,9 @@ from ensemble_core.charts.style import CONFIG, Chart
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.study import Study
+from ensemble_core.export.spreadsheets import to_csv
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS, Metric
-from ensemble_core.report.spreadsheets import to_csv
 from ensemble_core.ui import state
 from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.text import callout, heading, note, say

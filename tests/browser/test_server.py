@@ -11,7 +11,7 @@ from dashboard import Visitor, serve
 from playwright.sync_api import expect
 
 from ensemble_core.engine.plan import outstanding, plan
-from ensemble_core.engine.store import Store
+from ensemble_core.engine.storage.store import Store
 
 
 def plain_streamlit(port):

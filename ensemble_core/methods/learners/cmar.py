@@ -7,8 +7,7 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
-from ensemble_core.methods.learners.counting import tally
-from ensemble_core.methods.learners.rules import (
+from ensemble_core.methods.learners.association import (
     MINING,
     Baskets,
     Items,
@@ -17,6 +16,7 @@ from ensemble_core.methods.learners.rules import (
     mine,
     select_by_coverage,
 )
+from ensemble_core.methods.learners.counting import tally
 from ensemble_core.methods.model import Model, normalise
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
 

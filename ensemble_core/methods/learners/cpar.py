@@ -9,8 +9,8 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
+from ensemble_core.methods.learners.association import ANY, LENGTH, LONGEST, Baskets, Items, covers
 from ensemble_core.methods.learners.counting import softmax_over
-from ensemble_core.methods.learners.rules import ANY, LENGTH, LONGEST, Baskets, Items, covers
 from ensemble_core.methods.model import Model
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
 

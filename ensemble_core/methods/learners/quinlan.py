@@ -14,7 +14,7 @@ from ensemble_core.methods.learners.counting import blocks, tally, weighted_rows
 from ensemble_core.methods.learners.gains import Level, Tests, category_tests, number_tests
 from ensemble_core.methods.model import Constant, Model, normalise
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
-from ensemble_core.methods.trees import MAX_DEPTH
+from ensemble_core.methods.trees.members import MAX_DEPTH
 
 _SMALLEST_PIECE = 0.02
 """A smaller piece of a row follows the largest branch. Rows full of gaps would otherwise reach every leaf."""

@@ -1,0 +1,1 @@
+"""Studies on disk: the saved zip, and the fits kept on this computer."""

@@ -1,0 +1,1 @@
+"""Ensembles of different methods, and the rules that combine their outputs."""

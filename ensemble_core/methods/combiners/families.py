@@ -1,0 +1,238 @@
+"""Voting, stacking and greedy selection over different methods.
+
+A combiner learns from a lesson: its bases' outputs on rows they did not train on. A study gathers the
+lesson from stored fits, and `fit` gathers it by fitting. Both then call `learn_blend`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.features import Columns, Encoder, Features
+from ensemble_core.data.training import Training
+from ensemble_core.errors import InputError
+from ensemble_core.methods.adapter import Adapted
+from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, Lesson, Terms
+from ensemble_core.methods.combiners.selection import best_prefix, error_overlap
+from ensemble_core.methods.ensembles.forests import RANDOM_FOREST
+from ensemble_core.methods.ensembles.gradient import GBDT
+from ensemble_core.methods.fitting import fit_member, fit_method
+from ensemble_core.methods.learners.standard import KNN, LINEAR, NEURAL_NET
+from ensemble_core.methods.model import Ensemble, Model, Step
+from ensemble_core.methods.spec import Cost, Method, Setting, Spec
+from ensemble_core.methods.trees.members import TREE
+
+_META_LEARNERS = {spec.name: spec for spec in (LINEAR, TREE, KNN, NEURAL_NET, RANDOM_FOREST, GBDT)}
+
+
+class Blend(ABC):
+    @abstractmethod
+    def apply(self, outputs: Array, x: Features) -> Outputs:
+        """Combine [member, row, output]."""
+
+    def partial(self, outputs: Array, x: Features) -> Outputs | None:
+        """Combine the first few members, if that has a meaning."""
+        return None
+
+    def facts(self) -> dict[str, Array]:
+        return {}
+
+
+@dataclass(frozen=True, eq=False)
+class Combined(Ensemble):
+    members: Sequence[Model]
+    blend: Blend
+
+    def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
+        outputs = np.array([member.predict(x) for member in self.members])
+        for size in range(1, len(outputs)):
+            yield Step(size, outputs[size - 1], self.blend.partial(outputs[:size], x) if size in sizes else None)
+        yield Step(len(outputs), outputs[-1], self.blend.apply(outputs, x))
+
+    def facts(self) -> dict[str, Array]:
+        return self.blend.facts()
+
+
+@dataclass(frozen=True, eq=False)
+class Vote(Blend):
+    rule: str
+    lesson: Lesson
+    terms: Terms
+
+    def apply(self, outputs: Array, x: Features) -> Outputs:
+        lesson = self.lesson._replace(outputs=self.lesson.outputs[: len(outputs)])
+        return RULES[self.rule].combine(outputs, lesson, self.terms)
+
+    def partial(self, outputs: Array, x: Features) -> Outputs:
+        return self.apply(outputs, x)
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedMean(Blend):
+    weights: Array
+
+    def apply(self, outputs: Array, x: Features) -> Outputs:
+        return np.tensordot(self.weights, outputs, 1)
+
+    def facts(self) -> dict[str, Array]:
+        return {"blend_weights": self.weights}
+
+
+@dataclass(frozen=True, eq=False)
+class Stack(Blend):
+    meta: Model
+    members: int
+    with_columns: bool
+    centre: float
+    scale: float
+
+    def apply(self, outputs: Array, x: Features) -> Outputs:
+        return self.meta.predict(_meta_features((outputs - self.centre) / self.scale, x, self.with_columns))
+
+    def facts(self) -> dict[str, Array]:
+        """A linear stacker's weight on each member; with many classes, the mean weight of a class on itself."""
+        if not isinstance(self.meta, Adapted) or not hasattr(self.meta.estimator, "coef_"):
+            return {}
+        weights, classes = np.atleast_2d(self.meta.estimator.coef_), self.meta.classes
+        if classes <= 2:
+            return {"blend_weights": weights[0, : self.members]}
+        if len(weights) < classes:
+            return {}
+        by_member = weights[:, : self.members * classes].reshape(classes, self.members, classes)
+        return {"blend_weights": np.einsum("kmk->m", by_member) / classes}
+
+
+def _meta_features(outputs: Array, x: Features, with_columns: bool) -> Features:
+    informative = outputs[:, :, 1:] if outputs.shape[2] == 2 else outputs
+    values = np.hstack([*informative, *([x.scaled] if with_columns else [])], dtype=float)
+    return Features(values, Columns.ready(values.shape[1]))
+
+
+def stack(method: Method, lesson: Lesson, training: Training) -> Blend:
+    taught, with_columns = training.take(lesson.rows), method["with_columns"]
+    centre, scale = (0.0, 1.0) if training.classes else (float(lesson.y.mean()), float(lesson.y.std()) or 1.0)
+    x = _meta_features((lesson.outputs - centre) / scale, taught.x, with_columns)
+    source = replace(taught.source, raw=x.values, levels=x.columns.levels)
+    taught = replace(taught, source=source, x=x, encoder=Encoder({}, x.columns))
+    meta = fit_member(Method(_META_LEARNERS[method["meta"]]), taught)
+    return Stack(meta, len(lesson.outputs), with_columns, centre, scale)
+
+
+def _rule_name(method: Method) -> str:
+    return str(OTHER_NAMES.get(method["rule"], method["rule"]))
+
+
+def needs_lesson(method: Method) -> bool:
+    return method.spec != VOTING or RULES[_rule_name(method)].learns
+
+
+def gather(pieces: Sequence[tuple[Array, Array]], members: int, training: Training) -> Lesson:
+    """A lesson from the ([member, row, output] outputs, positions) of each inner fold."""
+    outputs = np.concatenate([np.empty((members, 0, training.classes or 1)), *(p[0] for p in pieces)], axis=1)
+    rows = np.concatenate([np.empty(0, np.intp), *(p[1] for p in pieces)])
+    order = np.argsort(rows)
+    return Lesson(outputs[:, order], training.y[rows[order]], training.row_weights[rows[order]], rows[order])
+
+
+def learn_blend(method: Method, lesson: Lesson, training: Training) -> Blend:
+    members = len(method.bases)
+    if method.spec == VOTING:
+        return _vote(method, lesson, training)
+    if not lesson.weights.any():
+        return WeightedMean(np.full(members, 1 / members))
+    if method.spec == STACKING:
+        return stack(method, lesson, training)
+    picks = best_prefix(error_overlap(lesson.outputs, lesson.targets, lesson.weights), method["steps"], True)
+    return WeightedMean(np.bincount(picks, minlength=members) / len(picks))
+
+
+def _vote(method: Method, lesson: Lesson, training: Training) -> Blend:
+    rule = RULES[_rule_name(method)]
+    if not training.classes and not rule.numbers:
+        usable = ", ".join(name for name, other in RULES.items() if other.numbers)
+        raise InputError(f"The rule {rule.name} needs classes. For numbers, use one of {usable}.")
+    if rule.name != "veto":
+        return Vote(rule.name, lesson, Terms())
+    if method["veto_class"] > training.classes:
+        raise InputError(f"veto_class is {method['veto_class']}, but there are only {training.classes} classes.")
+    rarest = int(np.bincount(training.y, minlength=training.classes).argmin())
+    favoured = method["veto_class"] - 1 if method["veto_class"] else rarest
+    return Vote(rule.name, lesson, Terms(favoured, method["veto_votes"]))
+
+
+def _fit(method: Method, training: Training) -> Model:
+    pieces = [
+        (np.array([fit_method(base, inner).predict(x) for base in method.bases]), rows)
+        for inner, x, rows in (training.rehearsals() if needs_lesson(method) else ())
+    ]
+    blend = learn_blend(method, gather(pieces, len(method.bases), training), training)
+    return Combined([fit_method(base, training) for base in method.bases], blend)
+
+
+VOTING = Spec(
+    "voting",
+    "Voting",
+    "Different learners each give their answer, and a fixed rule combines them.",
+    _fit,
+    (
+        Setting(
+            "rule",
+            "Rule",
+            "soft",
+            "soft averages the probabilities; hard counts one vote a learner. The Combine page explains the rest.",
+            choices=(*OTHER_NAMES, *(name for name, rule in RULES.items() if rule.needs is None)),
+        ),
+        Setting(
+            "veto_class",
+            "Veto class",
+            0,
+            "For the veto rule: the class's number, or 0 for the rarest.",
+            0,
+            200,
+        ),
+        Setting("veto_votes", "Veto votes", 1, "For the veto rule: how many members must name that class.", 1, 100),
+    ),
+    role="combiner",
+    idea="mixed",
+    voters=True,
+    cost=Cost(0.002, 2e-8),
+)
+STACKING = Spec(
+    "stacking",
+    "Stacking",
+    "A second model, the meta-learner, learns from held-out answers how far to trust each learner.",
+    _fit,
+    (
+        Setting(
+            "meta",
+            "Meta-learner",
+            "linear",
+            "The model that combines the learners. A linear one is hard to beat and its weights can be read.",
+            choices=tuple(_META_LEARNERS),
+        ),
+        Setting(
+            "with_columns",
+            "Show it the columns too",
+            False,
+            "Also give the meta-learner the original columns.",
+        ),
+    ),
+    role="combiner",
+    idea="mixed",
+    voters=True,
+    cost=Cost(0.004, 4e-8, per_class=True),
+)
+GREEDY = Spec(
+    "greedy",
+    "Greedy selection",
+    "Keeps adding whichever of the study's methods most improves the average on held-out rows (Caruana's method).",
+    _fit,
+    (Setting("steps", "Steps", 50, "How many picks are made. A method can be picked more than once.", 1, 1000),),
+    role="combiner",
+    idea="mixed",
+    voters=True,
+    cost=Cost(0.003, 3e-8),
+)

@@ -1,0 +1,1 @@
+"""Ensembles of one kind of member, one file a family."""

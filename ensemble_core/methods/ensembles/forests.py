@@ -1,0 +1,76 @@
+"""Random forests (Breiman 2001) and extra trees (Geurts, Ernst and Wehenkel 2006)."""
+
+from math import isqrt
+
+from ensemble_core.data.training import Training
+from ensemble_core.methods.ensembles.bagging import BAGGING, bag
+from ensemble_core.methods.model import Committee, Model
+from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.trees import exact
+from ensemble_core.methods.trees.members import MAX_DEPTH, MIN_LEAF, TREE
+from ensemble_core.methods.trees.nodes import Shape
+
+_SETTINGS = (
+    members_setting(help="How many trees are grown and averaged."),
+    Setting(
+        "column_share",
+        "Columns per split",
+        0.0,
+        "The share of the columns, drawn at random, that each question may choose from. Fewer make the trees "
+        "weaker but more varied. 0 takes the usual number: the square root of the column count for a "
+        "category, and all of them for a number.",
+        high=1,
+        grid=(0.05, 0.1, 0.2, 0.35, 0.6, 1.0),
+    ),
+    MAX_DEPTH,
+    MIN_LEAF,
+)
+
+
+def _shape(method: Method, training: Training, random_cuts: bool) -> Shape:
+    width, share = training.x.for_trees.shape[1], method["column_share"]
+    usual = isqrt(width) if training.classes else 0
+    columns = max(int(share * width), 1) if share else usual
+    return Shape(method["max_depth"], method["min_leaf"], columns=columns, random_cuts=random_cuts)
+
+
+def _fit_forest(method: Method, training: Training) -> Model:
+    return bag(_shape(method, training, random_cuts=False), training, method["members"])
+
+
+def as_bagging(method: Method, classes: int) -> Method | None:
+    """The bagged trees that a forest for a number is, unless it is told to look at fewer columns."""
+    if method.spec != RANDOM_FOREST or classes or method["column_share"]:
+        return None
+    return Method(BAGGING, (Method(TREE),)).set(**{name: method[name] for name in ("members", "max_depth", "min_leaf")})
+
+
+def _fit_extra_trees(method: Method, training: Training) -> Model:
+    rng, shape = training.rng(), _shape(method, training, random_cuts=True)
+    return Committee([exact.grow(shape, training.member(rng)) for _ in range(method["members"])])
+
+
+RANDOM_FOREST = Spec(
+    "random_forest",
+    "Random forest",
+    "Bagged trees that see only a few random columns at each question, so they err in different ways.",
+    _fit_forest,
+    _SETTINGS,
+    role="ensemble",
+    idea="parallel",
+    voters=True,
+    built_on="tree",
+    cost=Cost(0.00005, 3e-8),
+)
+EXTRA_TREES = Spec(
+    "extra_trees",
+    "Extra trees",
+    "A forest whose trees also draw their cut points at random, which makes them quicker and more varied.",
+    _fit_extra_trees,
+    _SETTINGS,
+    role="ensemble",
+    idea="parallel",
+    voters=True,
+    built_on="tree",
+    cost=Cost(0.001, 6e-8),
+)

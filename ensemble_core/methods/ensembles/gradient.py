@@ -1,0 +1,228 @@
+"""Gradient boosting (Friedman 2001): each stage corrects what the stages before it still get wrong."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.features import Columns, Features
+from ensemble_core.data.training import Training
+from ensemble_core.errors import InputError
+from ensemble_core.methods import native
+from ensemble_core.methods.model import Model, Step, softmax
+from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.trees.members import MIN_LEAF
+
+Scorer = Callable[[Array, Sequence[int]], Iterator[Array]]
+"""A matrix's raw scores, log odds or a number, after each of a rising list of rounds."""
+
+_SMALL_COLUMNS = 100
+_SMALL_CELLS = 250_000
+
+_XGBOOST_LOSSES: dict[str, dict[str, Any]] = {
+    "squared": {"objective": "reg:squarederror"},
+    "absolute": {"objective": "reg:absoluteerror", "min_child_weight": 10},
+    "huber": {"objective": "reg:pseudohubererror", "min_child_weight": 10, "huber_slope": 0.25, "base_score": 0},
+}
+"""No loss is robust in a leaf that an outlier has to itself, hence the least size of a leaf."""
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """Rows as the libraries want them: classes numbered without gaps, or a standardised number."""
+
+    matrix: Array
+    target: Array
+    weights: Array | None
+    classes: int
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Staged(Model):
+    scorer: Scorer
+    rounds: int
+    classes: int
+    seen: Array
+    centre: float = 0.0
+    scale: float = 1.0
+
+    def predict(self, x: Features) -> Outputs:
+        return self._outputs(next(self.scorer(x.for_trees, [self.rounds])))
+
+    def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
+        wanted = [size for size in range(1, self.rounds + 1) if size in sizes or size == self.rounds]
+        scores = self.scorer(x.for_trees, wanted)
+        for size in range(1, self.rounds + 1):
+            yield Step(size, None, self._outputs(next(scores)) if size in wanted else None)
+
+    def _outputs(self, scores: Array) -> Outputs:
+        scores = np.column_stack([scores]).astype(float)
+        if not self.classes:
+            return np.asarray(scores * self.scale + self.centre)
+        outputs = np.zeros((len(scores), self.classes))
+        outputs[:, self.seen] = softmax(np.hstack([0 * scores, scores]) if len(self.seen) == 2 else scores)
+        return outputs
+
+
+def _boost(train: Callable[[Method, Material], Scorer], method: Method, training: Training) -> Model:
+    """A number is scaled by its quartiles, so that outliers do not set the bend of a robust loss."""
+    matrix, y, weights = training.x.for_trees, training.y, training.weights
+    if weights is not None and not weights.all():
+        matrix, y, weights = (values[weights > 0] for values in (matrix, y, weights))
+    if training.classes:
+        seen, codes = np.unique(y, return_inverse=True)
+        scorer = train(method, Material(matrix, codes, weights, len(seen), training.random_state))
+        return Staged(scorer, method["members"], training.classes, seen)
+    described = Columns.of(y[:, None], np.zeros(1, np.intp))
+    centre, scale = float(described.median[0]), float(described.spread[0])
+    scorer = train(method, Material(matrix, (y - centre) / scale, weights, 0, training.random_state))
+    return Staged(scorer, method["members"], 0, np.empty(0), centre, scale)
+
+
+def _fit_gbdt(method: Method, training: Training) -> Model:
+    """LightGBM and scikit-learn's histogram boosting are one algorithm; the first is the quicker."""
+    return _boost(_train_lightgbm if native.load("lightgbm") else _train_histogram, method, training)
+
+
+def _fit_xgboost(method: Method, training: Training) -> Model:
+    if native.load("xgboost") is None:
+        raise InputError(
+            "The XGBoost library could not be loaded. On macOS, run 'brew install libomp' and start again; "
+            "elsewhere, reinstall Ensemble Lab. Gradient boosting (gbdt) is similar and works without it."
+        )
+    return _boost(_train_xgboost, method, training)
+
+
+def _train_histogram(method: Method, material: Material) -> Scorer:
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    regressor = partial(HistGradientBoostingRegressor, loss=method["loss"] + "_error")
+    estimator = (HistGradientBoostingClassifier if material.classes else regressor)(
+        max_iter=method["members"],
+        learning_rate=method["learning_rate"],
+        max_leaf_nodes=method["max_leaves"],
+        min_samples_leaf=method["min_leaf"],
+        early_stopping=False,
+        random_state=material.seed,
+    )
+    estimator.fit(material.matrix, material.target, sample_weight=material.weights)
+    stages = estimator.staged_decision_function if material.classes else estimator.staged_predict
+    return partial(_score_histogram, stages)
+
+
+def _score_histogram(
+    stages: Callable[[Array], Iterator[Array]], matrix: Array, sizes: Sequence[int]
+) -> Iterator[Array]:
+    return (scores for size, scores in enumerate(stages(matrix), 1) if size in sizes)
+
+
+def _train_lightgbm(method: Method, material: Material) -> Scorer:
+    lightgbm, classes = native.load("lightgbm"), material.classes
+    options = {
+        "objective": "binary" if classes else {"squared": "l2", "absolute": "l1"}[method["loss"]],
+        "learning_rate": method["learning_rate"],
+        "num_leaves": method["max_leaves"],
+        "min_data_in_leaf": method["min_leaf"],
+        "force_row_wise": True,  # or it would choose a layout by timing both
+        "seed": material.seed,
+        "num_threads": 1,
+        "verbose": -1,
+    }
+    if classes > 2:
+        step = method["learning_rate"] * classes / (classes - 1)  # it shortens its steps by this factor
+        options |= {"objective": "multiclass", "num_class": classes, "learning_rate": step}
+    rows = lightgbm.Dataset(material.matrix, material.target, weight=material.weights)
+    # Shedding the training buffers means rewriting the model as text, which takes a sixth of a small fit.
+    small = material.matrix.size <= _SMALL_CELLS and material.matrix.shape[1] <= _SMALL_COLUMNS
+    return partial(_score_lightgbm, lightgbm.train(options, rows, method["members"], keep_training_booster=small))
+
+
+def _score_lightgbm(booster: Any, matrix: Array, sizes: Sequence[int]) -> Iterator[Array]:
+    total: Array | float = 0.0
+    for start, stop in pairwise([0, *sizes]):
+        total = total + booster.predict(matrix, start, stop - start, raw_score=True, num_threads=1)
+        yield np.asarray(total)
+
+
+def _train_xgboost(method: Method, material: Material) -> Scorer:
+    xgboost = native.load("xgboost")
+    options = {"eta": method["learning_rate"], "max_depth": method["max_depth"], "nthread": 1}
+    options |= {"objective": "binary:logistic"} if material.classes else _XGBOOST_LOSSES[method["loss"]]
+    if material.classes > 2:
+        options |= {"objective": "multi:softprob", "num_class": material.classes}
+    rows = xgboost.QuantileDMatrix(material.matrix, material.target, weight=material.weights, nthread=1)
+    booster = xgboost.Booster(options, [rows])
+    for stage in range(method["members"]):  # a sixth quicker than xgboost.train on a small table
+        booster.update(rows, stage)
+    return partial(_score_xgboost, booster.reset())
+
+
+def _score_xgboost(booster: Any, matrix: Array, sizes: Sequence[int]) -> Iterator[Array]:
+    return (booster.inplace_predict(matrix, iteration_range=(0, size), predict_type="margin") for size in sizes)
+
+
+def _learning_rate(default: float) -> Setting:
+    help = "How much of each correction is applied. Lower is steadier, but needs more rounds."
+    return Setting("learning_rate", "Learning rate", default, help, 0.001, 1, grid=(0.01, 0.03, 0.1, 0.3, 1.0))
+
+
+def _loss(*robust: str) -> Setting:
+    help = "How a miss is counted when predicting a number. Squared is the most swayed by outliers."
+    return Setting("loss", "Loss, for a number", "squared", help, choices=("squared", *robust))
+
+
+_ROUNDS = members_setting(help="How many rounds of correction are run.")
+GBDT = Spec(
+    "gbdt",
+    "Gradient boosting",
+    "Adds small trees one after another, each correcting the errors that remain (GBDT).",
+    _fit_gbdt,
+    (
+        _ROUNDS,
+        Setting(
+            "max_leaves",
+            "Most leaves",
+            31,
+            "How detailed each correction may be. More leaves find finer patterns, and more noise.",
+            2,
+            4096,
+            grid=(2, 4, 8, 16, 31, 64),
+        ),
+        _learning_rate(0.1),
+        replace(MIN_LEAF, default=20),
+        _loss("absolute"),
+    ),
+    role="ensemble",
+    idea="serial",
+    built_on="tree",
+    cost=Cost(0.00015, 2e-8, per_class=True, per_bin=1.5e-10),
+)
+XGBOOST = Spec(
+    "xgboost",
+    "XGBoost",
+    "Gradient boosting with a penalty on large corrections, from the XGBoost library.",
+    _fit_xgboost,
+    (
+        _ROUNDS,
+        Setting(
+            "max_depth",
+            "Greatest depth",
+            6,
+            "How many questions a tree may ask in a row. Deeper trees find finer patterns, and more noise.",
+            1,
+            20,
+            grid=(1, 2, 3, 4, 6, 9),
+        ),
+        _learning_rate(0.3),
+        _loss("absolute", "huber"),
+    ),
+    role="ensemble",
+    idea="serial",
+    built_on="tree",
+    cost=Cost(0.00015, 2e-8, per_class=True, per_bin=1e-10),
+)

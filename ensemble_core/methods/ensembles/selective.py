@@ -1,0 +1,85 @@
+"""Ensembles that train their members on some rows, and learn how to use them on the others."""
+
+import numpy as np
+
+from ensemble_core.data.training import Training
+from ensemble_core.methods.combiners.families import STACKING, Combined, stack
+from ensemble_core.methods.combiners.rules import Lesson
+from ensemble_core.methods.combiners.selection import best_prefix, error_overlap, gasen
+from ensemble_core.methods.ensembles.adaboost import ADABOOST
+from ensemble_core.methods.fitting import fit_member
+from ensemble_core.methods.model import Committee, Model
+from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.trees.members import TREE, member_fitter
+
+_MOST_VALIDATION_ROWS = 3_000
+
+
+def _audition(base: Method, count: int, training: Training) -> tuple[list[Model], Lesson | None]:
+    """Members fitted on resamples of three quarters of the rows, and their outputs on the rest."""
+    rng, pairs = training.rng(), training.inner()
+    if not pairs:
+        return [fit_member(base, training)], None
+    train, test = pairs[-1]
+    test = test[:: 1 + len(test) // _MOST_VALIDATION_ROWS]
+    inner, held = training.take(train), training.take(test)
+    draws = (np.bincount(rng.integers(len(inner), size=len(inner)), minlength=len(inner)) for _ in range(count))
+    members = [member_fitter(base)(inner.member(rng, counts * inner.row_weights)) for counts in draws]
+    if not held.row_weights.any():
+        return members, None
+    return members, Lesson(np.array([m.predict(held.x) for m in members]), held.y, held.row_weights, test)
+
+
+def _fit_selective(method: Method, training: Training) -> Model:
+    members, lesson = _audition(method.base, method["members"], training)
+    if lesson is None:
+        return Committee(members)
+    overlap = error_overlap(lesson.outputs, lesson.targets, lesson.weights)
+    if method["selection"] == "gasen":
+        kept = gasen(overlap, training.rng())
+    else:
+        kept = best_prefix(overlap, len(members), replacement=False)
+    return Committee([members[index] for index in kept])
+
+
+def _fit_two_phase(method: Method, training: Training) -> Model:
+    chain = Method(ADABOOST, (Method(TREE),)).set(members=max(1, method["members"] // method["chains"]))
+    chains, lesson = _audition(chain, method["chains"], training)
+    return Committee(chains) if lesson is None else Combined(chains, stack(Method(STACKING), lesson, training))
+
+
+SELECTIVE = Spec(
+    "selective",
+    "Selective ensemble",
+    "Trains members as bagging does, then keeps only those that work well together on rows set aside (GASEN).",
+    _fit_selective,
+    (
+        members_setting(50, "How many models are trained to choose from."),
+        Setting(
+            "selection",
+            "How members are chosen",
+            "gasen",
+            "gasen evolves a weight for each member and keeps the heavy ones; "
+            "ordered adds the most helpful member, one at a time.",
+            choices=("gasen", "ordered"),
+        ),
+    ),
+    role="family",
+    idea="hybrid",
+    voters=True,
+)
+TWO_PHASE = Spec(
+    "two_phase",
+    "Two-phase ensemble",
+    "Boosts several chains of trees side by side, then learns on rows set aside how to combine the chains.",
+    _fit_two_phase,
+    (
+        members_setting(100, "How many trees are trained, over all the chains."),
+        Setting("chains", "Chains", 5, "How many boosted chains share the trees.", 2, 50, grid=(20, 10, 5, 2)),
+    ),
+    role="ensemble",
+    idea="hybrid",
+    voters=True,
+    built_on="tree",
+    cost=Cost(0.001, 2e-7),
+)

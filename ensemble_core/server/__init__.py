@@ -1,0 +1,1 @@
+"""Visitors' workspaces and the limits of hosting. Nothing here imports Streamlit."""

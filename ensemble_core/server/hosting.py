@@ -1,0 +1,99 @@
+"""How this server is run: for one analyst, or for strangers."""
+
+import os
+from dataclasses import dataclass
+
+from ensemble_core.data.table import Table
+from ensemble_core.engine.running.pool import Budget
+from ensemble_core.engine.storage.archive import MOST_BYTES
+from ensemble_core.engine.study import MOST_FOLDS, MOST_REPEATS
+from ensemble_core.environment import HOSTED_FILE_MB, is_hosted
+from ensemble_core.errors import InputError
+from ensemble_core.methods.spec import Method
+from ensemble_core.wording import duration
+
+_MB = 2**20
+_UNLIMITED = 2**62
+_RUN_IT_YOURSELF = "Ensemble Lab has no such limit on your own computer."
+
+
+def _setting(name: str, default: int) -> int:
+    return int(os.environ.get(f"ENSEMBLE_LAB_{name}") or default)
+
+
+@dataclass(frozen=True)
+class Hosting:
+    hosted: bool = False
+    workers: int | None = None
+    scheduler: str | None = None
+    budget: Budget = Budget()
+    idle_seconds: int = _UNLIMITED
+    file_bytes: int = _UNLIMITED
+    unpacked_bytes: int = MOST_BYTES
+    rows: int = _UNLIMITED
+    cells: int = _UNLIMITED
+    members: int = _UNLIMITED
+    methods: int = _UNLIMITED
+    folds: int = MOST_FOLDS
+    repeats: int = MOST_REPEATS
+    visitor_bytes: int = _UNLIMITED
+    total_bytes: int = _UNLIMITED
+
+    @classmethod
+    def from_environment(cls) -> "Hosting":
+        scheduler = os.environ.get("ENSEMBLE_LAB_SCHEDULER")
+        if not is_hosted():
+            return cls(workers=_setting("WORKERS", 0) or None, scheduler=scheduler)
+        idle = _setting("IDLE_SECONDS", 30 * 60)
+        return cls(
+            hosted=True,
+            workers=_setting("WORKERS", 2) or 1,
+            scheduler=scheduler,
+            budget=Budget(45, 600 * _MB, _setting("RUN_SECONDS", 300), min(idle, 60), long_seconds=4),
+            idle_seconds=idle,
+            file_bytes=HOSTED_FILE_MB * _MB,
+            unpacked_bytes=150 * _MB,
+            rows=50_000,
+            cells=3_000_000,
+            members=300,
+            methods=40,
+            folds=10,
+            repeats=5,
+            visitor_bytes=200 * _MB,
+            total_bytes=_setting("TOTAL_MB", 700) * _MB,
+        )
+
+    def describe(self) -> str:
+        return (
+            f"This is a shared demo. Only this browser sees your data, and it is deleted after "
+            f"{duration(self.idle_seconds)} without use. Files may have up to {self.file_bytes // _MB} MB and "
+            f"{self.rows:,} rows, and a run may compute for {duration(self.budget.run_seconds)}."
+        )
+
+    def check_file(self, content: bytes) -> None:
+        if len(content) > self.file_bytes:
+            raise InputError(f"This demo takes files of up to {self.file_bytes // _MB} MB. {_RUN_IT_YOURSELF}")
+
+    def check_table(self, table: Table) -> None:
+        if len(table.frame) > self.rows or table.frame.size > self.cells:
+            raise InputError(
+                f"This demo takes up to {self.rows:,} rows and {self.cells:,} cells, and the file has "
+                f"{len(table.frame):,} rows and {table.frame.size:,} cells. {_RUN_IT_YOURSELF}"
+            )
+
+    def check_work(self, seconds: dict[Method, float]) -> None:
+        """Forecasts are rough, so only a run that is plainly too long is refused before it starts."""
+        if len(seconds) > self.methods:
+            raise InputError(f"This demo fits up to {self.methods} methods in a run. {_RUN_IT_YOURSELF}")
+        if any(_members(method) > self.members for method in seconds):
+            raise InputError(f"In this demo, an ensemble has up to {self.members} members. {_RUN_IT_YOURSELF}")
+        if sum(seconds.values()) > 2 * self.budget.run_seconds:
+            raise InputError(
+                f"This would compute for roughly {duration(sum(seconds.values()))}, most of all for "
+                f"{max(seconds, key=seconds.__getitem__).label}, and a run here may take "
+                f"{duration(self.budget.run_seconds)}. Choose fewer methods or members, or a sample of the rows."
+            )
+
+
+def _members(method: Method) -> int:
+    return max([int(method.settings.get("members", 1)), *map(_members, method.bases)])

@@ -1,0 +1,1 @@
+"""Maths on plain arrays, under the papers' terms."""

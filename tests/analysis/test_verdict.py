@@ -1,0 +1,140 @@
+from dataclasses import replace
+
+import made
+import numpy as np
+import pytest
+
+from ensemble_core import compare
+from ensemble_core.analysis.scores import score_of
+from ensemble_core.analysis.verdict import verdict
+from ensemble_core.engine.fits import Fit, Result
+from ensemble_core.stats.inference import estimate, holm
+
+
+def test_the_corrected_test_on_a_worked_example():
+    found = estimate(np.array([0.02, 0.01, 0.03, -0.01, 0.02, 0, 0.04, 0.01, 0.02, 0.01]), 1 / 9)
+    assert (found.mean, found.error, found.p) == pytest.approx((0.015, 0.00658749, 0.048798), abs=1e-6)
+    assert (found.below(-0.01), 1 - found.below(0.01)) == pytest.approx((0.002125, 0.766372), abs=1e-6)
+
+
+def test_without_spread_or_folds_a_test_is_undefined():
+    assert estimate(np.zeros(5), 0.25).p == 1
+    assert np.isnan(estimate(np.ones(5), 0.25).p)
+    assert np.isnan(estimate(np.ones(1), 0.25).error)
+
+
+def test_holm_on_a_worked_example():
+    np.testing.assert_allclose(holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005])), [0.03, 0.06, np.nan, 0.06, 0.02])
+
+
+def simulated(study, accuracies, rng, shared):
+    """The study, as if its methods had these true accuracies. `shared` of the rows are equally hard for all."""
+    rows = len(study.task.y)
+    common = rng.random(rows) < shared
+    luck = np.where(common, rng.random(rows), rng.random((len(accuracies), rows)))
+    right = [study.task.y == 0, *(luck < np.array(accuracies)[:, None])]
+    results = {}
+    for part in study.splits.outer():
+        test, slices = study.splits.test(part), study.splits.slices(part)
+        for method, hits in zip(study.methods, right, strict=True):
+            without = (hits[test].sum() - np.bincount(slices, hits[test])) / (len(test) - np.bincount(slices))
+            scores, jackknife = np.full(7, hits[test].mean()), np.tile(without[:, None], 7)
+            results[Fit(method, part)] = Result(
+                1.0, rows - len(test), np.empty(0), scores, jackknife, train_scores=scores
+            )
+    return replace(study, results=results)
+
+
+def verdicts(accuracies, studies, shared=0.0):
+    study = made.planned(made.noise(2000), ",".join(f"knn@neighbours={k + 1}" for k in range(len(accuracies))))
+    rng = np.random.default_rng(0)
+    return study, [verdict(simulated(study, accuracies, rng, shared), study.metric()) for _ in range(studies)]
+
+
+@pytest.mark.parametrize("methods", [2, 6])
+def test_equal_methods_seldom_give_a_sole_winner(methods):
+    _, found = verdicts([0.8] * methods, 150)
+    assert np.mean([not each.tied for each in found]) <= 0.05
+
+
+def test_a_real_five_point_gap_is_found_three_times_in_four():
+    study, found = verdicts([0.85, 0.80], 200)
+    assert np.mean([each.best == study.methods[1] and not each.tied for each in found]) >= 0.75
+
+
+def test_a_five_point_gap_between_real_methods_is_found():
+    def study(seed):
+        frame = made.noise(2000, seed)
+        frame["y"] = frame["x0"] + frame["x1"] + np.random.default_rng(seed + 99).normal(size=2000) > 0
+        return compare(frame, "y", "linear,knn@neighbours=3", scores_only=True, workers=0)
+
+    studies = [study(seed) for seed in range(30)]
+    assert 0.04 < np.mean([-done.leaderboard()["accuracy"].diff().iloc[1] for done in studies]) < 0.06
+    assert np.mean([not done.verdict().tied for done in studies]) >= 0.75
+
+
+def test_the_expected_score_is_not_flattered_by_picking_the_best_of_thirty():
+    study, rng = verdicts([0.8] * 30, 0)[0], np.random.default_rng(1)
+    worlds = [simulated(study, [0.8] * 30, rng, 0) for _ in range(15)]
+    found = [verdict(world, study.metric()) for world in worlds]
+    assert np.mean([score_of(w, v.best, study.metric()).mean for w, v in zip(worlds, found, strict=True)]) > 0.812
+    assert np.mean([each.expected for each in found]) == pytest.approx(0.8, abs=0.006)
+
+
+def test_a_tie_goes_to_the_simple_method():
+    found = compare(made.table(2, 500), "y", "linear,tree,bagging:linear,stacking", members=5, workers=0).verdict()
+    assert found.recommended.id == "linear" and found.beats_baseline
+    assert "tree" not in [method.id for method in found.tied]
+    assert "More rows" in found.text
+
+
+def test_a_perfect_score_beats_guessing_and_keeps_an_interval():
+    frame = made.noise(60).assign(y=["a", "b"] * 30)
+    frame["x0"] += 20 * (frame["y"] == "a")
+    done = compare(frame, "y", "tree", keep=["x0"], scores_only=True, workers=0)
+    assert done.verdict().beats_baseline
+    assert done.leaderboard().loc["tree", ["accuracy", "low"]].tolist() == pytest.approx([1, 0.025 ** (1 / 60)])
+
+
+def test_an_open_leak_is_repeated_in_the_verdict():
+    frame = made.noise(500)
+    frame["refund"] = np.where(frame["y"] == "heads", np.arange(500) % 97 + 1, 0)
+    assert "refund" in " ".join(compare(frame, "y", "tree", scores_only=True, workers=0).verdict().doubts)
+
+
+def test_with_a_rare_class_the_verdict_points_to_the_cutoff():
+    frame = made.noise(1500)
+    frame["y"] = np.where(frame["x0"] + np.random.default_rng(5).normal(size=1500) > 1.2, "left", "stayed")
+    assert "cut-off matters more" in compare(frame, "y", "linear,naive_bayes", workers=0).verdict().text
+    assert "cut-off" not in compare(made.table(2), "y", "linear,naive_bayes", workers=0).verdict().text
+
+
+def beats_guessing(frame, **choices):
+    return compare(frame, "y", "tree,linear,knn", scores_only=True, workers=0, **choices).verdict().beats_baseline
+
+
+def test_a_handicapped_baseline_does_not_make_noise_look_useful():
+    uneven = made.noise(2000).assign(y=np.where(np.arange(2000) % 100 < 41, "a", "b"))
+    assert not beats_guessing(uneven, balance=True)
+    grouped = made.noise(240).assign(site=np.arange(240) // 40, y=np.arange(240) // 120)
+    assert not beats_guessing(grouped, group="site", folds=6)
+
+
+def test_two_rows_of_a_class_seldom_prove_anything():
+    wins = [beats_guessing(made.noise(200, seed).assign(y=np.arange(200) < 2)) for seed in range(30)]
+    assert sum(wins) <= 3
+
+
+def test_a_misleading_metric_does_not_recommend_guessing():
+    frame = made.noise(3000)
+    frame["y"] = 0.4 * frame["x0"] + np.random.default_rng(5).normal(size=3000) > 1.8
+    done = compare(frame, "y", "tree,linear", scores_only=True, workers=0)
+    assert [done.verdict(metric).recommended.id for metric in ("accuracy", "precision")] == ["linear", "linear"]
+
+
+def test_methods_that_only_rank_better_than_chance_are_not_called_useless():
+    frame = made.noise(900)
+    score = 0.35 * frame["x0"] + np.random.default_rng(2).normal(size=900)
+    done = compare(frame.assign(y=np.digitize(score, [0.13, 1.05])), "y", "linear", scores_only=True, workers=0)
+    assert done.verdict().beats_baseline and done.verdict().recommended.id == "linear"
+    assert "do rank the rows" in done.verdict().text

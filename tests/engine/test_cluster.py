@@ -1,0 +1,85 @@
+"""A real Dask scheduler and two workers, on loopback."""
+
+import os
+import subprocess
+import sys
+import time
+
+import made
+import pytest
+from dashboard import free_port
+from distributed import Client
+
+from ensemble_core import InputError, Results
+from ensemble_core.engine.plan import plan
+from ensemble_core.engine.running import cluster as module
+from ensemble_core.engine.running.pool import Pool
+from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.running.workers import start_workers
+from ensemble_core.server.hosting import Hosting
+from ensemble_core.server.server import Server
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    port, folder = free_port(), tmp_path_factory.mktemp("dask")
+    address, local = (
+        f"tcp://127.0.0.1:{port}",
+        ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"],
+    )
+    commands = [["scheduler", "--port", str(port)]] + 2 * [["worker", address, "--nthreads", "1", "--no-nanny"]]
+    path = os.pathsep.join(filter(None, (str(made.ROOT), os.environ.get("PYTHONPATH"))))
+    options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": path}, "stderr": subprocess.DEVNULL}
+    processes = [subprocess.Popen([sys.executable, "-m", "dask", *words, *local], **options) for words in commands]
+    try:
+        with Client(address, timeout=90, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=90)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_mismatched_versions_are_named(cluster, monkeypatch):
+    monkeypatch.setitem(module.library_versions(), "scikit-learn", "0.1")
+    with pytest.raises(InputError, match=r"has scikit-learn 1\..* this computer has 0\.1"):
+        start_workers(scheduler=cluster[0])
+
+
+def test_a_library_that_only_the_workers_have_is_named(cluster, monkeypatch):
+    monkeypatch.delitem(module.library_versions(), "scipy")
+    with pytest.raises(InputError, match=r"has scipy 1\..* this computer has \(none\)"):
+        start_workers(scheduler=cluster[0])
+
+
+def test_the_dashboards_server_fits_on_the_cluster(cluster):
+    server = Server(Hosting(scheduler=cluster[0]))
+    with server.pool:
+        space = server.workspace(None)[1]
+        space.open_file("table.csv", made.table(2, 100).to_csv(index=False).encode())
+        space.redesign(methods=("tree",))
+        space.start()
+        assert space.run.finished.wait(60)
+    assert len(space.study.scored) == 2
+
+
+def test_a_cluster_gives_the_same_numbers_even_when_it_loses_a_worker(cluster):
+    address, workers = cluster
+    study = made.planned(made.table(3, 200), "tree,linear,knn,random_forest,xgboost,stacking", members=5)
+    expected = made.numbers(Results(made.finish(study)).summary())
+    with Pool(start_workers(scheduler=address)) as pool:
+        assert len(pool.workers) == 2
+        assert made.numbers(Results(pool.finish(Run(study, plan(study)))).summary()) == expected
+        run = pool.submit(Run(study, plan(study)))
+        while run.progress(2).done < 20 and not run.finished.is_set():
+            time.sleep(0.01)
+        workers[0].kill()
+        assert not run.finished.is_set()
+        assert run.finished.wait(120) and not run.stopped
+    assert made.numbers(Results(run.study()).summary()) == expected
+
+
+def test_an_unreachable_scheduler_is_named():
+    with pytest.raises(InputError, match="No Dask scheduler answers"):
+        start_workers(scheduler=f"tcp://127.0.0.1:{free_port()}")

@@ -1,0 +1,107 @@
+"""The hosted limits, on a server without a browser."""
+
+import gc
+import io
+import weakref
+from dataclasses import replace
+
+import made
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from ensemble_core import InputError
+from ensemble_core.data.samples import SAMPLES
+from ensemble_core.server.hosting import Hosting
+from ensemble_core.server.server import Server
+
+CSV = made.table(2, 100).to_csv(index=False).encode()
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("ENSEMBLE_LAB_HOSTED", "1")
+    server = Server(replace(Hosting.from_environment(), workers=0))
+    yield server
+    server.pool.close()
+
+
+def opened(server):
+    space = server.workspace(None)[1]
+    space.open_file("table.csv", CSV)
+    return space
+
+
+def test_a_made_up_token_gets_a_new_workspace_and_a_new_token(server):
+    token, space = server.workspace("chosen-by-the-visitor")
+    assert token != "chosen-by-the-visitor"
+    assert server.workspace(token)[1] is space
+
+
+def test_a_large_file_is_refused_and_the_table_stays(server):
+    space = opened(server)
+    with pytest.raises(InputError, match="20 MB"):
+        space.open_file("large.csv", bytes(21 * 2**20))
+    assert space.setup.name == "table.csv"
+
+
+@pytest.mark.parametrize(
+    ("design", "message"),
+    [({"members": 2000}, "300 members"), ({"methods": ("bagging:bagging:svm",), "members": 200}, "would compute")],
+)
+def test_a_run_that_would_take_hours_is_refused(server, design, message):
+    space = opened(server)
+    space.redesign(**design)
+    with pytest.raises(InputError, match=message):
+        space.start()
+    assert space.run is None
+
+
+def test_a_full_server_says_so(server):
+    server.hosting = replace(server.hosting, total_bytes=opened(server).nbytes + 10)
+    with pytest.raises(InputError, match="full"):
+        opened(server)
+
+
+def test_a_visitor_has_one_run_and_cannot_stop_a_shared_one(server):
+    first, second = server.workspace(None)[1], server.workspace(None)[1]
+    for space in (first, second):
+        space.open_sample(SAMPLES[0])
+    shared = first.run
+    first.start()
+    assert first.run is second.run is shared
+    first.stop()
+    first.open_file("table.csv", CSV)
+    assert not shared.stopped and first.study is None
+
+
+def test_an_idle_visitors_data_is_let_go(server):
+    space = opened(server)
+    space.redesign(methods=("tree",))
+    space.start()
+    assert space.run.finished.wait(60)
+    table = weakref.ref(space.study.task.table)
+    space.used -= 31 * 60
+    server.sweep()
+    gc.collect()
+    assert space.expired and table() is None
+
+
+def test_a_small_file_that_unpacks_to_a_huge_table_is_refused_unread(server):
+    book, sheet_file, parquet_file = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    book.active["A1"], book.active["CA900000"] = "x", 1
+    book.save(sheet_file)
+    pd.DataFrame(np.zeros((400_000, 10), np.int8)).add_prefix("x").to_parquet(parquet_file)
+    for file, shape in ((sheet_file, "900,000 rows and 79 columns"), (parquet_file, "400,000 rows and 10 columns")):
+        with pytest.raises(InputError, match=shape):
+            opened(server).open_file("small", file.getvalue())
+
+
+def test_a_refused_choice_does_not_forget_the_chosen_methods(server):
+    space = opened(server)
+    space.redesign(methods=("knn", "svm"))
+    space.choose(group="y")
+    assert space.setup.task is None
+    space.choose(group=None)
+    assert space.setup.design.methods == ("knn", "svm")

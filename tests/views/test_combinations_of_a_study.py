@@ -1,0 +1,158 @@
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import accuracy_score
+
+import ensemble_core
+from ensemble_core.analysis import combination
+from ensemble_core.analysis.lessons import inner_fits, sittings
+from ensemble_core.charts import combination as charts
+from ensemble_core.engine.fits import Fit
+from ensemble_core.methods.combiners.families import GREEDY, STACKING
+from ensemble_core.methods.combiners.rules import RULES, Terms
+from ensemble_core.metrics import defined_mean
+
+LEARNERS = ("tree", "linear", "knn@neighbours=3")
+CASES = {
+    "two classes, balanced": (2, {"balance": True, "folds": 3, "repeats": 2}),
+    "a class of two rows": (4, {"folds": 3}),
+    "groups, two folds": (3, {"group": "site", "folds": 2}),
+    "time": (2, {"time": "day", "folds": 3}),
+    "numbers": (0, {"folds": 3}),
+}
+
+
+def run(case, methods):
+    classes, options = CASES[case]
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(160, 3)), columns=list("abc"))
+    frame["y"] = frame.a + frame.b * frame.c + rng.normal(0, 0.5, 160)
+    if classes:
+        frame["y"] = np.array(list("pqrs"))[np.digitize(frame.y, [0.6, -0.6][: classes - 1])]
+    if classes == 4:
+        frame.loc[:1, "y"] = "s"
+    for name, values in (("site", np.arange(160) % 20), ("day", np.arange(160) // 2)):
+        if name in options.values():
+            frame[name] = values
+    return ensemble_core.compare(frame, "y", methods, scores_only=True, workers=0, **options).study
+
+
+@cache
+def stacked(case):
+    return run(case, [*LEARNERS, "stacking"])
+
+
+def unrehearsed(case):
+    study = stacked(case)
+    results = {fit: r for fit, r in study.results.items() if fit.is_outer and not fit.is_blend}
+    return replace(study, results=results)
+
+
+def trials_of(study):
+    members, terms = combination.usual_members(study), Terms(1, 2)
+    methods = {way: combination.as_method(study, members, way, terms) for way in combination.ways(study)}
+    return tuple(filter(None, (combination.try_out(study, way, method) for way, method in methods.items())))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_combination_scores_what_it_will_score_on_the_leaderboard(case):
+    trials = trials_of(stacked(case))
+    assert len(trials) == (13 if CASES[case][0] else 6)
+    added = run(case, [*LEARNERS, *(trial.method.id for trial in trials)])
+    for trial in trials:
+        results = added.outer_results(added.method(trial.method.id))
+        np.testing.assert_allclose(trial.scores, [result.scores for result in results], rtol=1e-9)
+        if trial.way in (GREEDY, STACKING):
+            np.testing.assert_allclose(trial.weights, [r.facts["blend_weights"] for r in results if r.facts])
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("make", [stacked, unrehearsed])
+def test_the_labels_of_scored_rows_and_of_later_rows_cannot_reach_their_lesson(case, make):
+    study = make(case)
+    members, task = combination.usual_members(study), study.task
+    assert study.has(inner_fits(study, members)) == (make is stacked)
+    for part in study.splits.outer():
+        test, honest = study.splits.test(part), list(sittings(study, members, part))
+        assert sorted(np.concatenate([test[sitting.scored] for sitting in honest])) == test.tolist()
+        assert len(honest[-1].lesson.y) > 0
+        for place, sitting in enumerate(honest):
+            units = task.units[test[sitting.scored]]
+            hidden = task.units >= units.min() if study.splits.ordered else np.isin(task.units, units)
+            y = np.where(hidden, (task.y + 1) % (len(task.classes) or 7), task.y)
+            spoiled = list(sittings(replace(study, task=replace(task, y=y)), members, part))[place]
+            for ours, theirs in zip(sitting.lesson, spoiled.lesson, strict=True):
+                np.testing.assert_array_equal(ours, theirs)
+
+
+def test_the_best_of_many_guessers_is_not_flattered():
+    study, rng = unrehearsed("two classes, balanced"), np.random.default_rng(0)
+    members = tuple(study.method("tree").set(max_depth=depth) for depth in range(1, 41))
+    parts, metric = study.splits.outer(2), study.metric("accuracy")
+    results = {
+        Fit(member, part): replace(result, outputs=rng.dirichlet([1, 1], len(result.outputs)))
+        for part, result in zip(parts, study.outer_results(study.baseline), strict=True)
+        for member in members
+    }
+    hindsight = [
+        max(accuracy_score(study.task.y[study.splits.test(p)], results[Fit(m, p)].outputs.argmax(1)) for m in members)
+        for p in parts
+    ]
+    assert np.mean(hindsight) > 0.62
+    assert combination.best_first(replace(study, results=results), members, metric).scores[0].mean() < 0.57
+
+
+@pytest.mark.parametrize("make", [stacked, unrehearsed])
+@pytest.mark.parametrize(("case", "name"), [("numbers", "rmse"), ("two classes, balanced", "accuracy")])
+def test_best_first_starts_with_a_flawless_member_and_ends_with_the_mean_of_all(make, case, name):
+    study = make(case)
+    members, metric, task = combination.usual_members(study), study.metric(name), study.task
+    truth = np.eye(2)[task.y] if task.classes else task.y[:, None]
+    flawless = {
+        fit: replace(result, outputs=truth[study.splits.test(fit.part)])
+        for fit, result in study.results.items()
+        if fit.method == members[1]
+    }
+    study = replace(study, results={**study.results, **flawless})
+    growth = combination.best_first(study, members, metric)
+    mean = combination.try_out(study, RULES["mean"], combination.as_method(study, members, RULES["mean"]))
+    assert growth.places[1] == 1
+    assert growth.scores[0] == pytest.approx(float(metric.higher_is_better))
+    assert growth.scores[-1] == pytest.approx(mean.scores[:, study.metrics.index(metric)])
+
+
+def test_a_stackers_bases_are_offered_and_the_stacker_is_recognised_in_any_order():
+    study = run("numbers", ["linear", "stacking:knn+linear"])
+    members = combination.usual_members(study)
+    assert [member.id for member in members] == ["linear", "knn"]
+    assert combination.as_method(study, members, STACKING).id == "stacking:knn+linear"
+
+
+def test_a_combiner_can_itself_be_a_member():
+    study = stacked("numbers")
+    members = combination.candidates(study)[2:]
+    method = combination.as_method(study, members, RULES["median"])
+    assert (method.id, method.bases) == ("voting:(knn@neighbours=3)+stacking@rule=median", members)
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("make", [stacked, unrehearsed])
+def test_the_charts_tabulate_the_scores_under_every_metric(case, make):
+    study = make(case)
+    members, trials = combination.usual_members(study), trials_of(study)
+    for column, metric in enumerate(study.metrics):
+        growth = combination.best_first(study, members, metric)
+        oracle = float(defined_mean(combination.oracle(study, members)[:, column]))
+        table = charts.rules_chart(study, trials, growth, oracle, metric).table.set_index("combination")[metric.name]
+        for trial in trials:
+            assert table[trial.way.label] == pytest.approx(np.nanmean(trial.scores[:, column]))
+        curve = charts.growth_chart(study, growth, metric).table[metric.name]
+        assert curve.iloc[0] == pytest.approx(table["Best single member"])
+    greedy = next(trial for trial in trials if trial.way == GREEDY)
+    assert charts.weights_chart(study, greedy).table.weight.sum() == pytest.approx(1)
+    if study.task.classes:
+        table = charts.declining_chart(combination.vote_tally(study, members), Terms()).table
+        assert (table.right + table.wrong + table.declined).tolist() == pytest.approx([1] * 5)
