@@ -1,6 +1,6 @@
 import streamlit as st
 
-from ensemble_core.ui import data, state
+from ensemble_core.ui import data, reading, state
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.sources import sources
 from ensemble_core.ui.text import callout
@@ -12,7 +12,7 @@ setup = space.setup
 if setup.table is None:
     if setup.problem:
         callout(f"{setup.name} could not be read. {setup.problem}", tone="error")
-        data.reading_form(setup, space.reread)
+        reading.reading_form(setup, space.reread)
     sources(space)
     st.stop()
 
@@ -31,7 +31,7 @@ st.button(
     type="primary",
 )
 with st.container():
-    data.preview(space)
+    reading.preview(space)
 panel("Every column: its kind, its missing cells, and whether it is used", "columns", lambda: data.columns_form(space))
 panel("Groups, time order, rare classes and sampling", "folds", lambda: data.folds_form(space))
-data.reading_form(setup, space.reread)
+reading.reading_form(setup, space.reread)

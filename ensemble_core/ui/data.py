@@ -1,4 +1,4 @@
-"""The Data page's forms: what to predict, from what, and how the file is read."""
+"""The Data page's forms: what to predict, from what, and on which folds."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, get_args
@@ -10,16 +10,15 @@ from ensemble_core.data.table import Kind, Table
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice
-from ensemble_core.server.workspace import Setup, Workspace
+from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state
-from ensemble_core.ui.text import callout, cell_grid, heading, literal, note, say
-from ensemble_core.ui.widgets import panel
+from ensemble_core.ui.reading import asks
+from ensemble_core.ui.text import callout, literal, say
+from ensemble_core.ui.widgets import optional_choice, panel
 from ensemble_core.wording import listed
 
-_PREVIEW_ROWS, _MOST_NOTICES = 8, 12
+_MOST_NOTICES = 12
 _KINDS = {"classification": "A category", "regression": "A number"}
-_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
-_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949")
 
 
 def _parts(space: Workspace) -> tuple[Table, TaskOptions]:
@@ -60,7 +59,7 @@ def notices(space: Workspace) -> None:
     found: list[tuple[Notice, Callable[..., None] | None]] = [
         (notice, space.choose) for notice in (task.notices if task else ())
     ]
-    found += [(notice, space.reread if space.setup.content else None) for notice in table.notices if _asks(notice)]
+    found += [(notice, space.reread if space.setup.content else None) for notice in table.notices if asks(notice)]
     found.sort(key=lambda pair: not pair[0].doubt)
     _list(found[:_MOST_NOTICES])
     if rest := found[_MOST_NOTICES:]:
@@ -72,11 +71,6 @@ def _list(found: Sequence[tuple[Notice, Callable[..., None] | None]], first: int
         _notice(number, notice, change)
 
 
-def _asks(notice: Notice) -> bool:
-    """Otherwise it only reports a routine change, and is listed with the preview."""
-    return notice.doubt or bool(notice.remedies)
-
-
 def _notice(number: int, notice: Notice, change: Callable[..., None] | None) -> None:
     words, buttons = st.columns([3, 1], vertical_alignment="center")
     with words:
@@ -85,14 +79,6 @@ def _notice(number: int, notice: Notice, change: Callable[..., None] | None) -> 
         if change:
             act = state.action(change, **remedy.changes)
             buttons.button(literal(remedy.label), f"remedy_{number}_{place}", on_click=act, width="stretch", wrap=True)
-
-
-def preview(space: Workspace) -> None:
-    table, _ = _parts(space)
-    heading("Was the file read correctly?", table.describe_reading())
-    for notice in [notice for notice in table.notices if not _asks(notice)][:100]:
-        note(notice.message)
-    cell_grid(table.frame, _PREVIEW_ROWS)
 
 
 def left_out_form(space: Workspace) -> None:
@@ -142,12 +128,6 @@ def columns_form(space: Workspace) -> None:
     )
 
 
-def _choice(label: str, key: str, choices: Sequence[Any], value: Any, change: Callable[..., None], **more: Any) -> None:
-    """A choice that can be left empty. `key` names the option that it changes."""
-    choices = list(dict.fromkeys([*choices, *([] if value is None else [value])]))
-    st.selectbox(label, choices, None, **more, **state.bound(key, value, lambda new: change(**{key: new})))
-
-
 def folds_form(space: Workspace) -> None:
     (table, options), task = _parts(space), space.setup.task
     others = [name for name in table.frame if name != options.target]
@@ -156,7 +136,7 @@ def folds_form(space: Workspace) -> None:
     with left:
         by_group = "With several rows for each customer or patient, choose the column that names them."
         group = task.group if task else options.group
-        _choice(
+        optional_choice(
             "Keep rows together by",
             "group",
             others,
@@ -167,7 +147,7 @@ def folds_form(space: Workspace) -> None:
         )
     with right:
         by_time = "Each fold is then predicted from earlier rows only, as it would be in real use."
-        _choice(
+        optional_choice(
             "Train on the past only, by",
             "time",
             ordered,
@@ -181,65 +161,3 @@ def folds_form(space: Workspace) -> None:
     if task and task.classes:
         shown = state.bound("balance", options.balance, lambda balance: space.choose(balance=balance))
         right.toggle("Weight the classes equally", help="Finds more of a rare class, with more false alarms.", **shown)
-
-
-def reading_form(setup: Setup, reread: Callable[..., None]) -> None:
-    if setup.content:
-        panel("Correct how the file is read", "reading", lambda: _reading_choices(setup, reread))
-
-
-def _reading_choices(setup: Setup, reread: Callable[..., None]) -> None:
-    reading = setup.table.reading if setup.table else setup.reading
-    note(
-        "Clear a box to have it worked out again. The decimal mark and the order of dates "
-        "apply only where a column could be read either way."
-    )
-    first, second, third = st.columns(3)
-    with first:
-        _choice(
-            "Encoding",
-            "encoding",
-            _ENCODINGS,
-            reading.encoding,
-            reread,
-            accept_new_options=True,
-            help="Change this if letters look garbled.",
-        )
-        shown = state.bound("header_row", reading.header_row, lambda line: reread(header_row=line))
-        st.number_input("Line with the column names (0 for none)", 0, None, None, **shown)
-    with second:
-        _choice(
-            "Separator",
-            "separator",
-            list(_SEPARATORS),
-            reading.separator,
-            reread,
-            format_func=lambda mark: _SEPARATORS.get(mark, mark),
-        )
-        _choice(
-            "Dates such as 01/02",
-            "day_first",
-            [True, False],
-            reading.day_first,
-            reread,
-            format_func={True: "Day first", False: "Month first"}.get,
-        )
-    with third:
-        _choice(
-            "Decimal mark",
-            "decimal",
-            ".,",
-            reading.decimal,
-            reread,
-            format_func={".": "Point (1.5)", ",": "Comma (1,5)"}.get,
-        )
-        if setup.table and setup.table.sheets:
-            _choice("Sheet", "sheet", setup.table.sheets, reading.sheet, reread)
-    shown = state.bound("missing", list(reading.missing), lambda marks: reread(missing=tuple(marks)))
-    st.multiselect(
-        "Other ways that the file says “missing”",
-        reading.missing,
-        accept_new_options=True,
-        placeholder="Type one, such as -999",
-        **shown,
-    )

@@ -16,7 +16,7 @@ from ensemble_core.export.spreadsheets import EXCEL_ROWS, to_csv, to_excel
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.predictions import NewRows, Predictions, final_fit, prediction_run, predictions, read_new
 from ensemble_core.server.workspace import Setup, Workspace
-from ensemble_core.ui import data, decision, state
+from ensemble_core.ui import decision, reading, state
 from ensemble_core.ui.exports import offer
 from ensemble_core.ui.text import callout, heading, note
 
@@ -99,7 +99,7 @@ def scoring_view(space: Workspace, study: Study, method: Method) -> None:
             note(f"{file.setup.name}: {file.rows.table.describe_reading()}")
             if file.rows.notes:
                 callout(*file.rows.notes[:_MOST_NOTES], tone="warning")
-    data.reading_form(file.setup, file.reread)
+    reading.reading_form(file.setup, file.reread)
     if file.rows:
         _answers(file, study, method)
 

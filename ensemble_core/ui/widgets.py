@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -94,6 +95,14 @@ def panel(label: str, key: str, draw: Callable[[], object]) -> None:
     with (expander := st.expander(label, key=f"panel_{key}", on_change="rerun")):
         if expander.open:
             draw()
+
+
+def optional_choice(
+    label: str, key: str, choices: Sequence[Any], value: Any, change: Callable[..., None], **more: Any
+) -> None:
+    """A choice that can be left empty. `key` names the option that it changes."""
+    choices = list(dict.fromkeys([*choices, *([] if value is None else [value])]))
+    st.selectbox(label, choices, None, **more, **state.bound(key, value, lambda new: change(**{key: new})))
 
 
 def pick_view(page: str, views: Sequence[str]) -> str:
