@@ -46,9 +46,6 @@ def leaderboard_chart(study: Study, metric: Metric) -> Chart:
         reading += f" Each fold was predicted from rows with an earlier “{time}”, so the earliest are never scored."
     elif study.task.group:
         reading += f" Rows with the same “{study.task.group}” were kept in one fold."
-    for method, twin in study.twins.items():
-        if method in study.scored:
-            reading += f" For a number, {method.label} looks at every column, which makes it the same as {twin.label}."
     if study.task.positive is not None and metric.name in ("precision", "recall", "f1"):
         reading += f" {metric.label} is for the class “{study.task.classes[study.task.positive]}”."
     return Chart("Which method scores best?", reading, figure, leaderboard_table(study, metric).reset_index())

@@ -97,11 +97,6 @@ class Job(NamedTuple):
     fit: Fit
     inputs: dict[Fit, Result]
 
-    @property
-    def is_copy(self) -> bool:
-        """Its one input is the same fit, under another method's name."""
-        return bool(self.inputs) and not self.fit.is_blend
-
 
 def spaced(count: int, most: int) -> Array:
     """At most `most` positions below `count`, evenly spread."""

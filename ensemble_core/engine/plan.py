@@ -13,7 +13,6 @@ from ensemble_core.wording import duration, listed
 _QUICK_SECONDS = 0.25
 _IMPORTANCE_FITS = 4
 _SLOW_SECONDS = 30
-_COPY_SECONDS = 0.001
 
 
 def share_fits(study: Study, method: Method, share: int, pieces: int = 1, repeats: int = 1) -> list[Fit]:
@@ -45,7 +44,7 @@ def outstanding(study: Study, fits: Iterable[Fit]) -> dict[Fit, list[Fit]]:
 
     def add(fit: Fit) -> None:
         if fit not in study.results and fit not in todo:
-            needs = _original(study, fit) or fit.needs(study.splits)
+            needs = fit.needs(study.splits)
             for need in needs:
                 add(need)
             todo[fit] = needs
@@ -55,15 +54,7 @@ def outstanding(study: Study, fits: Iterable[Fit]) -> dict[Fit, list[Fit]]:
     return todo
 
 
-def _original(study: Study, fit: Fit) -> list[Fit]:
-    """The fit of a twin method whose result this one can copy, if there is one."""
-    twin = None if fit.probe else study.twins.get(fit.method)
-    return [fit._replace(method=twin)] if twin else []
-
-
 def forecast_fit(study: Study, fit: Fit) -> float:
-    if _original(study, fit):
-        return _COPY_SECONDS
     task, part, folds = study.task, fit.part, study.design.folds
     share = 0.5 if study.splits.ordered else (folds - 1) / folds
     rows = len(task.y) * (1 if fit.probe == "predict" else share / part.share * (0.75 if part.inner >= 0 else 1))

@@ -14,7 +14,6 @@ from ensemble_core.data.training import Rows
 from ensemble_core.engine.fits import Fit, Problem, Result
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS
-from ensemble_core.methods.ensembles.forests import as_bagging
 from ensemble_core.methods.ids import resolve, serves
 from ensemble_core.methods.spec import Method, Value
 from ensemble_core.metrics import METRICS, Metric, metrics_for
@@ -72,12 +71,6 @@ class Study:
         unsuited = "It predicts classes, and this target is a number."
         reasons = {m: self.failures.get(m) if serves(m, not self.task.classes) else unsuited for m in self.methods}
         return {method: reason for method, reason in reasons.items() if reason}
-
-    @cached_property
-    def twins(self) -> dict[Method, Method]:
-        """For a method that would fit just what another of the study fits, that other one."""
-        pairs = ((method, as_bagging(method, len(self.task.classes))) for method in self.methods)
-        return {method: self.methods[self.methods.index(twin)] for method, twin in pairs if twin in self.methods}
 
     @property
     def baseline(self) -> Method:

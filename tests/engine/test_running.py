@@ -161,25 +161,6 @@ def test_learners_that_cannot_scale_are_flagged_on_a_long_table_only():
     assert "Linear" not in slow_warning(long, 2) and not slow_warning(short, 2)
 
 
-def test_a_forest_for_a_number_takes_the_fits_of_bagged_trees_and_they_are_its_own():
-    frame = made.table(0, 120)
-    both = made.finish(made.planned(frame, "random_forest,bagging:tree", members=8))
-    alone = made.finish(made.planned(frame, "random_forest", members=8))
-    forest, bagged = both.method("random_forest"), both.method("bagging:tree")
-    for fit in (fit for fit in alone.results if fit.method == forest):
-        assert both.results[fit] is both.results[fit._replace(method=bagged)]
-        assert (both.results[fit].outputs == alone.results[fit].outputs).all()
-        assert (both.results[fit].votes == alone.results[fit].votes).all()
-
-
-@pytest.mark.parametrize(
-    ("classes", "forest"),
-    [(2, "random_forest"), (0, "random_forest@column_share=0.5"), (0, "random_forest@min_leaf=3")],
-)
-def test_any_other_forest_is_fitted_itself(classes, forest):
-    assert made.planned(made.table(classes, 60), f"{forest},bagging:tree").twins == {}
-
-
 def test_a_fit_is_expected_to_go_as_the_nearest_measured_one_did():
     study = made.planned(made.table(2, 60), "tree,knn")
     tree, knn = study.method("tree"), study.method("knn")

@@ -97,8 +97,6 @@ def _spoil(y: Array, classes: int, share: float, rng: np.random.Generator) -> Ar
 
 def _execute(problem: Problem, job: Job) -> Result:
     fit, rows = job.fit, problem.rows
-    if job.is_copy:
-        return next(iter(job.inputs.values()))
     if fit.probe == "predict":
         return _predict_new(problem, fit)
     prepared = _recent.prepared(problem, fit.part)

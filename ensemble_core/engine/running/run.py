@@ -122,9 +122,8 @@ class Run:
                     self._fail(fit, outcome)
                     continue
                 self._results[fit] = outcome
-                seconds = self._forecasts[fit] if job.is_copy else outcome.seconds
-                self.inside_fits += seconds
-                self._paces.record(fit, seconds, self._forecasts[fit])
+                self.inside_fits += outcome.seconds
+                self._paces.record(fit, outcome.seconds, self._forecasts[fit])
             self._first_answer = self._first_answer or (time.monotonic(), self.inside_fits)
             self._settle()
 

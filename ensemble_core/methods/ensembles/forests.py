@@ -1,13 +1,14 @@
 """Random forests (Breiman 2001) and extra trees (Geurts, Ernst and Wehenkel 2006)."""
 
-from math import isqrt
+from dataclasses import replace
+from math import ceil, isqrt
 
 from ensemble_core.data.training import Training
-from ensemble_core.methods.ensembles.bagging import BAGGING, bag
+from ensemble_core.methods.ensembles.bagging import bag
 from ensemble_core.methods.model import Committee, Model
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
 from ensemble_core.methods.trees import exact
-from ensemble_core.methods.trees.members import MAX_DEPTH, MIN_LEAF, TREE
+from ensemble_core.methods.trees.members import MAX_DEPTH, MIN_LEAF
 from ensemble_core.methods.trees.nodes import Shape
 
 _SETTINGS = (
@@ -18,7 +19,7 @@ _SETTINGS = (
         0.0,
         "The share of the columns, drawn at random, that each question may choose from. Fewer make the trees "
         "weaker but more varied. 0 takes the usual number: the square root of the column count for a "
-        "category, and all of them for a number.",
+        "category; for a number, a third of them in a random forest, and all of them in extra trees.",
         high=1,
         grid=(0.05, 0.1, 0.2, 0.35, 0.6, 1.0),
     ),
@@ -27,26 +28,24 @@ _SETTINGS = (
 )
 
 
-def _shape(method: Method, training: Training, random_cuts: bool) -> Shape:
-    width, share = training.x.for_trees.shape[1], method["column_share"]
-    usual = isqrt(width) if training.classes else 0
-    columns = max(int(share * width), 1) if share else usual
-    return Shape(method["max_depth"], method["min_leaf"], columns=columns, random_cuts=random_cuts)
+def _shape(method: Method, training: Training, share_for_a_number: float) -> Shape:
+    width = training.x.for_trees.shape[1]
+    if method["column_share"]:
+        columns = max(int(method["column_share"] * width), 1)
+    elif training.classes:
+        columns = isqrt(width)
+    else:
+        columns = ceil(share_for_a_number * width)
+    return Shape(method["max_depth"], method["min_leaf"], columns=columns)
 
 
 def _fit_forest(method: Method, training: Training) -> Model:
-    return bag(_shape(method, training, random_cuts=False), training, method["members"])
-
-
-def as_bagging(method: Method, classes: int) -> Method | None:
-    """The bagged trees that a forest for a number is, unless it is told to look at fewer columns."""
-    if method.spec != RANDOM_FOREST or classes or method["column_share"]:
-        return None
-    return Method(BAGGING, (Method(TREE),)).set(**{name: method[name] for name in ("members", "max_depth", "min_leaf")})
+    return bag(_shape(method, training, share_for_a_number=1 / 3), training, method["members"])
 
 
 def _fit_extra_trees(method: Method, training: Training) -> Model:
-    rng, shape = training.rng(), _shape(method, training, random_cuts=True)
+    shape = replace(_shape(method, training, share_for_a_number=1), random_cuts=True)
+    rng = training.rng()
     return Committee([exact.grow(shape, training.member(rng)) for _ in range(method["members"])])
 
 

@@ -14,7 +14,7 @@ from ensemble_core.methods.spec import Method
 
 ORACLES = {
     bagging: (ensemble.BaggingRegressor(), ensemble.BaggingClassifier()),
-    forest: (ensemble.RandomForestRegressor(), ensemble.RandomForestClassifier()),
+    forest: (ensemble.RandomForestRegressor(max_features=1 / 3), ensemble.RandomForestClassifier()),
     extra_trees: (ensemble.ExtraTreesRegressor(), ensemble.ExtraTreesClassifier()),
     adaboost.set(max_depth=3): (
         ensemble.AdaBoostRegressor(DecisionTreeRegressor(max_depth=3)),
