@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ensemble_core.analysis.cutoff import check_cutoff
 from ensemble_core.analysis.drivers import drivers, drivers_table, importance_fits
 from ensemble_core.analysis.scores import leaderboard_table
 from ensemble_core.analysis.verdict import Verdict, verdict
@@ -18,6 +17,7 @@ from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.data.task import Task, TaskKind, TaskOptions
+from ensemble_core.engine.decision import check_cutoff
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import outstanding, plan, slow_warning
 from ensemble_core.engine.running.pool import Pool
@@ -29,7 +29,8 @@ from ensemble_core.export.summary import describe_study
 from ensemble_core.files import write_atomically
 from ensemble_core.methods.catalog import expand
 from ensemble_core.methods.spec import Value
-from ensemble_core.model.predictions import method_to_use, prediction_run, predictions, read_new
+from ensemble_core.model.choice import method_to_use
+from ensemble_core.model.predictions import prediction_run, predictions, read_new
 
 if TYPE_CHECKING:
     from ensemble_core.charts.style import Chart

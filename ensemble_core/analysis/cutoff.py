@@ -1,27 +1,20 @@
 """Flagging the rows whose probability reaches a cut-off, counted in rows."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from ensemble_core.analysis.calibration import Correction, calibration
 from ensemble_core.analysis.held_out import held_out
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.task import Task
+from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
-from ensemble_core.errors import InputError
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers
 
 CUTOFFS = (0.0, 0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100)), 0.995, 0.999, 1.0)
 USUAL_CUTOFF = 0.5
 DECIMALS = 6
-
-
-class Costs(NamedTuple):
-    false_alarm: float
-    miss: float
 
 
 @dataclass(frozen=True)
@@ -76,13 +69,6 @@ def _middle_of_least(costs: Array) -> Array:
 def stated(outputs: Outputs, correction: Correction) -> Outputs:
     """Probabilities as they are shown and exported. A cut-off is held against these very digits."""
     return np.round(correction(outputs).astype(float), DECIMALS)
-
-
-def check_cutoff(task: Task, cutoff: float | None) -> None:
-    if cutoff is not None and task.positive is None:
-        raise InputError("A cut-off needs a target with exactly two classes. Leave it out.")
-    if cutoff is not None and not 0 <= cutoff <= 1:
-        raise InputError(f"The cut-off is a probability from 0 to 1, such as 0.3, not {cutoff:g}.")
 
 
 def decide(outputs: Outputs, correction: Correction, positive: int | None, cutoff: float | None) -> Array:

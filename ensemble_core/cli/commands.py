@@ -11,11 +11,11 @@ from typing import Any, TextIO
 
 from tqdm import tqdm
 
-from ensemble_core.analysis.cutoff import check_cutoff
 from ensemble_core.api import Results, load
 from ensemble_core.cli import options, text
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
+from ensemble_core.engine.decision import check_cutoff
 from ensemble_core.engine.plan import plan, slow_warning
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Progress, Run
@@ -25,7 +25,8 @@ from ensemble_core.export.spreadsheets import to_csv, to_excel
 from ensemble_core.export.summary import describe_table
 from ensemble_core.files import check_writable, write_atomically
 from ensemble_core.methods.catalog import SPECS
-from ensemble_core.model.predictions import method_to_use, prediction_run, predictions, read_new
+from ensemble_core.model.choice import method_to_use
+from ensemble_core.model.predictions import prediction_run, predictions, read_new
 from ensemble_core.wording import duration
 
 

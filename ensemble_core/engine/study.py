@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ensemble_core.arrays import Outputs
 from ensemble_core.data.splits import Part, Splits
 from ensemble_core.data.task import Task
 from ensemble_core.data.training import Rows
+from ensemble_core.engine.decision import Costs, Decision, check_costs, check_cutoff
 from ensemble_core.engine.fits import Fit, Problem, Result
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS
@@ -55,6 +57,9 @@ class Study:
     failures: Mapping[Method, str] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=library_versions)
     """Of the libraries that made its results."""
+    decision: Decision = Decision()
+    """Change it with `decide`."""
+    _undecided: "Study | None" = field(default=None, init=False, repr=False)
 
     @cached_property
     def key(self) -> str:
@@ -80,7 +85,45 @@ class Study:
     def metrics(self) -> tuple[Metric, ...]:
         return metrics_for(len(self.task.classes))
 
+    @property
+    def chosen_metric(self) -> Metric:
+        """The decision's metric, or else the table's own."""
+        return self.metric(self.decision.metric)
+
+    @property
+    def undecided(self) -> "Study":
+        """The study before any call of `decide`: the key for whatever is computed without the decision."""
+        return self._undecided or self
+
+    def decide(self, **changes: Any) -> "Study":
+        """The study with these fields of its decision changed, after checking them. None withdraws a choice."""
+        decision = replace(self.decision, **changes)
+        if decision.method is not None:
+            decision = replace(decision, method=self.method(decision.method).id)
+        if decision.metric is not None:
+            decision = replace(decision, metric=self.metric(decision.metric).name)
+        if decision.costs is not None:
+            decision = replace(decision, costs=Costs(*decision.costs))
+        check_cutoff(self.task, decision.cutoff)
+        check_costs(self.task, decision.costs)
+        if decision == self.decision:
+            return self
+        decided = replace(self, decision=decision)
+        object.__setattr__(decided, "_undecided", self.undecided)
+        return decided
+
+    def with_decision_of(self, earlier: "Study") -> "Study":
+        """The study with as much of an earlier one's decision as still applies."""
+        if _question(earlier.task) != _question(self.task):
+            return self
+        decision = earlier.decision
+        method = decision.method if any(method.id == decision.method for method in self.methods) else None
+        if _class_of_interest(earlier.task) != _class_of_interest(self.task):
+            decision = replace(decision, cutoff=None, costs=None)
+        return self.decide(method=method, metric=decision.metric, cutoff=decision.cutoff, costs=decision.costs)
+
     def metric(self, name: str | None = None) -> Metric:
+        """The metric of that name, or else the one that suits the table, whatever the decision."""
         metric = METRICS.get(name or self.task.metric)
         if metric is None or metric not in self.metrics:
             raise InputError(f"The metric is one of {', '.join(m.name for m in self.metrics)}, not {name!r}.")
@@ -88,7 +131,7 @@ class Study:
 
     def method(self, id: str) -> Method:
         for method in self.methods:
-            if method.id == id:
+            if method.id == id.strip().lower():
                 return method
         raise InputError(f"The study has no method {id!r}. It has: {', '.join(m.id for m in self.methods)}.")
 
@@ -115,6 +158,14 @@ class Study:
         return Problem(self.key, rows_of(task), self.splits.bare(), by_feature)
 
 
+def _question(task: Task) -> tuple[str, str]:
+    return task.options.target, task.kind
+
+
+def _class_of_interest(task: Task) -> str | None:
+    return None if task.positive is None else task.classes[task.positive]
+
+
 def rows_of(task: Task) -> Rows:
     levels = np.array([len(feature.levels) for feature in task.features])
     ordered = task.options.time is not None
@@ -122,12 +173,14 @@ def rows_of(task: Task) -> Rows:
 
 
 def new_study(task: Task, design: Design, earlier: Study | None = None) -> Study:
-    """A study that is yet to run. It takes over whatever fits of an earlier one still hold."""
+    """A study that is yet to run. It takes over whatever still holds of an earlier one's fits and decision."""
     rows = rows_of(task)
     if rows.ordered and design.repeats > 1:
         raise InputError("Folds by time are the same every time, so they cannot be repeated. Use 1 repeat.")
     methods = resolve(design.methods, design.settings, design.members, not task.classes, task.metric)
     study = Study(task, design, methods, Splits(task.units, rows.strata, design.folds, rows.ordered, design.seed))
-    if earlier is not None and earlier.key == study.key:
-        return replace(study, splits=earlier.splits, results=earlier.results, versions=earlier.versions)
-    return study
+    if earlier is None:
+        return study
+    if earlier.key == study.key:
+        study = replace(study, splits=earlier.splits, results=earlier.results, versions=earlier.versions)
+    return study.with_decision_of(earlier)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ensemble_core.analysis.calibration import describe_correction
-from ensemble_core.analysis.cutoff import USUAL_CUTOFF, Costs, tally
+from ensemble_core.analysis.cutoff import USUAL_CUTOFF, tally
 from ensemble_core.analysis.diversity import with_voters
 from ensemble_core.analysis.drivers import drivers
 from ensemble_core.analysis.guessing import signal
@@ -13,6 +13,7 @@ from ensemble_core.analysis.scores import leaderboard, ranked
 from ensemble_core.charts import bias_variance, curves, diversity, mistakes, probabilities, results
 from ensemble_core.charts.drivers import directions, importance_chart
 from ensemble_core.charts.style import Chart
+from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric

@@ -10,12 +10,13 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 from threadpoolctl import threadpool_limits
 
 from ensemble_core.analysis.calibration import calibration
-from ensemble_core.analysis.cutoff import check_cutoff, decide
+from ensemble_core.analysis.cutoff import decide
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.data.task import Task, TaskOptions
+from ensemble_core.engine.decision import check_cutoff
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.workers import start_workers
@@ -23,7 +24,8 @@ from ensemble_core.engine.study import Design, Study, new_study, rows_of
 from ensemble_core.errors import InputError
 from ensemble_core.methods.fitting import fit_method
 from ensemble_core.methods.spec import Method
-from ensemble_core.model.predictions import method_to_use, read_new
+from ensemble_core.model.choice import method_to_use
+from ensemble_core.model.predictions import read_new
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]

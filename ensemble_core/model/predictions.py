@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from ensemble_core.analysis.calibration import calibration, describe_correction
 from ensemble_core.analysis.cutoff import decide, stated
 from ensemble_core.analysis.mistakes import side_by_side
-from ensemble_core.analysis.scores import ranked
 from ensemble_core.analysis.verdict import open_doubts, verdict
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading import read_like
@@ -27,7 +26,6 @@ from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import Metric
 from ensemble_core.wording import listed, number, percent, quoted
 
 
@@ -76,20 +74,6 @@ def _is_plain(written: pd.Series, typed: pd.Series) -> bool:
         return False
     numbers = pc.if_else(pc.equal(cells, ""), "nan", cells).cast(pa.float64())
     return bool(np.allclose(np.asarray(numbers), typed.to_numpy(), 1e-12, 0, equal_nan=True))
-
-
-def method_to_use(study: Study, id: str | None = None, metric: Metric | None = None) -> Method:
-    """The one named, or else the recommended one. If nothing beats guessing, it is still the best real method."""
-    if id is None:
-        if not study.scored:
-            raise InputError("No method of this study has a score, so none can be recommended. Run the study again.")
-        found = verdict(study, metric or study.metric())
-        if found and found.beats_baseline:
-            return found.recommended
-        return next(iter(ranked(study, metric or study.metric())), study.baseline)
-    if (method := study.method(id.strip().lower())) not in study.scored:
-        raise InputError(f"{method.label} has no score in this study. {study.failed.get(method, 'Run it first.')}")
-    return method
 
 
 def read_new(

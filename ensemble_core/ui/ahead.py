@@ -17,7 +17,7 @@ from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.running.workers import load_libraries
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.combiners.rules import RULES, Terms
-from ensemble_core.model.predictions import method_to_use
+from ensemble_core.model.choice import method_to_use
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import offered
 

@@ -4,16 +4,17 @@ import pandas as pd
 import streamlit as st
 
 from ensemble_core.analysis.calibration import describe_correction
-from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Costs, Tally, tally
+from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Tally, tally
 from ensemble_core.analysis.drivers import drivers, importance_fits
 from ensemble_core.analysis.mistakes import hard_rows
 from ensemble_core.charts import drivers as driver_charts
 from ensemble_core.charts import probabilities
+from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
 from ensemble_core.export.contents import Choices
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
-from ensemble_core.model.predictions import method_to_use
+from ensemble_core.model.choice import method_to_use
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, cell_grid, grid, heading, note, say
 
