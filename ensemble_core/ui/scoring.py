@@ -15,7 +15,8 @@ from ensemble_core.errors import InputError
 from ensemble_core.export.spreadsheets import EXCEL_ROWS, to_csv, to_excel
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.predictions import NewRows, Predictions, final_fit, prediction_run, predictions, read_new
-from ensemble_core.server.workspace import Setup, Workspace
+from ensemble_core.server.setup import Setup
+from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import decision, reading, state
 from ensemble_core.ui.exports import offer
 from ensemble_core.ui.text import callout, heading, note
@@ -45,7 +46,7 @@ class NewFile:
         server, setup = self.space.server, replace(self.setup, reading=replace(self.setup.reading, **changes))
         self.rows = self.run = self._latest = None
         try:
-            with server.reading():
+            with server.quotas.reading():
                 rows = read_new(self.task, setup.content, setup.reading, setup.name)
             server.hosting.check_table(rows.table)
         except InputError as error:
@@ -71,8 +72,7 @@ class NewFile:
 
 
 def _receive(space: Workspace, study: Study, name: str, content: bytes) -> None:
-    space.server.hosting.check_file(content)
-    space.server.check_room(5 * len(content))
+    space.server.quotas.check_upload(content)
     space.kept["new_file"] = file = NewFile(space, study.task, Setup(name, content))
     file.reread()
 

@@ -13,7 +13,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
-from ensemble_core.server.server import the_server
+from ensemble_core.server.visitors import the_visitors
 from ensemble_core.server.workspace import Workspace
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ def enter() -> Workspace:
     """Find this browser's workspace. Its token is in a cookie and never in the address, which gets shared."""
     name = f"ensemble_lab_{st.get_option('server.port')}"
     cookie, before = st.context.cookies.get(name), st.session_state.get("workspace")
-    token, space = the_server().workspace(st.session_state.get("token", cookie))
+    token, space = the_visitors().workspace(st.session_state.get("token", cookie))
     if before is not None and before is not space:
         st.session_state.clear()
         if before.expired:

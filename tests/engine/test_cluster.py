@@ -18,6 +18,7 @@ from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.server.hosting import Hosting
 from ensemble_core.server.server import Server
+from ensemble_core.server.workspace import Workspace
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +57,7 @@ def test_a_library_that_only_the_workers_have_is_named(cluster, monkeypatch):
 def test_the_dashboards_server_fits_on_the_cluster(cluster):
     server = Server(Hosting(scheduler=cluster[0]))
     with server.pool:
-        space = server.workspace(None)[1]
+        space = Workspace(server)
         space.open_file("table.csv", made.table(2, 100).to_csv(index=False).encode())
         space.redesign(methods=("tree",))
         space.start()

@@ -15,6 +15,8 @@ from ensemble_core import InputError
 from ensemble_core.data.samples import SAMPLES
 from ensemble_core.server.hosting import Hosting
 from ensemble_core.server.server import Server
+from ensemble_core.server.visitors import Visitors
+from ensemble_core.server.workspace import Workspace
 
 CSV = made.table(2, 100).to_csv(index=False).encode()
 
@@ -28,15 +30,16 @@ def server(monkeypatch):
 
 
 def opened(server):
-    space = server.workspace(None)[1]
+    space = Workspace(server)
     space.open_file("table.csv", CSV)
     return space
 
 
 def test_a_made_up_token_gets_a_new_workspace_and_a_new_token(server):
-    token, space = server.workspace("chosen-by-the-visitor")
+    visitors = Visitors(server)
+    token, space = visitors.workspace("chosen-by-the-visitor")
     assert token != "chosen-by-the-visitor"
-    assert server.workspace(token)[1] is space
+    assert visitors.workspace(token)[1] is space
 
 
 def test_a_large_file_is_refused_and_the_table_stays(server):
@@ -59,13 +62,16 @@ def test_a_run_that_would_take_hours_is_refused(server, design, message):
 
 
 def test_a_full_server_says_so(server):
-    server.hosting = replace(server.hosting, total_bytes=opened(server).nbytes + 10)
-    with pytest.raises(InputError, match="full"):
-        opened(server)
+    small = Server(replace(server.hosting, total_bytes=opened(server).nbytes + 5 * len(CSV) - 1))
+    with small.pool:
+        first = opened(small)
+        with pytest.raises(InputError, match="full"):
+            opened(small)
+    assert first.setup.task
 
 
 def test_a_visitor_has_one_run_and_cannot_stop_a_shared_one(server):
-    first, second = server.workspace(None)[1], server.workspace(None)[1]
+    first, second = Workspace(server), Workspace(server)
     for space in (first, second):
         space.open_sample(SAMPLES[0])
     shared = first.run
@@ -77,13 +83,15 @@ def test_a_visitor_has_one_run_and_cannot_stop_a_shared_one(server):
 
 
 def test_an_idle_visitors_data_is_let_go(server):
-    space = opened(server)
+    visitors = Visitors(server)
+    space = visitors.workspace(None)[1]
+    space.open_file("table.csv", CSV)
     space.redesign(methods=("tree",))
     space.start()
     assert space.run.finished.wait(60)
     table = weakref.ref(space.study.task.table)
     space.used -= 31 * 60
-    server.sweep()
+    visitors.sweep()
     gc.collect()
     assert space.expired and table() is None
 

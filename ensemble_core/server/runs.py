@@ -1,0 +1,80 @@
+"""One table's study, and the runs that add to it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.plan import forecast_work
+from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.study import Study
+from ensemble_core.server.server import Server
+
+
+class Runs:
+    """One run at a time. Reading changes nothing and takes no lock; changes are made under the workspace's lock."""
+
+    def __init__(self, server: Server, study: Study | None = None) -> None:
+        self._server = server
+        self.latest: Run | None = None
+        self._shared: Run | None = None
+        """A sample's run, which other visitors read too."""
+        self._follow(study)
+
+    @property
+    def study(self) -> Study | None:
+        """The study as it stands: the same object until a result arrives or it is amended."""
+        source = self._source
+        study = source.study() if isinstance(source, Run) else source
+        return self._amended(study) if study and self._amendments else study
+
+    @property
+    def busy(self) -> bool:
+        return self.latest is not None and not self.latest.finished.is_set()
+
+    @property
+    def nbytes(self) -> int:
+        """Of the results that this visitor alone holds."""
+        study = None if self._source is self._shared else self.study
+        return sum(result.nbytes for result in study.results.values()) if study else 0
+
+    def launch(self, study: Study, fits: Sequence[Fit]) -> None:
+        """Make this the study, and run whichever of these fits neither it nor the store has."""
+        self._server.quotas.check_room()
+        self._server.hosting.check_work(forecast_work(study, fits))
+        keep = None
+        if store := self._server.store:
+            store.begin(study)
+            study = store.fill(study, fits)
+            keep = partial(store.keep, study)
+        self.latest = self._server.pool.submit(Run(study, fits, keep=keep))
+        self._follow(self.latest)
+
+    def watch_sample(self, study: Study) -> None:
+        """Take the study from the run that all visitors to this sample share."""
+        self.latest = self._shared = self._server.sample_run(study)
+        self._follow(self.latest)
+
+    def run_aside(self, run: Run) -> None:
+        """Start a run whose results do not join the study, such as a prediction."""
+        self._server.quotas.check_room()
+        self.latest = self._server.pool.submit(run)
+
+    def amend(self, **changes: Any) -> None:
+        """Change fields of the study that no fit depends on. A run may be under way."""
+        amendments = self._amendments | changes
+        self._amended: Callable[[Study], Study] = lru_cache(maxsize=1)(partial(replace, **amendments))
+        self._amendments: dict[str, Any] = amendments
+
+    def stop(self, reason: str) -> None:
+        """End the run. What is finished stays in the study."""
+        if self.busy and self.latest is self._shared:  # others are watching it too
+            self._follow(self.study)
+            self.latest = None
+        elif self.latest:
+            self.latest.stop(reason)
+
+    def _follow(self, source: Run | Study | None) -> None:
+        self._amendments = {}
+        self._source = source
