@@ -6,11 +6,15 @@ import numpy as np
 
 from ensemble_core.analysis.comparison import margin_of
 from ensemble_core.analysis.scores import over_folds, overlap, score_of
+from ensemble_core.arrays import Array
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric, defined_mean
 from ensemble_core.stats.inference import Interval, estimate
+
+_PROBABLE = 0.9
+"""A gain is called probable when the folds give it this chance of being above zero."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,16 @@ class LearningPoint:
 class SizePoint:
     members: int
     test: Interval
+
+
+@dataclass(frozen=True)
+class MoreMembers:
+    """What more members would do, and the two points of the size curve that say so."""
+
+    outlook: str
+    """It completes the sentence “More members…”."""
+    half: SizePoint
+    whole: SizePoint
 
 
 def training_score(study: Study, method: Method, metric: Metric) -> Interval:
@@ -49,16 +63,9 @@ def learning_curve(study: Study, method: Method, metric: Metric) -> list[Learnin
 
 
 def size_curve(study: Study, method: Method, metric: Metric) -> list[SizePoint]:
-    """Empty without members or stages. A fold whose ensemble stopped early keeps its last score."""
-    results = study.outer_results(method)
-    if min(len(result.sizes) for result in results) == 0 or max(len(result.sizes) for result in results) < 2:
-        return []
-    column = study.metrics.index(metric)
-    sizes = np.unique(np.concatenate([result.sizes for result in results]))
-    scores = np.array([r.size_scores[np.searchsorted(r.sizes, sizes, "right") - 1, column] for r in results])
-    return [
-        SizePoint(int(size), over_folds(study, at, metric.bounds)) for size, at in zip(sizes, scores.T, strict=True)
-    ]
+    """Empty without members or stages."""
+    by_size = _scores_by_size(study, method, metric)
+    return [SizePoint(size, over_folds(study, scores, metric.bounds)) for size, scores in by_size.items()]
 
 
 def more_rows(study: Study, method: Method, metric: Metric) -> str:
@@ -68,7 +75,36 @@ def more_rows(study: Study, method: Method, metric: Metric) -> str:
         np.array([study.results[fit].scores[column] for fit in share_fits(study, method, share, share)])
         for share in (1, 2)
     )
-    gain = estimate(metric.sign * (whole - defined_mean(halves.reshape(-1, 2), 1)), overlap(study))
+    return _outlook(study, metric, defined_mean(halves.reshape(-1, 2), 1), whole)
+
+
+def more_members(study: Study, method: Method, metric: Metric) -> MoreMembers | None:
+    """From the gain between half the members and all of them. None for a method that cannot be given more."""
+    if not any(setting.name == "members" for setting in method.offered):
+        return None
+    by_size = _scores_by_size(study, method, metric)
+    whole = max(by_size, default=0)
+    half = max((size for size in by_size if size <= whole / 2), default=None)
+    if half is None:
+        return None
+    points = (SizePoint(size, over_folds(study, by_size[size], metric.bounds)) for size in (half, whole))
+    return MoreMembers(_outlook(study, metric, by_size[half], by_size[whole]), *points)
+
+
+def _outlook(study: Study, metric: Metric, half: Array, whole: Array) -> str:
+    """The next doubling is expected to gain no more than the last one did. The scores are by fold."""
+    gain = estimate(metric.sign * (whole - half), overlap(study))
     if not gain.mean > margin_of(metric, float(defined_mean(whole))):
         return "would probably not help much"
-    return "would probably help" if gain.below(0) < 0.1 else "may help, though the gain could be luck"
+    return "would probably help" if gain.below(0) < 1 - _PROBABLE else "may help, though the gain could be luck"
+
+
+def _scores_by_size(study: Study, method: Method, metric: Metric) -> dict[int, Array]:
+    """Each fold's score, fewest members first. A fold whose ensemble stopped early keeps its last score."""
+    results = study.outer_results(method)
+    if min(len(result.sizes) for result in results) == 0 or max(len(result.sizes) for result in results) < 2:
+        return {}
+    column = study.metrics.index(metric)
+    sizes = np.unique(np.concatenate([result.sizes for result in results]))
+    scores = np.array([r.size_scores[np.searchsorted(r.sizes, sizes, "right") - 1, column] for r in results])
+    return dict(zip(sizes.tolist(), scores.T, strict=True))
