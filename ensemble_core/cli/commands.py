@@ -12,7 +12,7 @@ from typing import Any, TextIO
 from tqdm import tqdm
 
 from ensemble_core.api import Results, load
-from ensemble_core.cli import options, text
+from ensemble_core.cli import options, outputs, text
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.engine.decision import check_cutoff
@@ -20,10 +20,9 @@ from ensemble_core.engine.plan import plan, slow_warning
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Progress, Run
 from ensemble_core.engine.study import Study, new_study
-from ensemble_core.errors import InputError
 from ensemble_core.export.spreadsheets import to_csv, to_excel
 from ensemble_core.export.summary import describe_table
-from ensemble_core.files import check_writable, write_atomically
+from ensemble_core.files import write_atomically
 from ensemble_core.methods.catalog import SPECS
 from ensemble_core.model.choice import method_to_use
 from ensemble_core.model.predictions import prediction_run, predictions, read_new
@@ -56,7 +55,7 @@ def inspect(args: Namespace) -> None:
 
 
 def compare(args: Namespace) -> None:
-    _check_outputs([args.out, args.report], [args.file])
+    outputs.check_outputs([(args.out, outputs.STUDY), (args.report, outputs.REPORT)], [args.file])
     task = make_task(read_table(args.file, options.read_options(args)), options.task_options(args))
     study = new_study(task, options.design(args, regression=not task.classes))
     metric = study.metric(args.metric)
@@ -77,7 +76,7 @@ def compare(args: Namespace) -> None:
 
 
 def predict(args: Namespace) -> None:
-    _check_outputs([args.out], [args.study, args.file])
+    outputs.check_outputs([(args.out, outputs.PREDICTIONS)], [args.study, args.file])
     study = load(args.study).study
     check_cutoff(study.task, args.cutoff)
     method, new = method_to_use(study, args.method), read_new(study.task, args.file, options.read_options(args))
@@ -93,7 +92,7 @@ def forget(args: Namespace) -> None:
 
     store = Store()
     store.clear()
-    _say(f"Deleted what was kept in {store.root}.")
+    _say(f"Deleted the studies that were kept in {store.root}.")
 
 
 def _resumed(study: Study) -> Run:
@@ -113,15 +112,6 @@ def _finish(pool: Pool, run: Run, quiet: bool) -> Study:
             bar.update(max(100 * progress.fraction - bar.n, 0))
 
         return pool.finish(run, watch)
-
-
-def _check_outputs(outputs: list[str | None], inputs: list[str]) -> None:
-    taken = [Path(name).resolve() for name in inputs]
-    for name in filter(None, outputs):
-        if Path(name).resolve() in taken:
-            raise InputError(f"{name} is named twice, so it would be overwritten. Choose another name.")
-        taken.append(Path(name).resolve())
-        check_writable(name)
 
 
 def _say(words: str, stream: TextIO | None = None) -> None:

@@ -7,7 +7,7 @@ import contextlib
 import hashlib
 import io
 import os
-import shutil
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,11 +20,15 @@ from ensemble_core.engine.plan import outstanding
 from ensemble_core.engine.storage.archive import open_study, pack_study, result_arrays, result_from
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
-from ensemble_core.files import write_atomically
+from ensemble_core.files import DRAFT_PREFIX, write_atomically
 from ensemble_core.versions import library_versions
 
 MOST_BYTES = 2 * 10**9
 _STUDY = "study.zip"
+_NAME = "name"
+_DIGEST = "[0-9a-f]{64}"
+_OUR_FILE = re.compile(rf"{re.escape(_STUDY)}|{_NAME}|{_DIGEST}|{re.escape(DRAFT_PREFIX)}\w+")
+"""The user may have files of their own under the same root, so nothing else is ever counted or deleted."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,10 @@ class Store:
         folder = self._folder(study)
         with contextlib.suppress(OSError, InputError):
             self.root.mkdir(0o700, parents=True, exist_ok=True)
-            self.root.chmod(0o700)
-            folder.mkdir(exist_ok=True)
-            self._used = _size(self.root)
+            folder.mkdir(0o700, exist_ok=True)
+            self._used = sum(map(_size, self._folders()))
             self._write(folder / _STUDY, pack_study(replace(study, results={})))
-            self._write(folder / "name", f"{study.task.table.name}: {study.task.options.target}".encode())
+            self._write(folder / _NAME, f"{study.task.table.name}: {study.task.options.target}".encode())
 
     def keep(self, study: Study, fit: Fit, result: Result) -> None:
         content = io.BytesIO()
@@ -72,7 +75,7 @@ class Store:
     def studies(self) -> list[Stored]:
         """The newest first."""
         found = []
-        for name in self.root.glob("*/name"):
+        for name in (folder / _NAME for folder in self._folders()):
             with contextlib.suppress(OSError, ValueError):
                 found.append(Stored(name.parent, name.read_text("utf-8"), name.stat().st_mtime))
         return sorted(found, key=lambda stored: -stored.modified)
@@ -82,11 +85,18 @@ class Store:
         try:
             return replace(open_study(stored.folder / _STUDY), versions=library_versions())
         except InputError:
-            shutil.rmtree(stored.folder, ignore_errors=True)
+            _delete(stored.folder)
             raise InputError("That study was damaged on disk and has been removed. Open its file again.") from None
 
     def clear(self) -> None:
-        shutil.rmtree(self.root, ignore_errors=True)
+        """Delete every kept study, and nothing that the store did not write."""
+        for folder in self._folders():
+            _delete(folder)
+        with contextlib.suppress(OSError):
+            self.root.rmdir()
+
+    def _folders(self) -> list[Path]:
+        return [path for path in self.root.glob("*/") if re.fullmatch(_DIGEST, path.name) and not path.is_symlink()]
 
     def _folder(self, study: Study) -> Path:
         """Other library versions give other numbers, so they do not share fits."""
@@ -97,14 +107,27 @@ class Store:
         if len(content) > self.most_bytes:
             return
         if self._used + len(content) > self.most_bytes:
-            for folder in sorted(set(self.root.iterdir()) - {path.parent}, key=lambda other: other.stat().st_mtime):
+            for folder in sorted(set(self._folders()) - {path.parent}, key=lambda other: other.stat().st_mtime):
                 if self._used + len(content) > self.most_bytes:
                     self._used -= _size(folder)
-                    shutil.rmtree(folder, ignore_errors=True)
+                    _delete(folder)
         if self._used + len(content) <= self.most_bytes:
             write_atomically(path, content)
             self._used += len(content)
 
 
+def _files(folder: Path) -> list[Path]:
+    return [path for path in folder.glob("*") if _OUR_FILE.fullmatch(path.name) and path.is_file()]
+
+
 def _size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    return sum(path.stat().st_size for path in _files(folder))
+
+
+def _delete(folder: Path) -> None:
+    """The folder itself goes only if that leaves it empty."""
+    for path in _files(folder):
+        with contextlib.suppress(OSError):
+            path.unlink()
+    with contextlib.suppress(OSError):
+        folder.rmdir()
