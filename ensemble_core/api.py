@@ -33,9 +33,9 @@ from ensemble_core.model.choice import method_to_use
 from ensemble_core.model.predictions import prediction_run, predictions, read_new
 
 if TYPE_CHECKING:
-    from ensemble_core.charts.style import Chart
     from ensemble_core.export.contents import Choices
     from ensemble_core.model.estimator import Classifier, Regressor
+    from ensemble_core.views.style import Chart
 
 __all__ = ["ReadOptions", "Results", "compare", "load"]
 
@@ -120,8 +120,8 @@ class Results:
         self, metric: str | None = None, *, method: str | None = None, cutoff: float | None = None
     ) -> "dict[str, Chart]":
         """The report's charts by name, each with its `title`, `reading`, Plotly `figure` and `table`."""
-        from ensemble_core.charts.standalone import on_white
         from ensemble_core.export.contents import charts_of
+        from ensemble_core.views.standalone import on_white
 
         charts = charts_of(self.study, self._choices(metric, method, cutoff))
         return {name: replace(chart, figure=on_white(chart)) for name, chart in charts.items()}

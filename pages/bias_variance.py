@@ -1,6 +1,6 @@
-from ensemble_core.charts import bias_variance as charts
 from ensemble_core.ui import deeper, widgets
 from ensemble_core.ui.shell import page
+from ensemble_core.views.bias_variance import error as charts
 
 page(
     "Bias and variance",

@@ -1,9 +1,9 @@
-from ensemble_core.analysis.vote_quality import with_a_vote
-from ensemble_core.charts import diversity as charts
-from ensemble_core.charts import vote_quality
 from ensemble_core.ui import deeper, offered, state, widgets
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.text import grid, heading
+from ensemble_core.views.diversity import pairs as charts
+from ensemble_core.views.diversity import votes as vote_quality
+from ensemble_core.views.diversity.margins import with_a_vote
 from ensemble_core.wording import number
 
 page(

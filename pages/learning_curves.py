@@ -1,7 +1,7 @@
-from ensemble_core.charts import boosting_rounds
-from ensemble_core.charts import curves as charts
 from ensemble_core.ui import deeper, offered, state, widgets
 from ensemble_core.ui.shell import page
+from ensemble_core.views.learning_curves import boosting as boosting_rounds
+from ensemble_core.views.learning_curves import curves as charts
 
 page("Learning curves", "Would more rows, more members or a simpler model help?")
 study = widgets.need_study()

@@ -1,7 +1,8 @@
-from ensemble_core.charts import mistakes, probabilities
 from ensemble_core.ui import decision, widgets
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.text import note
+from ensemble_core.views.mistakes import classes as mistakes
+from ensemble_core.views.mistakes import ranking as probabilities
 
 page("Mistakes and drivers", "What will a method get wrong, and what does it rely on?")
 study = widgets.need_study()

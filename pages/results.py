@@ -1,10 +1,10 @@
 import streamlit as st
 
 from ensemble_core.analysis.verdict import verdict
-from ensemble_core.charts import results as charts
 from ensemble_core.ui import results, state, widgets
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.text import callout
+from ensemble_core.views.results import leaderboard as charts
 
 space = page("Results", "Which method should I use, and how sure is that?")
 study = widgets.need_study()

@@ -10,13 +10,18 @@ from ensemble_core.analysis.diversity import with_voters
 from ensemble_core.analysis.drivers import drivers
 from ensemble_core.analysis.guessing import signal
 from ensemble_core.analysis.scores import leaderboard, ranked
-from ensemble_core.charts import bias_variance, curves, diversity, mistakes, probabilities, results
-from ensemble_core.charts.drivers import directions, importance_chart
-from ensemble_core.charts.style import Chart
 from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
+from ensemble_core.views.bias_variance import error as bias_variance
+from ensemble_core.views.diversity import pairs as diversity
+from ensemble_core.views.learning_curves import curves
+from ensemble_core.views.mistakes import classes as mistakes
+from ensemble_core.views.mistakes import ranking as probabilities
+from ensemble_core.views.mistakes.drivers import directions, importance_chart
+from ensemble_core.views.results import leaderboard as results
+from ensemble_core.views.style import Chart
 from ensemble_core.wording import duration, number
 
 _CURVES = 4

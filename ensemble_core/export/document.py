@@ -8,12 +8,12 @@ import pandas as pd
 from ensemble_core.analysis.cutoff import USUAL_CUTOFF, tally
 from ensemble_core.analysis.drivers import drivers
 from ensemble_core.analysis.verdict import verdict
-from ensemble_core.charts import standalone
-from ensemble_core.charts.probabilities import cost_reading, in_rows
 from ensemble_core.engine.study import Study
 from ensemble_core.export.contents import Choices, charts_of, contents
 from ensemble_core.export.spreadsheets import to_excel
 from ensemble_core.methods.spec import Method
+from ensemble_core.views import standalone
+from ensemble_core.views.mistakes.ranking import cost_reading, in_rows
 from ensemble_core.wording import listed, number
 
 _MOST_NAMED = 40

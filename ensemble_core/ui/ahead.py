@@ -7,12 +7,10 @@ from collections.abc import Callable, Hashable
 from functools import cache
 from typing import Any
 
-from ensemble_core.analysis import combination
 from ensemble_core.analysis.bias_variance import repeat_fits
 from ensemble_core.analysis.cutoff import USUAL_CUTOFF, tally
 from ensemble_core.analysis.scores import leaderboard
 from ensemble_core.analysis.verdict import verdict
-from ensemble_core.charts import bias_variance, curves, diversity, mistakes, probabilities, results
 from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.running.workers import load_libraries
 from ensemble_core.engine.study import Study
@@ -20,8 +18,15 @@ from ensemble_core.methods.combiners.rules import RULES, Terms
 from ensemble_core.model.choice import method_to_use
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import offered
+from ensemble_core.views.bias_variance import error as bias_variance
+from ensemble_core.views.combine import combinations as combination
+from ensemble_core.views.diversity import pairs as diversity
+from ensemble_core.views.learning_curves import curves
+from ensemble_core.views.mistakes import classes as mistakes
+from ensemble_core.views.mistakes import ranking as probabilities
+from ensemble_core.views.results import leaderboard as results
 
-_MODULES = ("ui.deeper", "ui.learn", "charts.vote_quality", "ui.combine", "ui.scoring", "ui.methods")
+_MODULES = ("ui.deeper", "ui.learn", "views.diversity.votes", "ui.combine", "ui.scoring", "ui.methods")
 
 
 @cache

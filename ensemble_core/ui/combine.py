@@ -2,10 +2,6 @@
 
 import streamlit as st
 
-from ensemble_core.analysis import combination
-from ensemble_core.analysis.combination import Members, Trial, Way
-from ensemble_core.analysis.lessons import inner_fits
-from ensemble_core.charts import combination as charts
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.combiners.families import STACKING
 from ensemble_core.methods.combiners.rules import RULES, Rule, Terms
@@ -13,6 +9,10 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric, defined_mean
 from ensemble_core.ui import offered, state, widgets
 from ensemble_core.ui.text import callout, grid, heading, literal, note
+from ensemble_core.views.combine import combinations as combination
+from ensemble_core.views.combine import rules as charts
+from ensemble_core.views.combine.combinations import Members, Trial, Way
+from ensemble_core.views.combine.out_of_fold import inner_fits
 from ensemble_core.wording import percent
 
 _UNDEFINED = "This metric is undefined for these members. Choose another."

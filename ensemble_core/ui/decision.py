@@ -7,8 +7,6 @@ from ensemble_core.analysis.calibration import describe_correction
 from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Tally, tally
 from ensemble_core.analysis.drivers import drivers, importance_fits
 from ensemble_core.analysis.mistakes import hard_rows
-from ensemble_core.charts import drivers as driver_charts
-from ensemble_core.charts import probabilities
 from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
 from ensemble_core.export.contents import Choices
@@ -17,6 +15,8 @@ from ensemble_core.metrics import Metric
 from ensemble_core.model.choice import method_to_use
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, cell_grid, grid, heading, note, say
+from ensemble_core.views.mistakes import drivers as driver_charts
+from ensemble_core.views.mistakes import ranking as probabilities
 
 _SHOWN_ROWS = 15
 

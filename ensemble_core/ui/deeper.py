@@ -8,14 +8,16 @@ from ensemble_core.analysis.bias_variance import by_rows_fits, fitted_repeats, r
 from ensemble_core.analysis.boosting_rounds import with_rounds
 from ensemble_core.analysis.complexity import complexity_fits, variable_settings
 from ensemble_core.analysis.label_noise import noise_fits, one_of_each_idea
-from ensemble_core.analysis.trials import Trials, has_wood_terms, plan_trials, trial_fits
-from ensemble_core.charts import boosting_rounds, complexity, label_noise, trials
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, cell_text, grid, heading, note, say
+from ensemble_core.views.bias_variance import by_members as trials
+from ensemble_core.views.bias_variance.pieces import Trials, has_wood_terms, plan_trials, trial_fits
+from ensemble_core.views.learning_curves import boosting as boosting_rounds
+from ensemble_core.views.learning_curves import complexity, label_noise
 
 _MOST_REPEATS = 9
 _COLUMNS_SHOWN = 10

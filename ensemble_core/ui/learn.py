@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import streamlit as st
 
-from ensemble_core.analysis import toys
-from ensemble_core.charts import learn as charts
 from ensemble_core.methods.catalog import SPECS
 from ensemble_core.methods.spec import Idea
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import grid, heading, note
+from ensemble_core.views.learn import boundaries as charts
+from ensemble_core.views.learn import toys
 from ensemble_core.wording import number
 
 _ENSEMBLES = {

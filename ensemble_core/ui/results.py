@@ -5,12 +5,12 @@ import math
 import streamlit as st
 
 from ensemble_core.analysis.scores import leaderboard
-from ensemble_core.analysis.tuning import chosen_settings, tuning_id
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.ensembles.tuning import TUNED, tunable
 from ensemble_core.metrics import Metric
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, grid, heading, note, say
+from ensemble_core.views.results.tuning import chosen_settings, tuning_id
 from ensemble_core.wording import duration, listed, number
 
 

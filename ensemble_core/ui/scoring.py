@@ -7,7 +7,6 @@ from typing import Any
 import streamlit as st
 
 from ensemble_core.analysis.cutoff import tally
-from ensemble_core.charts.probabilities import in_rows
 from ensemble_core.data.task import Task
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.study import Study
@@ -20,6 +19,7 @@ from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import decision, reading, state
 from ensemble_core.ui.exports import offer
 from ensemble_core.ui.text import callout, heading, note
+from ensemble_core.views.mistakes.ranking import in_rows
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_NOTES = 100, 100, 12
 

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from ensemble_core.charts.style import INK
 from ensemble_core.data.reading.cells import spell
+from ensemble_core.views.style import INK
 
 _CELL_LETTERS, _GRID_COLUMNS = 60, 60
 STYLE = """<style>

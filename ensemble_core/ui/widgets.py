@@ -9,7 +9,6 @@ import pandas as pd
 import streamlit as st
 
 from ensemble_core.analysis import scores
-from ensemble_core.charts.style import CONFIG, Chart
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.study import Study
@@ -19,6 +18,7 @@ from ensemble_core.metrics import METRICS, Metric
 from ensemble_core.ui import state
 from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.text import callout, heading, note, say
+from ensemble_core.views.style import CONFIG, Chart
 from ensemble_core.wording import duration, listed
 
 

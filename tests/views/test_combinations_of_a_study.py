@@ -7,13 +7,13 @@ import pytest
 from sklearn.metrics import accuracy_score
 
 import ensemble_core
-from ensemble_core.analysis import combination
-from ensemble_core.analysis.lessons import inner_fits, sittings
-from ensemble_core.charts import combination as charts
 from ensemble_core.engine.fits import Fit
 from ensemble_core.methods.combiners.families import GREEDY, STACKING
 from ensemble_core.methods.combiners.rules import RULES, Terms
 from ensemble_core.metrics import defined_mean
+from ensemble_core.views.combine import combinations as combination
+from ensemble_core.views.combine import rules as charts
+from ensemble_core.views.combine.out_of_fold import inner_fits, sittings
 
 LEARNERS = ("tree", "linear", "knn@neighbours=3")
 CASES = {

@@ -15,9 +15,18 @@ from ensemble_core.analysis.boosting_rounds import heavy_rows, rounds, with_roun
 from ensemble_core.analysis.complexity import complexity_curve, complexity_fits, complexity_terms
 from ensemble_core.analysis.label_noise import noise_curve, noise_fits
 from ensemble_core.analysis.scores import score_of
-from ensemble_core.analysis.trials import domingos_terms, has_wood_terms, plan_trials, trial_fits, wood_terms
-from ensemble_core.analysis.vote_quality import forest_strengths, held_out_margins, jury_curve, vote_split, with_a_vote
-from ensemble_core.charts import boosting_rounds, complexity, label_noise, trials, vote_quality
+from ensemble_core.views.bias_variance import by_members as trials
+from ensemble_core.views.bias_variance.pieces import domingos_terms, has_wood_terms, plan_trials, trial_fits, wood_terms
+from ensemble_core.views.diversity import votes as vote_quality
+from ensemble_core.views.diversity.margins import (
+    forest_strengths,
+    held_out_margins,
+    jury_curve,
+    vote_split,
+    with_a_vote,
+)
+from ensemble_core.views.learning_curves import boosting as boosting_rounds
+from ensemble_core.views.learning_curves import complexity, label_noise
 
 ROOT = Path(__file__).resolve().parents[2]
 METHODS = ["tree", "knn", "bagging:tree", "adaboost:tree", "stacking"]

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ensemble_core.analysis import toys
-from ensemble_core.charts import learn as charts
 from ensemble_core.stats.condorcet import condorcet, condorcet_limit
+from ensemble_core.views.learn import boundaries as charts
+from ensemble_core.views.learn import toys
 
 
 @pytest.mark.parametrize(

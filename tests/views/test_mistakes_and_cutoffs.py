@@ -7,8 +7,9 @@ from sklearn import metrics
 from ensemble_core.analysis.calibration import Correction
 from ensemble_core.analysis.cutoff import CUTOFFS, Outcome, Tally, count_flags, decide, tally
 from ensemble_core.analysis.mistakes import class_scores, confusion_of, hard_rows, rank
-from ensemble_core.charts import mistakes, probabilities
 from ensemble_core.engine.decision import Costs
+from ensemble_core.views.mistakes import classes as mistakes
+from ensemble_core.views.mistakes import ranking as probabilities
 
 
 def test_confusion_and_class_scores_are_scikit_learns():

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from ensemble_core.analysis.combination import coverage, oracle_outputs, tally_votes
 from ensemble_core.methods.combiners.rules import (
     RULES,
     Lesson,
@@ -12,6 +11,7 @@ from ensemble_core.methods.combiners.rules import (
     log_odds_weights,
 )
 from ensemble_core.metrics import answers
+from ensemble_core.views.combine.combinations import coverage, oracle_outputs, tally_votes
 
 
 def digits(text):

@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 
 from ensemble_core.analysis.comparison import compare_pairs
 from ensemble_core.analysis.scores import leaderboard, leaderboard_table
-from ensemble_core.charts import style
-from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.study import Study
 from ensemble_core.metrics import Metric
+from ensemble_core.views import style
+from ensemble_core.views.style import Chart, plain
 from ensemble_core.wording import duration, listed, number, percent
 
 

@@ -8,14 +8,14 @@ import plotly.graph_objects as go
 
 from ensemble_core.analysis.comparison import margin_of
 from ensemble_core.analysis.curves import learning_curve, more_rows, size_curve
-from ensemble_core.charts import style
-from ensemble_core.charts.results import axis_title
-from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
 from ensemble_core.stats.inference import Interval
+from ensemble_core.views import style
+from ensemble_core.views.results.leaderboard import axis_title
+from ensemble_core.views.style import Chart, plain
 from ensemble_core.wording import listed, number
 
 _MOST_BANDS = 5

@@ -6,11 +6,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.drivers import Driver, direction, drivers, drivers_table
-from ensemble_core.charts import style
-from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
+from ensemble_core.views import style
+from ensemble_core.views.style import Chart, plain
 from ensemble_core.wording import listed, number
 
 _MOST_BARS = 15

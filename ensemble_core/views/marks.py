@@ -5,9 +5,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from ensemble_core.charts import style
-from ensemble_core.charts.style import plain
 from ensemble_core.engine.study import Study
+from ensemble_core.views import style
+from ensemble_core.views.style import plain
 
 ON_CLASSES = "The vote counts the members' classes; a method that averages probabilities can differ from it."
 _PANEL_GAP = 0.1

@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.combination import Growth, Members, Trial, coverage
 from ensemble_core.analysis.scores import overlap, score_of
 from ensemble_core.arrays import Array
-from ensemble_core.charts import style
-from ensemble_core.charts.results import axis_title
-from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.combiners.families import GREEDY, STACKING
 from ensemble_core.methods.combiners.rules import RULES, Rule, Terms
 from ensemble_core.metrics import Metric, defined_mean
 from ensemble_core.stats.inference import LEVEL, Estimate, Interval, estimate, holm
+from ensemble_core.views import style
+from ensemble_core.views.combine.combinations import Growth, Members, Trial, coverage
+from ensemble_core.views.results.leaderboard import axis_title
+from ensemble_core.views.style import Chart, plain
 from ensemble_core.wording import listed, number, percent
 
 _KINDS = {

@@ -6,12 +6,12 @@ import plotly.graph_objects as go
 
 from ensemble_core.analysis.boosting_rounds import heavy_rows, rounds
 from ensemble_core.arrays import Array
-from ensemble_core.charts import style
-from ensemble_core.charts.parts import line, panels
-from ensemble_core.charts.style import Chart
 from ensemble_core.engine.fits import spaced
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
+from ensemble_core.views import style
+from ensemble_core.views.marks import line, panels
+from ensemble_core.views.style import Chart
 from ensemble_core.wording import number, percent
 
 _ROUNDS_DRAWN = 400

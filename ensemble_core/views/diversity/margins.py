@@ -5,7 +5,6 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from ensemble_core.analysis.diversity import ballots, with_voters
-from ensemble_core.analysis.trials import growing_sizes
 from ensemble_core.arrays import Array
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.combiners.families import needs_lesson
@@ -21,6 +20,7 @@ from ensemble_core.stats.margins import (
     plurality,
     strength_and_correlation,
 )
+from ensemble_core.views.bias_variance.pieces import growing_sizes
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ import plotly.graph_objects as go
 from ensemble_core.analysis.held_out import held_out
 from ensemble_core.analysis.mistakes import class_scores, confusion_of
 from ensemble_core.arrays import Array
-from ensemble_core.charts import style
-from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.fits import spaced
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import ratio
+from ensemble_core.views import style
+from ensemble_core.views.style import Chart, plain
 from ensemble_core.wording import number, percent
 
 OWN_ANSWERS = "These are the method's own answers, without the chosen cut-off."

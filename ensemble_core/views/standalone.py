@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from ensemble_core.charts.style import CONFIG, Chart
+from ensemble_core.views.style import CONFIG, Chart
 
 _HALF_PAGE = 340
 

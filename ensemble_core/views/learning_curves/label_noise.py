@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ensemble_core.analysis.label_noise import PERCENTAGES, noise_curve
-from ensemble_core.charts import style
-from ensemble_core.charts.curves import banded_curve
-from ensemble_core.charts.results import axis_title
-from ensemble_core.charts.style import Chart
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
+from ensemble_core.views import style
+from ensemble_core.views.learning_curves.curves import banded_curve
+from ensemble_core.views.results.leaderboard import axis_title
+from ensemble_core.views.style import Chart
 from ensemble_core.wording import number
 
 

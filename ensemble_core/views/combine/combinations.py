@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemble_core.analysis.lessons import sittings, stored_outputs
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.splits import Part
 from ensemble_core.engine.study import Study
@@ -14,6 +13,7 @@ from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, Rule, Term
 from ensemble_core.methods.ids import as_base, resolve
 from ensemble_core.methods.spec import Method, Spec
 from ensemble_core.metrics import Metric, answers, ratio, score
+from ensemble_core.views.combine.out_of_fold import sittings, stored_outputs
 
 Members = tuple[Method, ...]
 Way = Rule | Spec

@@ -5,13 +5,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.diversity import ballots, diversities, member_pairs
-from ensemble_core.charts import style
-from ensemble_core.charts.parts import error_title
-from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import defined_mean
 from ensemble_core.stats.diversity import CLASS_MEASURES, NUMBER_MEASURES, Measure, over_pairs
+from ensemble_core.views import style
+from ensemble_core.views.marks import error_title
+from ensemble_core.views.style import Chart, plain
 from ensemble_core.wording import listed, number, percent
 
 _MEMBERS_IN_HEAT_MAP = 30

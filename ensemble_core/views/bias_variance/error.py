@@ -7,10 +7,10 @@ import plotly.graph_objects as go
 
 from ensemble_core.analysis.bias_variance import BiasVariance, decompositions
 from ensemble_core.analysis.scores import bases_of
-from ensemble_core.charts import style
-from ensemble_core.charts.parts import error_title
-from ensemble_core.charts.style import Chart
 from ensemble_core.engine.study import Study
+from ensemble_core.views import style
+from ensemble_core.views.marks import error_title
+from ensemble_core.views.style import Chart
 from ensemble_core.wording import number, percent
 
 _CLEAR_OF_TEXT = 0.31

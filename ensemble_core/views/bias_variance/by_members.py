@@ -6,14 +6,14 @@ from dataclasses import asdict
 import pandas as pd
 
 from ensemble_core.analysis.bias_variance import by_rows
-from ensemble_core.analysis.trials import Trials, domingos_terms, wood_terms
-from ensemble_core.charts import style
-from ensemble_core.charts.bias_variance import terms_table
-from ensemble_core.charts.curves import banded_curve, log_axis
-from ensemble_core.charts.parts import ON_CLASSES, error_title, ledger, line, panels
-from ensemble_core.charts.style import Chart
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
+from ensemble_core.views import style
+from ensemble_core.views.bias_variance.error import terms_table
+from ensemble_core.views.bias_variance.pieces import Trials, domingos_terms, wood_terms
+from ensemble_core.views.learning_curves.curves import banded_curve, log_axis
+from ensemble_core.views.marks import ON_CLASSES, error_title, ledger, line, panels
+from ensemble_core.views.style import Chart
 from ensemble_core.wording import number
 
 

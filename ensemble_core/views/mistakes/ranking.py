@@ -10,12 +10,12 @@ from ensemble_core.analysis.calibration import calibration, describe_correction,
 from ensemble_core.analysis.cutoff import Outcome, Tally
 from ensemble_core.analysis.mistakes import Ranking, ranking
 from ensemble_core.arrays import Array
-from ensemble_core.charts import style
-from ensemble_core.charts.mistakes import guide
-from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
+from ensemble_core.views import style
+from ensemble_core.views.mistakes.classes import guide
+from ensemble_core.views.style import Chart, plain
 from ensemble_core.wording import number, percent
 
 _SHARES: dict[str, Any] = {"tickformat": ".0%", "range": [-0.02, 1.02]}

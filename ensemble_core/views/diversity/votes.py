@@ -8,13 +8,19 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.vote_quality import forest_strengths, held_out_margins, jury_curve, vote_split, with_a_vote
-from ensemble_core.charts import style
-from ensemble_core.charts.curves import log_axis
-from ensemble_core.charts.parts import ON_CLASSES, error_title, ledger, line
-from ensemble_core.charts.style import Chart, plain
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
+from ensemble_core.views import style
+from ensemble_core.views.diversity.margins import (
+    forest_strengths,
+    held_out_margins,
+    jury_curve,
+    vote_split,
+    with_a_vote,
+)
+from ensemble_core.views.learning_curves.curves import log_axis
+from ensemble_core.views.marks import ON_CLASSES, error_title, ledger, line
+from ensemble_core.views.style import Chart, plain
 from ensemble_core.wording import number, percent
 
 _MARGINS = np.round(np.linspace(-1, 1, 101), 2)

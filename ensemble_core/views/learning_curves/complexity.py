@@ -8,14 +8,14 @@ import pandas as pd
 from ensemble_core.analysis.comparison import margin_of
 from ensemble_core.analysis.complexity import complexity_curve, complexity_terms, variable_settings
 from ensemble_core.analysis.scores import score_of
-from ensemble_core.charts import style
-from ensemble_core.charts.bias_variance import STACKED, stacked_terms, terms_table
-from ensemble_core.charts.parts import error_title, line
-from ensemble_core.charts.results import axis_title
-from ensemble_core.charts.style import Chart
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method, Value
 from ensemble_core.metrics import Metric
+from ensemble_core.views import style
+from ensemble_core.views.bias_variance.error import STACKED, stacked_terms, terms_table
+from ensemble_core.views.marks import error_title, line
+from ensemble_core.views.results.leaderboard import axis_title
+from ensemble_core.views.style import Chart
 from ensemble_core.wording import number
 
 

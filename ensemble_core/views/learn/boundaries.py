@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.toys import LINE, SIDE, Corrections, Opinion, Plane, Spread, truth
 from ensemble_core.arrays import Array
-from ensemble_core.charts import style
-from ensemble_core.charts.style import Chart, plain
 from ensemble_core.stats.condorcet import condorcet, condorcet_limit
+from ensemble_core.views import style
+from ensemble_core.views.learn.toys import LINE, SIDE, Corrections, Opinion, Plane, Spread, truth
+from ensemble_core.views.style import Chart, plain
 from ensemble_core.wording import number, percent
 
 MOST_VOTERS = 101

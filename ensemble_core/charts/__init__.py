@@ -1,1 +1,0 @@
-"""Plotly figures, each with its question, its reading and its numbers."""
