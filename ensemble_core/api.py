@@ -33,7 +33,6 @@ from ensemble_core.model.choice import method_to_use
 from ensemble_core.model.predictions import prediction_run, predictions, read_new
 
 if TYPE_CHECKING:
-    from ensemble_core.export.contents import Choices
     from ensemble_core.model.estimator import Classifier, Regressor
     from ensemble_core.views.style import Chart
 
@@ -81,9 +80,10 @@ class Results:
 
     def importance(self, method: str | None = None, metric: str | None = None) -> pd.DataFrame:
         """By column: how much worse the held-out score gets when it is shuffled, and which way it pushes."""
-        choices = self._choices(metric, method)
-        study = self.with_importance(choices.method.id).study
-        return drivers_table(drivers(study, choices.method, choices.metric)).set_index("column")
+        decided = self._decided(metric, method)
+        chosen = method_to_use(decided)
+        study = self.with_importance(chosen.id).study
+        return drivers_table(drivers(study, chosen, decided.chosen_metric)).set_index("column")
 
     def predict(
         self,
@@ -123,7 +123,7 @@ class Results:
         from ensemble_core.export.contents import charts_of
         from ensemble_core.views.standalone import on_white
 
-        charts = charts_of(self.study, self._choices(metric, method, cutoff))
+        charts = charts_of(self._decided(metric, method, cutoff))
         return {name: replace(chart, figure=on_white(chart)) for name, chart in charts.items()}
 
     def report(
@@ -132,7 +132,7 @@ class Results:
         """One HTML file that opens offline."""
         from ensemble_core.export.document import html_report
 
-        write_atomically(path, html_report(self.study, self._choices(metric, method, cutoff)))
+        write_atomically(path, html_report(self._decided(metric, method, cutoff)))
 
     def to_excel(
         self, path: str | Path, metric: str | None = None, *, method: str | None = None, cutoff: float | None = None
@@ -140,7 +140,7 @@ class Results:
         """The verdict, and a sheet with the numbers of each chart."""
         from ensemble_core.export.document import workbook
 
-        write_atomically(path, workbook(self.study, self._choices(metric, method, cutoff)))
+        write_atomically(path, workbook(self._decided(metric, method, cutoff)))
 
     def script(self, metric: str | None = None) -> str:
         """Python that repeats the study from its file."""
@@ -158,12 +158,10 @@ class Results:
         with Pool(start_workers(self.workers, self.scheduler)) as pool:
             return pool.finish(run)
 
-    def _choices(self, metric: str | None, method: str | None, cutoff: float | None = None) -> "Choices":
-        from ensemble_core.export.contents import Choices
-
-        check_cutoff(self.study.task, cutoff)
-        ranked_by = self.study.metric(metric)
-        return Choices(ranked_by, method_to_use(self.study, method, ranked_by), cutoff)
+    def _decided(self, metric: str | None, method: str | None, cutoff: float | None = None) -> Study:
+        """The study with whichever of these are given in place of its own decision's."""
+        given = {"metric": metric, "method": method and method_to_use(self.study, method).id, "cutoff": cutoff}
+        return self.study.decide(**{name: value for name, value in given.items() if value is not None})
 
     def _labels(self) -> Array:
         """For a file, the classes as pandas would read them."""

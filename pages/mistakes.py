@@ -39,5 +39,5 @@ elif view == "Hard rows":
 else:
     decision.drivers_view(study, method)
 
-if view in ("Confusion", "Classes") and decision.choices(study, method).cutoff is not None:
+if view in ("Confusion", "Classes") and study.decision.cutoff is not None:
     note(mistakes.OWN_ANSWERS)

@@ -14,4 +14,4 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if view == "Score a file":
     scoring_view(space, study, method)
 else:
-    exports_view(study, decision.choices(study, method))
+    exports_view(study)

@@ -11,6 +11,7 @@ from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers
+from ensemble_core.wording import number, percent
 
 CUTOFFS = (0.0, 0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100)), 0.995, 0.999, 1.0)
 USUAL_CUTOFF = 0.5
@@ -93,3 +94,35 @@ def tally(study: Study, method: Method, also: float | None = None) -> Tally:
     own = Outcome(int(called.sum()), int((called & wanted).sum()), int(wanted.sum()), len(wanted))
     flagged, reached = (count_flags(chances, held.folds, among, cutoffs) for among in (np.ones_like(wanted), wanted))
     return Tally(cutoffs, flagged, reached, own, correction)
+
+
+def interest(study: Study) -> str:
+    """The name of the class of interest."""
+    return study.task.classes[study.task.positive or 0]
+
+
+def in_rows(study: Study, outcome: Outcome) -> str:
+    """Words that complete “You would…”."""
+    if not outcome.flagged:
+        return f"flag no row, and miss all {outcome.wanted:,} that are “{interest(study)}”"
+    return (
+        f"flag {outcome.flagged:,} of the {outcome.rows:,} rows to reach {outcome.reached:,} of the "
+        f"{outcome.wanted:,} that are “{interest(study)}” ({percent(outcome.reached / max(outcome.wanted, 1))}), "
+        f"with {outcome.flagged - outcome.reached:,} false alarms"
+    )
+
+
+def _amount(cost: float) -> str:
+    return f"{cost:,.0f}" if float(cost).is_integer() else number(cost)
+
+
+def cost_reading(study: Study, counts: Tally, costs: Costs) -> str:
+    """The cheapest cut-off at these costs, and what it and the alternatives would cost."""
+    cutoff, fair = counts.cheapest(costs)
+    nobody, everybody = costs.miss * fair.wanted, costs.false_alarm * (fair.rows - fair.wanted)
+    return (
+        f"If a false alarm costs {_amount(costs.false_alarm)} and a missed “{interest(study)}” {_amount(costs.miss)}, "
+        f"the cheapest cut-off is {cutoff:g}. Expect it to cost about {_amount(fair.cost(costs))} on {fair.rows:,} "
+        f"rows, judged on rows that took no part in choosing it. The method's own answers cost "
+        f"{_amount(counts.own.cost(costs))}, flagging no row {_amount(nobody)}, and every row {_amount(everybody)}."
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ensemble_core.analysis.columns import side_by_side
 from ensemble_core.analysis.held_out import held_out
 from ensemble_core.arrays import Array
 from ensemble_core.engine.fits import spaced
@@ -102,14 +103,3 @@ def hard_rows(study: Study) -> HardRows:
     cells = cells.astype(dict.fromkeys(cells.select_dtypes("category"), "str"))
     table = side_by_side(pd.DataFrame(ours | {"Methods say": labels(together[worst])}), cells, ours_first=True)
     return HardRows(table, most, int(np.count_nonzero(missed == len(methods))), len(missed), len(methods))
-
-
-def side_by_side(ours: pd.DataFrame, theirs: pd.DataFrame, ours_first: bool = False) -> pd.DataFrame:
-    """Where names clash, the user's column gets a suffix: a script that asks for ours must not get an older one."""
-    names, taken = list(theirs.columns), {*ours.columns, *theirs.columns}
-    for place in np.flatnonzero(theirs.columns.isin(ours.columns)):
-        while names[place] in taken:
-            names[place] += "_in_file"
-        taken.add(names[place])
-    theirs = theirs.set_axis(names, axis=1)
-    return pd.concat([ours, theirs] if ours_first else [theirs, ours], axis=1)

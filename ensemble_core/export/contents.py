@@ -10,10 +10,9 @@ from ensemble_core.analysis.diversity import with_voters
 from ensemble_core.analysis.drivers import drivers
 from ensemble_core.analysis.guessing import signal
 from ensemble_core.analysis.scores import leaderboard, ranked
-from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
-from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
+from ensemble_core.model.choice import chosen_method
 from ensemble_core.views.bias_variance import error as bias_variance
 from ensemble_core.views.diversity import pairs as diversity
 from ensemble_core.views.learning_curves import curves
@@ -27,16 +26,6 @@ from ensemble_core.wording import duration, number
 _CURVES = 4
 
 
-@dataclass(frozen=True)
-class Choices:
-    """What the analyst has settled on."""
-
-    metric: Metric
-    method: Method
-    cutoff: float | None = None
-    costs: Costs | None = None
-
-
 @dataclass(frozen=True, eq=False)
 class Exhibit:
     name: str
@@ -47,9 +36,9 @@ class Exhibit:
     remark: str = ""
 
 
-def contents(study: Study, choices: Choices) -> dict[str, list[Exhibit]]:
+def contents(study: Study) -> dict[str, list[Exhibit]]:
     """By section. Whatever does not apply, or is not fitted, is left out."""
-    metric, method = choices.metric, choices.method
+    metric, method = study.chosen_metric, chosen_method(study)
     best_first = ranked(study, metric)
     leading = list(dict.fromkeys([method, *best_first]))[:_CURVES]
     ensembles = [other for other in best_first if "members" in other.settings][:_CURVES]
@@ -58,9 +47,7 @@ def contents(study: Study, choices: Choices) -> dict[str, list[Exhibit]]:
             Exhibit("leaderboard", results.leaderboard_chart(study, metric), _leaderboard(study, metric)),
             Exhibit("evidence", results.odds_chart(study, metric)),
         ],
-        f"What to expect from {method.label}": _mistakes(study, choices)
-        if method != study.baseline and signal(study)
-        else [],
+        f"What to expect from {method.label}": _mistakes(study) if method != study.baseline and signal(study) else [],
         "What drives the predictions": [
             Exhibit("drivers", importance_chart(study, method, metric), directions(drivers(study, method, metric)))
         ],
@@ -75,8 +62,8 @@ def contents(study: Study, choices: Choices) -> dict[str, list[Exhibit]]:
     return {title: kept for title, exhibits in sections.items() if (kept := [e for e in exhibits if e.chart])}
 
 
-def charts_of(study: Study, choices: Choices) -> dict[str, Chart]:
-    return {e.name: e.chart for exhibits in contents(study, choices).values() for e in exhibits if e.chart}
+def charts_of(study: Study) -> dict[str, Chart]:
+    return {e.name: e.chart for exhibits in contents(study).values() for e in exhibits if e.chart}
 
 
 def _leaderboard(study: Study, metric: Metric) -> pd.DataFrame:
@@ -87,8 +74,8 @@ def _leaderboard(study: Study, metric: Metric) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Method", metric.label, "95% interval", "Time for one fit"])
 
 
-def _mistakes(study: Study, choices: Choices) -> list[Exhibit]:
-    task, method, cutoff = study.task, choices.method, choices.cutoff
+def _mistakes(study: Study) -> list[Exhibit]:
+    task, method, cutoff = study.task, chosen_method(study), study.decision.cutoff
     if not task.classes:
         return [
             Exhibit("predicted_and_actual", mistakes.actual_chart(study, method)),

@@ -5,22 +5,22 @@ from datetime import date
 import jinja2
 import pandas as pd
 
-from ensemble_core.analysis.cutoff import USUAL_CUTOFF, tally
+from ensemble_core.analysis.cutoff import USUAL_CUTOFF, cost_reading, in_rows, tally
 from ensemble_core.analysis.drivers import drivers
 from ensemble_core.analysis.verdict import verdict
 from ensemble_core.engine.study import Study
-from ensemble_core.export.contents import Choices, charts_of, contents
+from ensemble_core.export.contents import charts_of, contents
 from ensemble_core.export.spreadsheets import to_excel
 from ensemble_core.methods.spec import Method
+from ensemble_core.model.choice import chosen_method
 from ensemble_core.views import standalone
-from ensemble_core.views.mistakes.ranking import cost_reading, in_rows
 from ensemble_core.wording import listed, number
 
 _MOST_NAMED = 40
 
 
-def html_report(study: Study, choices: Choices) -> bytes:
-    task, found = study.task, verdict(study, choices.metric)
+def html_report(study: Study) -> bytes:
+    task, found = study.task, verdict(study, study.chosen_metric)
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("ensemble_core.export", "."),
         autoescape=True,
@@ -34,11 +34,11 @@ def html_report(study: Study, choices: Choices) -> bytes:
         rows=f"{len(task.y):,}",
         today=date.today().isoformat(),
         verdict=found,
-        metric=choices.metric,
-        method=choices.method,
-        in_practice=_in_practice(study, choices) if found and found.beats_baseline else [],
+        metric=study.chosen_metric,
+        method=chosen_method(study),
+        in_practice=_in_practice(study) if found and found.beats_baseline else [],
         left_out=_left_out(study),
-        sections=contents(study, choices),
+        sections=contents(study),
         draw=standalone.as_html,
         library=standalone.library(),
         data=_data(study),
@@ -49,13 +49,13 @@ def html_report(study: Study, choices: Choices) -> bytes:
     return page.encode()
 
 
-def workbook(study: Study, choices: Choices) -> bytes:
+def workbook(study: Study) -> bytes:
     """The verdict, and the numbers behind each of the report's charts."""
-    found = verdict(study, choices.metric)
+    found = verdict(study, study.chosen_metric)
     words = [found.headline, *found.sentences, *found.doubts] if found else []
-    words += [*_left_out(study), f"The sheets on mistakes and drivers are for {choices.method.label}."]
+    words += [*_left_out(study), f"The sheets on mistakes and drivers are for {chosen_method(study).label}."]
     about = pd.DataFrame({"About this study": [*words, _data(study), procedure(study)]})
-    tables = {name: chart.table for name, chart in charts_of(study, choices).items()}
+    tables = {name: chart.table for name, chart in charts_of(study).items()}
     return to_excel({"verdict": about} | tables | {"methods": _methods(study)})
 
 
@@ -77,8 +77,8 @@ def procedure(study: Study) -> str:
     )
 
 
-def _in_practice(study: Study, choices: Choices) -> list[str]:
-    method, cutoff, lines = choices.method, choices.cutoff, []
+def _in_practice(study: Study) -> list[str]:
+    method, cutoff, lines = chosen_method(study), study.decision.cutoff, []
     if study.task.positive is not None:
         counts, usual = tally(study, method, cutoff), USUAL_CUTOFF if cutoff is None else cutoff
         lines.append(
@@ -87,9 +87,9 @@ def _in_practice(study: Study, choices: Choices) -> list[str]:
         )
         if cutoff is None and (wider := counts.reaching(0.75)) < usual:
             lines.append(f"At {wider:g}, you would {in_rows(study, counts.at(wider))}.")
-        if choices.costs:
-            lines.append(cost_reading(study, counts, choices.costs))
-    if clear := [f"“{d.column}”" for d in drivers(study, method, choices.metric) if d.loss.low > 0][:3]:
+        if study.decision.costs:
+            lines.append(cost_reading(study, counts, study.decision.costs))
+    if clear := [f"“{d.column}”" for d in drivers(study, method, study.chosen_metric) if d.loss.low > 0][:3]:
         lines.append(f"{method.label} relies most clearly on {listed(clear)}.")
     return lines
 

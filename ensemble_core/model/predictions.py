@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ensemble_core.analysis.calibration import calibration, describe_correction
+from ensemble_core.analysis.columns import side_by_side
 from ensemble_core.analysis.cutoff import decide, stated
-from ensemble_core.analysis.mistakes import side_by_side
 from ensemble_core.analysis.verdict import open_doubts, verdict
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading import read_like

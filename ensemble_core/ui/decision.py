@@ -4,15 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from ensemble_core.analysis.calibration import describe_correction
-from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Tally, tally
+from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Tally, cost_reading, tally
 from ensemble_core.analysis.drivers import drivers, importance_fits
 from ensemble_core.analysis.mistakes import hard_rows
-from ensemble_core.engine.decision import Costs
+from ensemble_core.engine.decision import Decision
 from ensemble_core.engine.study import Study
-from ensemble_core.export.contents import Choices
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import Metric
-from ensemble_core.model.choice import method_to_use
+from ensemble_core.model.choice import recommended_method
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, cell_grid, grid, heading, note, say
 from ensemble_core.views.mistakes import drivers as driver_charts
@@ -22,10 +20,17 @@ _SHOWN_ROWS = 15
 
 
 def pick_method(study: Study) -> Method:
-    """One choice for both pages, the recommended method until another is picked."""
-    recommended = state.computed(method_to_use, study, None, _metric(study))
-    methods = [method for method in (*widgets.ranked(study), study.baseline) if method in study.scored]
-    return widgets.pick_method("use_method", methods, recommended)
+    """One choice for all pages, the recommended method until another is picked."""
+    by_id = {method.id: method for method in (*widgets.ranked(study), study.baseline) if method in study.scored}
+    chosen = study.decision.method
+    if chosen not in by_id:
+        chosen = state.computed(recommended_method, study, study.chosen_metric).id
+    keywords = state.bound("use_method", chosen, lambda id: state.workspace().decide(method=id))
+    return by_id[st.selectbox("Method", list(by_id), format_func=lambda id: by_id[id].label, width=380, **keywords)]
+
+
+def _set_cutoff(study: Study, cutoff: float | None) -> None:
+    state.workspace().decide(cutoff=cutoff)
 
 
 def pick_class(study: Study) -> int:
@@ -36,31 +41,9 @@ def pick_class(study: Study) -> int:
     return classes.index(st.selectbox("Class, against all the others", classes, width=260, **keywords))
 
 
-def choices(study: Study, method: Method) -> Choices:
-    if study.task.positive is None:
-        return Choices(_metric(study), method)
-    kept = state.workspace().kept
-    costs = Costs(kept.get("false_alarm_cost") or 0, kept.get("miss_cost") or 0)
-    return Choices(_metric(study), method, kept.get(_cutoff_key(study)), costs if all(costs) else None)
-
-
-def _metric(study: Study) -> Metric:
-    name = state.workspace().kept.get("metric")
-    return next((metric for metric in study.metrics if metric.name == name), study.metric())
-
-
-def _cutoff_key(study: Study) -> str:
-    """A cut-off for one class means nothing for another."""
-    return f"cutoff {study.task.options.target!r} {probabilities.interest(study)!r}"
-
-
-def _set_cutoff(study: Study, cutoff: float | None) -> None:
-    state.workspace().kept[_cutoff_key(study)] = cutoff
-
-
-def pick_cutoff(study: Study, method: Method) -> float:
+def pick_cutoff(study: Study) -> float:
     """The slider's value. Moving the slider turns the cut-off on."""
-    chosen = choices(study, method).cutoff
+    chosen = study.decision.cutoff
     shown = USUAL_CUTOFF if chosen is None else chosen
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         moved = state.bound("cutoff", shown, lambda cutoff: _set_cutoff(study, cutoff))
@@ -77,24 +60,29 @@ def text_grid(table: pd.DataFrame) -> None:
 
 
 def cutoff_view(study: Study, method: Method) -> None:
-    counts, cutoff = state.computed(tally, study, method), pick_cutoff(study, method)
-    chosen = choices(study, method)
+    counts, cutoff = state.computed(tally, study, method), pick_cutoff(study)
+    chosen = study.decision
     widgets.chart(probabilities.cutoff_chart, study, counts, cutoff)
     text_grid(probabilities.cutoff_choices(study, counts, chosen.cutoff))
     note(f"All counts are of held-out rows. {describe_correction(method, counts.correction)}")
     widgets.panel("Which cut-off is cheapest?", "costs", lambda: _costs_form(study, counts, chosen))
 
 
-def _costs_form(study: Study, counts: Tally, chosen: Choices) -> None:
+def _costs_form(study: Study, counts: Tally, chosen: Decision) -> None:
     note("Say what each kind of mistake costs, in any one unit.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for key, label in (("false_alarm_cost", "Cost of a false alarm"), ("miss_cost", "Cost of a missed row")):
+        costs = [
             st.number_input(label, 0.0, 1e12, None, 1.0, "%g", width=200, **state.kept(key, None))
+            for key, label in (("false_alarm_cost", "Cost of a false alarm"), ("miss_cost", "Cost of a missed row"))
+        ]
+        if None not in costs:
+            state.workspace().decide(costs=costs)
+            chosen = study.decide(costs=costs).decision
         if chosen.costs:
             use = state.action(_set_cutoff, study, counts.cheapest(chosen.costs)[0])
             st.button("Use the cheapest cut-off", "use_cheapest", on_click=use, type="primary")
     if chosen.costs:
-        say(probabilities.cost_reading(study, counts, chosen.costs))
+        say(cost_reading(study, counts, chosen.costs))
 
 
 def hard_rows_view(study: Study) -> None:

@@ -9,9 +9,9 @@ import streamlit as st
 from ensemble_core.analysis.drivers import importance_fits
 from ensemble_core.engine.storage.archive import pack_study
 from ensemble_core.engine.study import Study
-from ensemble_core.export.contents import Choices
 from ensemble_core.export.document import html_report, workbook
 from ensemble_core.export.script import python_script
+from ensemble_core.model.choice import chosen_method
 from ensemble_core.ui import widgets
 from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.text import heading, note, say
@@ -21,21 +21,21 @@ def offer(label: str, key: str, name: str, make: Callable[[], bytes | str], prim
     download_button(label, key, name, make, type="primary" if primary else "secondary", width=220)
 
 
-def exports_view(study: Study, choices: Choices) -> None:
-    stem, method = PurePath(study.task.table.name).stem or "table", choices.method
-    cutoff = "" if choices.cutoff is None else f" at a cut-off of {choices.cutoff:g}"
+def exports_view(study: Study) -> None:
+    stem, method = PurePath(study.task.table.name).stem or "table", chosen_method(study)
+    cutoff = "" if study.decision.cutoff is None else f" at a cut-off of {study.decision.cutoff:g}"
     files: dict[str, tuple[str, str, Callable[[], bytes | str], str]] = {
         "report": (
             "Report (HTML)",
             "report.html",
-            partial(html_report, study, choices),
-            f"The verdict by {choices.metric.label}, the main charts, and what to expect from {method.label}{cutoff}. "
-            "It opens offline in any browser; print it there for a PDF.",
+            partial(html_report, study),
+            f"The verdict by {study.chosen_metric.label}, the main charts, and what to expect from "
+            f"{method.label}{cutoff}. It opens offline in any browser; print it there for a PDF.",
         ),
         "workbook": (
             "Tables (Excel)",
             "tables.xlsx",
-            partial(workbook, study, choices),
+            partial(workbook, study),
             "The numbers of each chart in the report.",
         ),
         "study": (
@@ -48,7 +48,7 @@ def exports_view(study: Study, choices: Choices) -> None:
         "script": (
             "Script (Python)",
             "study.py",
-            partial(python_script, study, choices.metric),
+            partial(python_script, study, study.chosen_metric),
             "Repeats the study from your data file, with the same numbers.",
         ),
     }

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from ensemble_core.analysis.cutoff import tally
+from ensemble_core.analysis.cutoff import in_rows, tally
 from ensemble_core.data.task import Task
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.study import Study
@@ -19,7 +19,6 @@ from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import decision, reading, state
 from ensemble_core.ui.exports import offer
 from ensemble_core.ui.text import callout, heading, note
-from ensemble_core.views.mistakes.ranking import in_rows
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_NOTES = 100, 100, 12
 
@@ -105,9 +104,9 @@ def scoring_view(space: Workspace, study: Study, method: Method) -> None:
 
 
 def _answers(file: NewFile, study: Study, method: Method) -> None:
-    cutoff = decision.choices(study, method).cutoff
+    cutoff = study.decision.cutoff
     if study.task.positive is not None:
-        shown = decision.pick_cutoff(study, method)
+        shown = decision.pick_cutoff(study)
         outcome = in_rows(study, state.computed(tally, study, method).at(shown))
         note(f"In the study, a cut-off of {shown:g} would {outcome}.")
     try:

@@ -114,7 +114,7 @@ def pick_view(page: str, views: Sequence[str]) -> str:
 def pick_metric(study: Study) -> Metric:
     """One choice for all pages."""
     names = [metric.name for metric in study.metrics]
-    keywords = state.kept("metric", study.task.metric, names)
+    keywords = state.bound("metric", study.chosen_metric.name, lambda name: state.workspace().decide(metric=name))
     explained = "\n\n".join(f"**{metric.label}.** {metric.help}" for metric in study.metrics)
     name = st.selectbox("Metric", names, format_func=lambda n: METRICS[n].label, help=explained, width=220, **keywords)
     return study.metric(name)

@@ -7,16 +7,15 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.calibration import calibration, describe_correction, reliability
-from ensemble_core.analysis.cutoff import Outcome, Tally
+from ensemble_core.analysis.cutoff import Tally, in_rows, interest
 from ensemble_core.analysis.mistakes import Ranking, ranking
 from ensemble_core.arrays import Array
-from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.views import style
 from ensemble_core.views.mistakes.classes import guide
 from ensemble_core.views.style import Chart, plain
-from ensemble_core.wording import number, percent
+from ensemble_core.wording import percent
 
 _SHARES: dict[str, Any] = {"tickformat": ".0%", "range": [-0.02, 1.02]}
 
@@ -105,35 +104,6 @@ def calibration_chart(study: Study, method: Method) -> Chart:
     figure = style.figure(traces, f"Stated probability of {about}", "How often it was so", xaxis=_SHARES, yaxis=_SHARES)
     table = pd.concat(pd.DataFrame({"probabilities": name} | vars(bands)) for name, bands in curves.items())
     return Chart("Do the probabilities mean what they say?", reading, figure, table.reset_index(drop=True))
-
-
-def interest(study: Study) -> str:
-    return study.task.classes[study.task.positive or 0]
-
-
-def in_rows(study: Study, outcome: Outcome) -> str:
-    if not outcome.flagged:
-        return f"flag no row, and miss all {outcome.wanted:,} that are “{interest(study)}”"
-    return (
-        f"flag {outcome.flagged:,} of the {outcome.rows:,} rows to reach {outcome.reached:,} of the "
-        f"{outcome.wanted:,} that are “{interest(study)}” ({percent(outcome.reached / max(outcome.wanted, 1))}), "
-        f"with {outcome.flagged - outcome.reached:,} false alarms"
-    )
-
-
-def _amount(cost: float) -> str:
-    return f"{cost:,.0f}" if float(cost).is_integer() else number(cost)
-
-
-def cost_reading(study: Study, counts: Tally, costs: Costs) -> str:
-    cutoff, fair = counts.cheapest(costs)
-    nobody, everybody = costs.miss * fair.wanted, costs.false_alarm * (fair.rows - fair.wanted)
-    return (
-        f"If a false alarm costs {_amount(costs.false_alarm)} and a missed “{interest(study)}” {_amount(costs.miss)}, "
-        f"the cheapest cut-off is {cutoff:g}. Expect it to cost about {_amount(fair.cost(costs))} on {fair.rows:,} "
-        f"rows, judged on rows that took no part in choosing it. The method's own answers cost "
-        f"{_amount(counts.own.cost(costs))}, flagging no row {_amount(nobody)}, and every row {_amount(everybody)}."
-    )
 
 
 def cutoff_chart(study: Study, counts: Tally, cutoff: float) -> Chart:
