@@ -19,8 +19,8 @@ class Memo:
         self._by_study = WeakKeyDictionary[Study, dict[Hashable, Any]]()
 
     def remember(self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
-        """What `compute` gave the first time that it was asked under this key."""
-        values = self._by_study.setdefault(study, {})
+        """What `compute` gave the first time that it was asked under this key, whatever the decision."""
+        values = self._by_study.setdefault(study.undecided, {})
         value: T = values.get(key, _UNKNOWN)
         if value is _UNKNOWN:
             value = values[key] = compute()

@@ -27,7 +27,9 @@ class Runs:
         """The study as it stands: the same object until a result arrives or it is amended."""
         source = self._source
         study = source.study() if isinstance(source, Run) else source
-        return self._amended(study) if study and self._amendments else study
+        if study and self._amendments:
+            study = self._amended(study)
+        return self._decided(study) if study and self._decided else study
 
     @property
     def busy(self) -> bool:
@@ -67,6 +69,11 @@ class Runs:
         self._amended: Callable[[Study], Study] = lru_cache(maxsize=1)(partial(replace, **amendments))
         self._amendments: dict[str, Any] = amendments
 
+    def decide(self, **changes: Any) -> None:
+        """Change fields of the study's decision. A run may be under way."""
+        if study := self.study:
+            self._decided = lru_cache(maxsize=1)(partial(Study.with_decision_of, earlier=study.decide(**changes)))
+
     def stop(self, reason: str) -> None:
         """End the run. What is finished stays in the study."""
         if self.busy and self.latest is self._shared:  # others are watching it too
@@ -77,4 +84,5 @@ class Runs:
 
     def _follow(self, source: Run | Study | None) -> None:
         self._amendments = {}
+        self._decided: Callable[[Study], Study] | None = None
         self._source = source

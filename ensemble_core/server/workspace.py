@@ -67,6 +67,10 @@ class Workspace:
         """`function(study, *args)`, worked out once."""
         return self.remember(study, (function, args), lambda: function(study, *args))
 
+    def decide(self, **changes: Any) -> None:
+        """Change fields of the study's decision."""
+        self.runs.decide(**changes)
+
     def outlook(self) -> tuple[float, str]:
         """The seconds that Run would take, and a warning if some methods will be slow."""
         if (wanted := self.setup.wanted) is None:
