@@ -1,6 +1,6 @@
 import streamlit as st
 
-from ensemble_core.ui import data, reading, state
+from ensemble_core.ui import data, folds, reading, state
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.sources import sources
 from ensemble_core.ui.text import callout
@@ -33,5 +33,5 @@ st.button(
 with st.container():
     reading.preview(space)
 panel("Every column: its kind, its missing cells, and whether it is used", "columns", lambda: data.columns_form(space))
-panel("Groups, time order, rare classes and sampling", "folds", lambda: data.folds_form(space))
+panel("Groups, time order, rare classes and sampling", "folds", lambda: folds.folds_form(space))
 reading.reading_form(setup, space.reread)

@@ -105,12 +105,14 @@ def _add_task(parser: argparse.ArgumentParser, required: bool) -> None:
     group.add_argument("--drop-class", **_repeated("leave out the rows of a class", "LABEL"))
     group.add_argument("--positive", metavar="LABEL", help="the class of interest (default: the rarer of two)")
     group.add_argument("--balance", action="store_true", help="weight the classes equally in training")
-    group.add_argument("--copies-together", action=switch, help="keep identical rows in one fold (default: worked out)")
+    group.add_argument("--copies-together", action=switch, help="keep copied rows in one fold (default: worked out)")
     group.add_argument("--find-group", action=switch, default=True, help="make folds by a repeated identifier")
+    group.add_argument("--find-time", action=switch, default=True, help="make folds by a date if the rows drift")
+    group.add_argument("--keep-synthetic", action="store_true", help="keep rows that were made up by interpolation")
     group.add_argument("--sample", type=int, metavar="ROWS", help="study a random sample")
     either = group.add_mutually_exclusive_group()
     either.add_argument("--group", metavar="COL", help="keep rows with the same value in one fold")
-    either.add_argument("--time", metavar="COL", help="train on the past only")
+    either.add_argument("--time", metavar="COL", help='train on the past only; "row number" goes by the file order')
 
 
 def _add_reading(parser: argparse.ArgumentParser) -> None:

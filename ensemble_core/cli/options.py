@@ -45,6 +45,8 @@ def task_options(args: Namespace) -> TaskOptions:
         group=args.group,
         find_group=args.find_group,
         time=args.time,
+        find_time=args.find_time,
+        keep_synthetic=args.keep_synthetic,
         copies_together=args.copies_together,
         sample_rows=args.sample,
     )

@@ -13,6 +13,9 @@ from ensemble_core.notices import Notice
 
 TaskKind = Literal["classification", "regression"]
 
+FILE_ORDER = "row number"
+"""As `TaskOptions.time`, the rows' order in the file, unless a column has this name."""
+
 
 @dataclass(frozen=True)
 class TaskOptions:
@@ -34,6 +37,10 @@ class TaskOptions:
     """Classes whose rows are left out."""
     find_group: bool = True
     """Without `group` or `time`, make folds by a repeated identifier if the table has one."""
+    find_time: bool = True
+    """Without `group` or `time`, make folds by a date if rows that are close in time are alike."""
+    keep_synthetic: bool = False
+    """Study rows that were made up by interpolating between others, as SMOTE does."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,7 @@ class Task:
     units: Array
     """Integers from 0. Rows of one unit (a group, copies of a row, one moment) are never split apart.
 
-    With `options.time`, a later moment has a larger unit.
+    With `time`, a later moment has a larger unit.
     """
     metric: str
     """The metric that suits this table."""
@@ -72,6 +79,13 @@ class Task:
     """The checks' notices; the reader's are on the table."""
     group: str | None = None
     """The column that folds are made by, whether the user chose it or a check did."""
+    found_time: str | None = None
+    """The column that a check chose to order the folds by."""
+
+    @property
+    def time(self) -> str | None:
+        """The column that folds are ordered by, whether the user chose it or a check did."""
+        return self.options.time or self.found_time
 
     @property
     def kind(self) -> TaskKind:
@@ -90,7 +104,7 @@ class Task:
     @cached_property
     def digest(self) -> str:
         """Changes whenever anything that a fit can see does."""
-        facts = (self.features, self.classes, self.positive, self.options.balance, self.options.time)
+        facts = (self.features, self.classes, self.positive, self.options.balance, self.time)
         digest = hashlib.sha256(repr(facts).encode())
         for array in (self.x, self.y, self.units):
             digest.update(np.ascontiguousarray(array).data)

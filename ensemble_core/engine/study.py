@@ -168,13 +168,15 @@ def _class_of_interest(task: Task) -> str | None:
 
 def rows_of(task: Task) -> Rows:
     levels = np.array([len(feature.levels) for feature in task.features])
-    ordered = task.options.time is not None
+    ordered = task.time is not None
     return Rows(task.x, levels, task.y, len(task.classes), task.units, ordered, task.options.balance, task.positive)
 
 
 def new_study(task: Task, design: Design, earlier: Study | None = None) -> Study:
     """A study that is yet to run. It takes over whatever still holds of an earlier one's fits and decision."""
     rows = rows_of(task)
+    if task.found_time:  # repeats were asked of shuffled folds, and these are the same every time
+        design = replace(design, repeats=1)
     if rows.ordered and design.repeats > 1:
         raise InputError("Folds by time are the same every time, so they cannot be repeated. Use 1 repeat.")
     methods = resolve(design.methods, design.settings, design.members, not task.classes, task.metric)

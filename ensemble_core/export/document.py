@@ -63,7 +63,7 @@ def procedure(study: Study) -> str:
     task, design = study.task, study.design
     how = "at random" + ", with the classes in equal proportions" * bool(task.classes)
     if study.splits.ordered:
-        how = f"in the order of “{task.options.time}”, each predicted from earlier rows only"
+        how = f"in the order of “{task.time}”, each predicted from earlier rows only"
     elif task.group:
         how = f"at random, with all rows of one “{task.group}” kept together"
     repeats = f" This was repeated {design.repeats} times with new folds." * (design.repeats > 1)

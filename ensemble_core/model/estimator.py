@@ -15,7 +15,7 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.table import ReadOptions
-from ensemble_core.data.task import Task, TaskOptions
+from ensemble_core.data.task import FILE_ORDER, Task, TaskOptions
 from ensemble_core.engine.decision import check_cutoff
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Run
@@ -39,7 +39,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         frame, options = _frame(X).rename(columns=str), self.options
         if absent := [name for name in options.keep if name not in frame]:
             raise InputError(f"X lacks {', '.join(map(repr, absent))}, which the study used. Add what is missing.")
-        group, time = (name if name in frame else None for name in (options.group, options.time))
+        group, time = (name if name in (*frame, FILE_ORDER) else None for name in (options.group, options.time))
         names = [name for name in frame if name in (*options.keep, group, time)]
         kinds = {name: kind for name, kind in self.reading.kinds.items() if name in (*names, options.target)}
         cases = {name: merge for name, merge in self.reading.merge_case.items() if name in names}
@@ -128,6 +128,8 @@ def fitted_estimator(study: Study, method: Method, labels: Array, cutoff: float 
         keep=task.used,
         group=task.group,
         find_group=False,
+        time=task.time,
+        find_time=False,
         sample_rows=None,
         drop_classes=(),
     )

@@ -77,5 +77,5 @@ class Setup:
         design = self.design
         if self.kind != task.kind:
             design = replace(design, methods=expand("standard", not task.classes), settings={})
-        design = replace(design, repeats=1) if task.options.time else design
+        design = replace(design, repeats=1) if task.time else design
         return replace(self, task=task, problem="", design=design, kind=task.kind)

@@ -1,4 +1,4 @@
-"""The Data page's forms: what to predict, from what, and on which folds."""
+"""The Data page's forms: what to predict, and from what."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, get_args
@@ -14,7 +14,7 @@ from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state
 from ensemble_core.ui.reading import asks
 from ensemble_core.ui.text import callout, literal, say
-from ensemble_core.ui.widgets import optional_choice, panel
+from ensemble_core.ui.widgets import panel
 from ensemble_core.wording import listed
 
 _MOST_NOTICES = 12
@@ -126,38 +126,3 @@ def columns_form(space: Workspace) -> None:
         hide_index=True,
         **state.editing("columns", edit),
     )
-
-
-def folds_form(space: Workspace) -> None:
-    (table, options), task = _parts(space), space.setup.task
-    others = [name for name in table.frame if name != options.target]
-    ordered = [column.name for column in table.columns if column.kind in ("date", "number") and column.name in others]
-    left, right = st.columns(2)
-    with left:
-        by_group = "With several rows for each customer or patient, choose the column that names them."
-        group = task.group if task else options.group
-        optional_choice(
-            "Keep rows together by",
-            "group",
-            others,
-            group,
-            lambda group: space.choose(group=group, time=None, find_group=False),
-            help=by_group,
-            placeholder="No groups",
-        )
-    with right:
-        by_time = "Each fold is then predicted from earlier rows only, as it would be in real use."
-        optional_choice(
-            "Train on the past only, by",
-            "time",
-            ordered,
-            options.time,
-            lambda time: space.choose(time=time, group=None),
-            help=by_time,
-            placeholder="No time order",
-        )
-    shown = state.bound("sample_rows", options.sample_rows, lambda rows: space.choose(sample_rows=rows))
-    left.number_input("Study a random sample of this many rows", 50, None, None, 1000, placeholder="All rows", **shown)
-    if task and task.classes:
-        shown = state.bound("balance", options.balance, lambda balance: space.choose(balance=balance))
-        right.toggle("Weight the classes equally", help="Finds more of a rare class, with more false alarms.", **shown)

@@ -196,7 +196,7 @@ def design_form(space: Workspace) -> None:
             "repeats",
             "Repeats",
             1,
-            1 if task and task.options.time else hosting.repeats,
+            1 if task and task.time else hosting.repeats,
             "How many times the rows are dealt afresh.",
         ),
         ("seed", "Seed", 0, 2**31, "The same seed gives the same folds and the same numbers."),

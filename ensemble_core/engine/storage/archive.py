@@ -56,6 +56,7 @@ class _Task:
     metric: str
     notices: tuple[Notice, ...]
     group: str | None
+    found_time: str | None = None
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def leaderboard_chart(study: Study, metric: Metric) -> Chart:
         f"{entries[0].method.label} scores best, at {number(scores[0].mean)}. Every method was scored on the same "
         f"{study.design.folds} sets of rows that it had not learned from (folds); each line is a 95% interval."
     )
-    if time := study.task.options.time:
+    if time := study.task.time:
         reading += f" Each fold was predicted from rows with an earlier “{time}”, so the earliest are never scored."
     elif study.task.group:
         reading += f" Rows with the same “{study.task.group}” were kept in one fold."
