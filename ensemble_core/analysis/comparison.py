@@ -1,6 +1,7 @@
 """Every pair of methods, tested."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ensemble_core.analysis.scores import Entry, advantages, leaderboard
 from ensemble_core.arrays import Array
 from ensemble_core.engine.study import Study
 from ensemble_core.metrics import Metric
-from ensemble_core.stats.inference import LEVEL, holm
+from ensemble_core.stats.inference import LEVEL, Estimate, holm
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +20,26 @@ class Comparison:
     entries: list[Entry]
     margin: float
     """A gap smaller than this is taken not to matter."""
-    gap: Array
+    gaps: Estimate
     p: Array
     adjusted_p: Array
-    better: Array
-    equal: Array
-    worse: Array
+
+    @property
+    def gap(self) -> Array:
+        return self.gaps.mean
+
+    @cached_property
+    def better(self) -> Array:
+        """The chance of being ahead by more than the margin. `equal` and `worse` are the rest."""
+        return 1 - self.gaps.below(self.margin)
+
+    @cached_property
+    def worse(self) -> Array:
+        return self.gaps.below(-self.margin)
+
+    @property
+    def equal(self) -> Array:
+        return np.asarray(1 - self.better - self.worse)
 
     @property
     def proven(self) -> Array:
@@ -52,7 +67,8 @@ def compare_pairs(study: Study, metric: Metric) -> Comparison | None:
     if not entries:
         return None
     methods = [entry.method for entry in entries]
-    gaps, margin = advantages(study, methods, metric), margin_of(metric, entries[0].score.mean)
+    gaps = advantages(study, methods, metric)
+    margin = margin_of(metric, entries[0].score.mean)
     # A gap without any spread, such as no mistakes against guessing, is as clear as these rows can make it.
     p = np.where((gaps.error == 0) & (gaps.mean != 0), 2.0 ** -min(len(study.task.y) // 2, 50), gaps.p)
     first, second = np.triu_indices(len(methods), 1)
@@ -61,5 +77,4 @@ def compare_pairs(study: Study, metric: Metric) -> Comparison | None:
     for family in (guessing[first] | guessing[second], ~(guessing[first] | guessing[second])):
         i, j = first[family], second[family]
         adjusted[i, j] = adjusted[j, i] = holm(p[i, j])
-    worse, not_better = gaps.below(-margin), gaps.below(margin)
-    return Comparison(metric, entries, margin, gaps.mean, p, adjusted, 1 - not_better, not_better - worse, worse)
+    return Comparison(metric, entries, margin, gaps, p, adjusted)

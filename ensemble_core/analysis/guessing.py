@@ -1,4 +1,8 @@
-"""Whether any method has learned something."""
+"""Whether any method has learned something.
+
+There are two ways to show it, and each may use half of the risk of a false claim: a score clearly better than the
+baseline's, or predictions that clearly move with the truth and a score that is better at all.
+"""
 
 from dataclasses import dataclass
 
@@ -9,39 +13,76 @@ from ensemble_core.analysis.scores import advantages
 from ensemble_core.engine.study import Study, rows_of
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS, Metric, score
+from ensemble_core.stats.association import agreement, p_over_periods, p_over_units
 from ensemble_core.stats.inference import LEVEL
 
-_SECOND_CHANCE_LEVEL = 0.01
+_LEVEL_EACH = LEVEL / 2
+_MOST_ROWS_A_FOLD = 2_000
+"""Skill that this many rows cannot show is too slight to matter, or is found by the test on scores."""
+_PROBABLY = 0.9
 
 
 @dataclass(frozen=True)
 class Signal:
     metric: Metric
-    """The metric that shows it."""
+    """The metric that shows it: the table's own if that does."""
     methods: list[Method]
 
 
 def signal(study: Study) -> Signal | None:
-    """The methods that beat guessing by the table's own metric or, failing that and more strictly, by ROC AUC.
+    """The methods that beat guessing, or None.
 
     The metric on screen will not do: by recall or F1, a coin toss beats always naming the common class.
     """
-    tests = [(study.metric(), LEVEL), *([(METRICS["roc_auc"], _SECOND_CHANCE_LEVEL)] if study.task.classes else [])]
-    return next((Signal(metric, found) for metric, level in tests if (found := _winners(study, metric, level))), None)
+    if study.baseline not in study.scored:
+        return None
+    own = METRICS[study.task.metric]
+    # By MAE, guessing the median of a skewed target would beat the baseline, which guesses the mean.
+    clear = _clearly_better(study, own if study.task.classes else METRICS["rmse"])
+    rivals = [method for method in study.scored if method != study.baseline]
+    undecided = [method for method in rivals if method not in clear]
+    informed = clear + [method for method in undecided if _association_p(study, method) * len(rivals) < _LEVEL_EACH]
+    if not informed:
+        return None
+    if study.task.classes:
+        tests = [(own, _PROBABLY), (METRICS["roc_auc"], 0.5)]
+    else:
+        tests = [(own, 0.5), (METRICS["rmse"], 0.5), (METRICS["mae"], 0.5)]
+    for metric, certainty in tests:
+        if ahead := _ahead_of_guessing(study, informed, metric, certainty):
+            return Signal(metric, ahead)
+    return None
 
 
-def _winners(study: Study, metric: Metric, level: float) -> list[Method]:
+def _ahead_of_guessing(study: Study, methods: list[Method], metric: Metric, certainty: float) -> list[Method]:
+    behind = advantages(study, [study.baseline, *methods], metric).below(0)[0, 1:]
+    return [method for method, chance in zip(methods, behind, strict=True) if chance > certainty]
+
+
+def _association_p(study: Study, method: Method) -> float:
+    agreements, units = [], []
+    for fit in study.outer_fits(method)[: study.design.folds]:
+        rows = study.splits.test(fit.part)
+        some = slice(None, None, 1 + len(rows) // _MOST_ROWS_A_FOLD)
+        agreements.append(agreement(study.task.y[rows[some]], study.results[fit].outputs[some]))
+        units.append(study.task.units[rows[some]])
+    if study.splits.ordered:
+        return p_over_periods(np.array([period.mean() for period in agreements]))
+    return p_over_units(np.concatenate(agreements), np.concatenate(units))
+
+
+def _clearly_better(study: Study, metric: Metric) -> list[Method]:
     pairs = compare_pairs(study, metric)
     methods = [entry.method for entry in pairs.entries] if pairs else []
     if pairs is None or study.baseline not in methods:
         return []
     guess = methods.index(study.baseline)
-    clear = (pairs.gap[:, guess] > 0) & (pairs.adjusted_p[:, guess] < level)
+    clear = (pairs.gap[:, guess] > 0) & (pairs.adjusted_p[:, guess] < _LEVEL_EACH)
     if not study.splits.ordered and metric.name != "roc_auc":
         # Holding out a large group makes its class rare in training, so the baseline does worse than chance.
         rows = rows_of(study.task)
         constant = np.broadcast_to(rows.targets.mean(axis=0), (len(rows.y), rows.classes or 1))
         fair = score(rows.y, constant, rows.positive)[study.metrics.index(metric)]
         if (handicap := metric.sign * (fair - pairs.entries[guess].score.mean)) > pairs.margin:
-            clear &= advantages(study, methods, metric).below(handicap)[:, guess] < level / 2
+            clear &= advantages(study, methods, metric).below(handicap)[:, guess] < _LEVEL_EACH / 2
     return [method for method, wins in zip(methods, clear, strict=True) if wins]

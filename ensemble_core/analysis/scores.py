@@ -10,8 +10,8 @@ from ensemble_core.arrays import Array
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import Metric, defined_mean
-from ensemble_core.stats.inference import LEVEL, Estimate, Interval, estimate
+from ensemble_core.metrics import METRICS, Metric, defined_mean
+from ensemble_core.stats.inference import LEVEL, Estimate, Interval, estimate, upper_limit
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,14 @@ def fold_scores(study: Study, methods: Sequence[Method], metric: Metric) -> tupl
     )
 
 
+def slice_scores(study: Study, methods: Sequence[Method], metric: Metric) -> Array:
+    """[method, slice]: each slice's own score in the first repeat, recovered from the jackknife. NaN if undefined."""
+    scores, jackknife = fold_scores(study, methods, metric)
+    slices = np.sum(~np.isnan(jackknife), axis=2, keepdims=True)
+    own = scores[..., None] + (slices - 1) * (defined_mean(jackknife, 2)[..., None] - jackknife)
+    return np.asarray(own[:, : study.design.folds].reshape(len(methods), -1))
+
+
 def over_folds(study: Study, values: Array, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Interval:
     """The mean of any figure measured once a fold, with its 95% interval."""
     return estimate(np.asarray(values, float), overlap(study)).interval(bounds)
@@ -49,11 +57,25 @@ def over_folds(study: Study, values: Array, bounds: tuple[float, float] = (-np.i
 def score_of(study: Study, method: Method, metric: Metric) -> Interval:
     scores, jackknife = fold_scores(study, [method], metric)
     interval = estimate(scores[0], overlap(study), jackknife[0], study.design.repeats).interval(metric.bounds)
+    if not study.task.classes and not metric.higher_is_better:
+        return replace(interval, high=float(np.fmax(interval.high, _worst_error(study, method, metric))))
     if study.task.classes and metric.higher_is_better and interval.low == 1 and method != study.baseline:
         # No mistake in n rows has no spread, and yet does not prove that there will be none.
         rows = len(study.task.y) if metric.name == "accuracy" else min(study.task.class_counts.values())
         return replace(interval, low=(LEVEL / 2) ** (1 / rows))
     return interval
+
+
+def _worst_error(study: Study, method: Method, metric: Metric) -> float:
+    """The upper limit of an error in numbers, allowing for large misses that these rows happen to lack."""
+    if metric.name == "rmse":
+        return float(np.sqrt(_worst_error(study, method, METRICS["mse"])))
+    losses = slice_scores(study, [method], metric)[0]
+    losses = np.maximum(losses[~np.isnan(losses)], 0)
+    if not len(losses):
+        return np.nan
+    scores, jackknife = fold_scores(study, [method], metric)
+    return upper_limit(losses, float(estimate(scores[0], overlap(study), jackknife[0], study.design.repeats).error))
 
 
 def advantages(study: Study, methods: Sequence[Method], metric: Metric) -> Estimate:
@@ -104,10 +126,8 @@ def leaderboard_table(study: Study, metric: Metric) -> pd.DataFrame:
 
 
 def _entry(study: Study, method: Method, metric: Metric, score: Interval, ranked: list[Method]) -> Entry:
-    base, gain = min(bases_of(study, method), key=ranked.index, default=None), None
-    if base is not None:
-        pair = advantages(study, [method, base], metric)
-        gain = Estimate(pair.mean[0, 1], pair.error[0, 1], pair.freedom[0, 1]).interval()
+    base = min(bases_of(study, method), key=ranked.index, default=None)
+    gain = None if base is None else advantages(study, [method, base], metric)[0, 1].interval()
     seconds = np.median([fit_seconds(study, fit) for fit in study.outer_fits(method)])
     bagged = [r.facts["oob_scores"] for r in study.outer_results(method) if "oob_scores" in r.facts]
     out_of_bag = defined_mean(np.array([scores[study.metrics.index(metric)] for scores in bagged]))

@@ -39,6 +39,7 @@ def describe_study(study: Study, metric: Metric) -> Json:
         and {
             "metric": found.metric.name,
             "best": found.best.id,
+            "simpler": found.simpler and found.simpler.id,
             "tied": [method.id for method in found.tied],
             "recommended": found.recommended.id,
             "beats_baseline": found.beats_baseline,

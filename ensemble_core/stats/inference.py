@@ -9,6 +9,8 @@ from ensemble_core.arrays import Array
 from ensemble_core.metrics import defined_mean, ratio
 
 LEVEL = 0.05
+_UNSEEN_LOSSES = 1.5
+"""With one, intervals for the RMSE of a lognormal target fall short of nine in ten."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,9 @@ class Estimate:
     mean: Array
     error: Array
     freedom: Array
+
+    def __getitem__(self, place: int | tuple[int, ...]) -> "Estimate":
+        return Estimate(self.mean[place], self.error[place], self.freedom[place])
 
     def interval(self, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Interval:
         reach = special.stdtrit(self.freedom, 1 - LEVEL / 2) * self.error
@@ -67,6 +72,20 @@ def estimate(scores: Array, overlap: float, jackknife: Array | None = None, repe
         variance = np.where(pooled, ratio(squares + inner_freedom * within, freedom + inner_freedom), variance)
         freedom = np.where(pooled, freedom + inner_freedom, freedom)
     return Estimate(defined_mean(scores, -1), np.sqrt((ratio(1, count) + overlap) * variance), freedom)
+
+
+def upper_limit(losses: Array, error: float) -> float:
+    """The 97.5% limit of a mean of losses whose largest may not have been seen yet.
+
+    A sample that missed the rare large losses has both too small a mean and too small an `error`. So, as in Fay and
+    Feuer's interval for rates, some more of the largest are supposed, and the limit comes from a gamma distribution.
+    """
+    unseen = _UNSEEN_LOSSES * (losses.max() - np.median(losses)) / len(losses)
+    mean = losses.mean() + unseen
+    variance = error**2 + unseen**2
+    if not variance > 0:
+        return float(mean)
+    return float(special.gammaincinv(mean**2 / variance, 1 - LEVEL / 2) * variance / mean)
 
 
 def holm(p: Array) -> Array:

@@ -4,11 +4,14 @@ import made
 import numpy as np
 import pytest
 
+from benchmarks import advice
 from ensemble_core import compare
 from ensemble_core.analysis.scores import score_of
 from ensemble_core.analysis.verdict import verdict
 from ensemble_core.engine.fits import Fit, Result
-from ensemble_core.stats.inference import estimate, holm
+from ensemble_core.stats.inference import estimate, holm, upper_limit
+
+QUICK = {"scores_only": True, "workers": 0}
 
 
 def test_the_corrected_test_on_a_worked_example():
@@ -39,9 +42,8 @@ def simulated(study, accuracies, rng, shared):
         for method, hits in zip(study.methods, right, strict=True):
             without = (hits[test].sum() - np.bincount(slices, hits[test])) / (len(test) - np.bincount(slices))
             scores, jackknife = np.full(7, hits[test].mean()), np.tile(without[:, None], 7)
-            results[Fit(method, part)] = Result(
-                1.0, rows - len(test), np.empty(0), scores, jackknife, train_scores=scores
-            )
+            outputs = np.eye(2)[np.where(hits, study.task.y, 1 - study.task.y)[test]]
+            results[Fit(method, part)] = Result(1.0, rows - len(test), outputs, scores, jackknife, train_scores=scores)
     return replace(study, results=results)
 
 
@@ -81,11 +83,70 @@ def test_the_expected_score_is_not_flattered_by_picking_the_best_of_thirty():
     assert np.mean([each.expected for each in found]) == pytest.approx(0.8, abs=0.006)
 
 
-def test_a_tie_goes_to_the_simple_method():
+def test_a_simple_method_that_does_as_well_is_recommended_or_named_second():
     found = compare(made.table(2, 500), "y", "linear,tree,bagging:linear,stacking", members=5, workers=0).verdict()
-    assert found.recommended.id == "linear" and found.beats_baseline
+    assert "linear" in (found.recommended.id, found.simpler and found.simpler.id)
     assert "tree" not in [method.id for method in found.tied]
     assert "More rows" in found.text
+
+
+def test_a_simpler_method_is_named_with_its_cost_only_when_shown_to_be_about_as_good():
+    def verdict_with(bend):
+        frame = made.noise(3000)
+        signal = frame["x0"] + bend * np.sign(frame["x1"] * frame["x2"])
+        frame["y"] = signal + np.random.default_rng(1).normal(size=3000)
+        return compare(frame, "y", "linear,gbdt,stacking:linear+gbdt", members=40, **QUICK).verdict()
+
+    slight, strong = verdict_with(0.27), verdict_with(1.0)
+    assert (slight.recommended.id, slight.simpler.id) == ("stacking:linear+gbdt", "linear")
+    assert "choosing it costs about 0.0" in slight.text
+    assert "linear" not in (strong.recommended.id, strong.simpler and strong.simpler.id)
+
+
+def test_being_unsteady_neither_ties_a_method_with_the_best_nor_gets_it_recommended():
+    study = made.planned(made.noise(2000), "random_forest,naive_bayes")
+    world = simulated(study, [0.9, 0.9], np.random.default_rng(0), 0)
+    collapsed = simulated(study, [0.9, 0.4], np.random.default_rng(0), 0)
+    one_fold = study.outer_fits(study.method("naive_bayes"))[0]
+    world = replace(world, results={**world.results, one_fold: collapsed.results[one_fold]})
+    found = verdict(world, study.metric())
+    assert (found.recommended.id, found.tied, found.simpler) == ("random_forest", (), None)
+    assert "too close" not in found.text.lower()
+
+
+def skewed_verdicts(target, seeds, shuffled=False):
+    for seed in range(seeds):
+        rng = np.random.default_rng(seed)
+        frame = advice.table(advice.TARGETS[target], 200, rng)
+        if shuffled:
+            frame["y"] = rng.permutation(frame["y"])
+        yield compare(frame, "y", "tree,linear,knn", **QUICK).verdict()
+
+
+@pytest.mark.parametrize("target", ["lognormal, little noise", "zero-inflated", "2% outliers"])
+def test_plain_skill_is_found_and_noise_is_not_whatever_the_shape_of_the_target(target):
+    assert all(found.beats_baseline for found in skewed_verdicts(target, 8))
+    assert not any(found.beats_baseline for found in skewed_verdicts(target, 8, shuffled=True))
+
+
+def test_the_upper_limit_of_a_mean_of_heavy_tailed_losses_holds():
+    losses = np.random.default_rng(0).lognormal(0, 2, (400, 40, 8)).mean(axis=2)
+    errors = 1.5 * losses.std(axis=1, ddof=1) / np.sqrt(40)  # as corrected for five folds
+    limits = np.array([upper_limit(sample, error) for sample, error in zip(losses, errors, strict=True)])
+    assert np.mean(losses.mean(axis=1) + 2 * errors >= np.exp(2)) < 0.92
+    assert np.mean(limits >= np.exp(2)) > 0.95
+
+
+def test_a_target_with_one_extreme_row_is_ranked_by_mae_and_says_so():
+    found = next(skewed_verdicts("2% outliers", 1))
+    assert found.metric.name == "mae" and "few rows" in found.text
+    assert next(skewed_verdicts("zero-inflated", 1)).metric.name == "rmse"
+
+
+def test_when_nothing_beats_guessing_the_columns_left_out_are_named_first():
+    frame = made.noise(200).assign(ticket=[f"T-{number}" for number in range(200)])
+    text = compare(frame, "y", "linear", drop=["x1"], **QUICK).verdict().text
+    assert 0 < text.index("'x1' and 'ticket'") < text.index("say little")
 
 
 def test_a_perfect_score_beats_guessing_and_keeps_an_interval():

@@ -13,6 +13,9 @@ from ensemble_core.notices import Notice, Remedy
 
 FEWEST_TO_TEST = 5
 DOMINANT_SHARE = 2 / 3
+_HEAVY_KURTOSIS = 10
+"""A bell curve has 3 and waiting times have 9. Beyond that, a few rows decide any squared error."""
+_SPIKE_SHARE = 1 / 3
 _AFFIRMATIVE = {"yes", "y", "true", "1", "positive"}
 
 
@@ -23,9 +26,19 @@ def is_dominated(counts: Array) -> bool:
     return bool(share >= DOMINANT_SHARE or (share >= 0.5 and first >= 3 * second))
 
 
+def _has_heavy_tail(y: Array) -> bool:
+    """Where most targets are one value, such as 0, MAE would reward always answering that, so RMSE stays."""
+    deviations = y - np.median(y)
+    if np.mean(deviations == 0) >= _SPIKE_SHARE:
+        return False
+    deviations /= np.abs(deviations).max()  # or huge numbers would overflow
+    deviations -= deviations.mean()
+    return bool(np.mean(deviations**4) > _HEAVY_KURTOSIS * np.mean(deviations**2) ** 2)
+
+
 def suitable_metric(y: Array, classes: tuple[str, ...]) -> str:
     if not classes:
-        return "rmse"
+        return "mae" if _has_heavy_tail(y) else "rmse"
     if not is_dominated(np.bincount(y)):
         return "accuracy"
     return "roc_auc" if len(classes) == 2 else "balanced_accuracy"
