@@ -29,7 +29,7 @@ Target = Callable[[Array, np.random.Generator], Array]
 def _one_mistyped(signal: Array, rng: np.random.Generator) -> Array:
     prices = 100 + 20 * signal + rng.normal(0, 8, len(signal))
     prices[0] *= 1000
-    return prices
+    return np.asarray(prices)
 
 
 TARGETS: dict[str, Target] = {

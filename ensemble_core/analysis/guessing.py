@@ -9,17 +9,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemble_core.analysis.comparison import compare_pairs
-from ensemble_core.analysis.scores import advantages
-from ensemble_core.engine.study import Study, rows_of
+from ensemble_core.analysis.scores import advantages, fold_scores
+from ensemble_core.arrays import Array
+from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS, Metric, score
 from ensemble_core.stats.association import agreement, p_over_periods, p_over_units
-from ensemble_core.stats.inference import LEVEL
+from ensemble_core.stats.inference import LEVEL, estimate
 
 _LEVEL_EACH = LEVEL / 2
 _MOST_ROWS_A_FOLD = 2_000
 """Skill that this many rows cannot show is too slight to matter, or is found by the test on scores."""
 _PROBABLY = 0.9
+_LATEST_ROWS = 5
+"""As many as the nearest neighbours that would carry a level forward."""
 
 
 @dataclass(frozen=True)
@@ -78,11 +81,34 @@ def _clearly_better(study: Study, metric: Metric) -> list[Method]:
         return []
     guess = methods.index(study.baseline)
     clear = (pairs.gap[:, guess] > 0) & (pairs.adjusted_p[:, guess] < _LEVEL_EACH)
-    if not study.splits.ordered and metric.name != "roc_auc":
+    if study.splits.ordered:
+        clear &= _beat_carrying_forward(study, methods, metric)
+    elif metric.name != "roc_auc":
         # Holding out a large group makes its class rare in training, so the baseline does worse than chance.
-        rows = rows_of(study.task)
-        constant = np.broadcast_to(rows.targets.mean(axis=0), (len(rows.y), rows.classes or 1))
-        fair = score(rows.y, constant, rows.positive)[study.metrics.index(metric)]
+        everything = np.arange(len(study.task.y))
+        fair = _constant_score(study, everything, everything, metric)
         if (handicap := metric.sign * (fair - pairs.entries[guess].score.mean)) > pairs.margin:
-            clear &= advantages(study, methods, metric).below(handicap)[:, guess] < _LEVEL_EACH / 2
+            clear &= pairs.gaps.below(handicap)[:, guess] < _LEVEL_EACH / 2
     return [method for method, wins in zip(methods, clear, strict=True) if wins]
+
+
+def _beat_carrying_forward(study: Study, methods: list[Method], metric: Metric) -> Array:
+    """Where the target drifts, repeating its latest level beats the mean of all the past, and takes no skill."""
+    carried = []
+    for part in study.splits.outer():
+        past = study.splits.train(part)
+        latest = past[np.argsort(study.task.units[past], kind="stable")[-_LATEST_ROWS:]]
+        carried.append(_constant_score(study, latest, study.splits.test(part), metric))
+    gains = metric.sign * (fold_scores(study, methods, metric)[0] - carried)
+    return np.asarray(estimate(gains, overlap=0).below(0) < LEVEL)
+
+
+def _constant_score(study: Study, known: Array, tested: Array, metric: Metric) -> float:
+    """The score on the `tested` rows of always answering with the mean of the `known` ones."""
+    task = study.task
+    if task.classes:
+        answer = np.bincount(task.y[known], minlength=len(task.classes)) / len(known)
+    else:
+        answer = task.y[known].mean(keepdims=True)
+    outputs = np.broadcast_to(answer, (len(tested), len(answer)))
+    return float(score(task.y[tested], outputs, task.positive)[study.metrics.index(metric)])

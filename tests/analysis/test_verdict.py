@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import made
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks import advice
@@ -179,6 +180,17 @@ def test_a_handicapped_baseline_does_not_make_noise_look_useful():
     assert not beats_guessing(uneven, balance=True)
     grouped = made.noise(240).assign(site=np.arange(240) // 40, y=np.arange(240) // 120)
     assert not beats_guessing(grouped, group="site", folds=6)
+
+
+def test_repeating_the_latest_level_of_a_drifting_target_is_no_skill():
+    def series(seed, effect):
+        rng = np.random.default_rng(seed)
+        frame = made.noise(300, seed).assign(day=pd.date_range("2020-01-01", periods=300))
+        frame["x1"] = rng.normal(size=300).cumsum()
+        return frame.assign(y=rng.normal(size=300).cumsum() + effect * frame["x0"])
+
+    assert sum(beats_guessing(series(seed, 0), time="day") for seed in range(100, 120)) <= 1
+    assert all(beats_guessing(series(seed, 6), time="day") for seed in range(100, 105))
 
 
 def test_two_rows_of_a_class_seldom_prove_anything():
