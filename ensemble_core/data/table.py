@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
+from ensemble_core.arrays import Array
 from ensemble_core.notices import Notice
+from ensemble_core.wording import count, listed
 
 Kind = Literal["number", "category", "date", "text", "identifier"]
-Format = Literal["text", "excel", "parquet", "arff", "frame"]
+Format = Literal["text", "excel", "parquet", "arff", "stata", "spss", "sas", "frame"]
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
 """Those that are found without help, and their names. A comma comes last because values hold it most often."""
@@ -31,6 +34,10 @@ class ReadOptions:
     """By column: whether labels that differ only in letter case are the same label."""
     keep_notes: bool = False
     """Keep the rows that look like units, totals or footers."""
+    drop_rows: tuple[int, ...] = ()
+    """Rows to leave out, by their line in the file (or their row in the sheet), counted from 1."""
+    keep_rows: tuple[int, ...] = ()
+    """Rows to keep, whatever they look like. They are counted in the same way."""
 
 
 @dataclass(frozen=True)
@@ -57,17 +64,24 @@ class Table:
     notices: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
     format: Format = "frame"
+    lines: Array = field(default_factory=lambda: np.empty(0, int))
+    """The line in the file of each row of `frame`. Empty for a reopened study, which has no file."""
+    left_out: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    """The cells of rows that are in the file and not in `frame`, by line. Of very many, only some."""
 
     def describe_reading(self) -> str:
         """One sentence on how the file was read."""
         reading = self.reading
         rows, columns = self.frame.shape
-        size = f"{rows:,} row{'s' * (rows != 1)} and {columns:,} column{'s' * (columns != 1)}"
+        size = f"{count(rows, 'row')} and {count(columns, 'column')}"
         origin = {
             "text": f"text in the encoding {reading.encoding}",
             "excel": f"the sheet {reading.sheet!r} of a workbook",
             "parquet": "a Parquet file",
             "arff": f"an ARFF file in the encoding {reading.encoding}",
+            "stata": "a Stata file",
+            "spss": "an SPSS file",
+            "sas": "a SAS file",
             "frame": "a data frame",
         }[self.format]
         details = []
@@ -78,5 +92,5 @@ class Table:
         if self.format in ("text", "excel"):
             place = "on line" if self.format == "text" else "in row"
             details.append(f"the header {place} {reading.header_row}" if reading.header_row else "no header")
-        how = " and ".join(filter(None, [", ".join(details[:-1]), *details[-1:]]))
+        how = listed(details)
         return f"Read {size} from {origin}{f', with {how}' if how else ''}."

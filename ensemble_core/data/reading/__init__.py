@@ -33,7 +33,7 @@ def read_table(source: Source, options: ReadOptions = _NO_CORRECTIONS, *, name: 
             f"The table has only one column, {quote(sheet.names[0])}, so there is nothing to predict from. "
             f"{advice} table."
         )
-    return to_table(sheet, name or name_of(source))
+    return replace(to_table(sheet, name or name_of(source)), lines=sheet.lines)
 
 
 def read_like(
