@@ -24,12 +24,10 @@ class Runs:
 
     @property
     def study(self) -> Study | None:
-        """The study as it stands: the same object until a result arrives or it is amended."""
+        """The study as it stands: the same object until a result arrives, or it is amended or decided on."""
         source = self._source
         study = source.study() if isinstance(source, Run) else source
-        if study and self._amendments:
-            study = self._amended(study)
-        return self._decided(study) if study and self._decided else study
+        return self._decided(self._amended(study)) if study else None
 
     @property
     def busy(self) -> bool:
@@ -65,12 +63,11 @@ class Runs:
 
     def amend(self, **changes: Any) -> None:
         """Change fields of the study that no fit depends on. A run may be under way."""
-        amendments = self._amendments | changes
-        self._amended: Callable[[Study], Study] = lru_cache(maxsize=1)(partial(replace, **amendments))
-        self._amendments: dict[str, Any] = amendments
+        self._amendments = self._amendments | changes
+        self._amended = lru_cache(maxsize=1)(partial(replace, **self._amendments))
 
     def decide(self, **changes: Any) -> None:
-        """Change fields of the study's decision. A run may be under way."""
+        """Change fields of the study's decision. Its `undecided` stays the same object."""
         if study := self.study:
             self._decided = lru_cache(maxsize=1)(partial(Study.with_decision_of, earlier=study.decide(**changes)))
 
@@ -83,6 +80,11 @@ class Runs:
             self.latest.stop(reason)
 
     def _follow(self, source: Run | Study | None) -> None:
-        self._amendments = {}
-        self._decided: Callable[[Study], Study] | None = None
+        self._amendments: dict[str, Any] = {}
+        self._amended: Callable[[Study], Study] = _unchanged
+        self._decided: Callable[[Study], Study] = _unchanged
         self._source = source
+
+
+def _unchanged(study: Study) -> Study:
+    return study

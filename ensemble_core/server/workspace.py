@@ -14,7 +14,7 @@ from ensemble_core.engine.plan import forecast_work, plan, slow_warning
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.storage.archive import open_study
 from ensemble_core.engine.storage.store import Stored
-from ensemble_core.engine.study import Study, new_study
+from ensemble_core.engine.study import Design, Study, new_study
 from ensemble_core.errors import InputError
 from ensemble_core.server.memo import Memo
 from ensemble_core.server.runs import Runs
@@ -128,11 +128,17 @@ class Workspace:
 
     def start(self) -> None:
         """Fit whatever the current choices need and no earlier run has fitted."""
-        self._fit(self.setup)
+        if self.setup.task and not self.busy:
+            study = new_study(self.setup.task, self.setup.design, self.study)
+            self.runs.launch(study, plan(study))
 
     def add_method(self, id: str) -> None:
-        """Put a method in the study, and fit it."""
-        self._fit(self.setup.with_design(methods=tuple(dict.fromkeys((*self.setup.design.methods, id)))))
+        """Put a method in the study on screen, and fit it."""
+        self._extend(lambda design: {"methods": tuple(dict.fromkeys((*design.methods, id)))})
+
+    def repeat(self, repeats: int) -> None:
+        """Deal the rows of the study on screen this many times in all."""
+        self._extend(lambda _: {"repeats": repeats})
 
     def request(self, fits: Iterable[Fit]) -> None:
         """More fits for the study as it stands."""
@@ -152,11 +158,15 @@ class Workspace:
         self.expired = self.setup.name != ""
         self._reset(Setup())
 
-    def _fit(self, setup: Setup) -> None:
-        if setup.task and not self.busy:
-            study = new_study(setup.task, setup.design, self.study)
-            self.runs.launch(study, plan(study))
-            self.setup = setup
+    def _extend(self, changes: Callable[[Design], dict[str, Any]]) -> None:
+        """Choices that were made since the last Run stay unfitted, so the study on screen is never replaced."""
+        if self.busy or (shown := self.study) is None:
+            return
+        study = new_study(shown.task, replace(shown.design, **changes(shown.design)), shown)
+        self.runs.launch(study, plan(study))
+        task = self.setup.task
+        if task and (task.options.target, task.kind) == (shown.task.options.target, shown.task.kind):
+            self.setup = self.setup.with_design(**changes(self.setup.design))
 
     def _change(self, setup: Setup) -> None:
         self.setup = setup
