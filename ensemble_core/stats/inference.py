@@ -9,8 +9,10 @@ from ensemble_core.arrays import Array
 from ensemble_core.metrics import defined_mean, ratio
 
 LEVEL = 0.05
-_UNSEEN_LOSSES = 1.5
-"""With one, intervals for the RMSE of a lognormal target fall short of nine in ten."""
+_USUAL_SPREADS = 3
+"""Losses with a light tail stay within this many interquartile ranges above their median."""
+_UNSEEN_TAIL = 10
+"""How many times further the tail may reach than it does in the sample. Less does not cover a lognormal's RMSE."""
 
 
 @dataclass(frozen=True)
@@ -78,9 +80,11 @@ def upper_limit(losses: Array, error: float) -> float:
     """The 97.5% limit of a mean of losses whose largest may not have been seen yet.
 
     A sample that missed the rare large losses has both too small a mean and too small an `error`. So, as in Fay and
-    Feuer's interval for rates, some more of the largest are supposed, and the limit comes from a gamma distribution.
+    Feuer's interval for rates, an unseen large one is supposed, and the limit comes from a gamma distribution.
     """
-    unseen = _UNSEEN_LOSSES * (losses.max() - np.median(losses)) / len(losses)
+    lower, median, upper = np.quantile(losses, [0.25, 0.5, 0.75])
+    tail = max(losses.max() - median - _USUAL_SPREADS * (upper - lower), 0)
+    unseen = _UNSEEN_TAIL * tail / len(losses)
     mean = losses.mean() + unseen
     variance = error**2 + unseen**2
     if not variance > 0:
