@@ -4,13 +4,11 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,37 +18,20 @@ from ensemble_core.data.reading.cells import PADDING, content
 from ensemble_core.data.reading.grid import Grid, grid_of
 from ensemble_core.data.reading.header import HEAD_ROWS, Expected
 from ensemble_core.data.reading.layout import lay_out
-from ensemble_core.data.reading.limits import MAX_BYTES, check_shape
+from ensemble_core.data.reading.limits import check_shape
 from ensemble_core.data.reading.numbers import is_number
+from ensemble_core.data.reading.quotes import drop_stray_quotes
 from ensemble_core.data.reading.sheet import Sheet, name_key
 from ensemble_core.data.table import SEPARATORS, ReadOptions
 from ensemble_core.errors import InputError
+from ensemble_core.notices import Notice
+from ensemble_core.wording import places
 
 _HEAD_BYTES = 2**19
 _UNSPLIT = "\x1f"
 """Stands in as the separator of a file with one column."""
 _DECLARED = re.compile(rb'"?sep=([^\n"])"?[ ,;\t]*\n', re.IGNORECASE)
 _STRAY_SEPARATOR = re.compile(r"[\t;|]|,(?! )")
-
-
-def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8 with one kind of line end, and the encoding that it was in."""
-    plain = data.isascii()
-    if not encoding:
-        # The first accent may come late, so all of a file is examined unless it has none.
-        reach = _HEAD_BYTES if plain else MAX_BYTES
-        found = chardet.detect(data, prefer_superset=not plain, max_bytes=reach)["encoding"]
-        encoding = "utf-8" if found is None or found == "ascii" else found
-    try:
-        text = data if plain and encoding == "utf-8" else data.decode(encoding).removeprefix("\ufeff").encode()
-        return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text, encoding
-    except LookupError:
-        raise InputError(f"There is no text encoding called {encoding!r}. Try utf-8 or cp1252.") from None
-    except ValueError:
-        raise InputError(
-            f"The file is not text in the encoding {encoding}, nor an Excel or Parquet file. "
-            "Choose another encoding, or save the table as CSV or Excel."
-        ) from None
 
 
 def read_delimited(text: bytes, options: ReadOptions, expected: Expected | None) -> Sheet:
@@ -60,9 +41,14 @@ def read_delimited(text: bytes, options: ReadOptions, expected: Expected | None)
         text = text[declared.end() :]
     head = _head(text, skip=max((options.header_row or 0) - first_line, 0))
     separator = _checked(separator) if separator else _find_separator(head, expected)
-    grid = _split(text, head, separator or _UNSPLIT)
+    grid, strays = _split(text, head, separator or _UNSPLIT)
     grid = replace(grid, lines=grid.lines + first_line - 1)
-    return lay_out(grid, replace(options, separator=separator), expected)[0]
+    sheet, _ = lay_out(grid, replace(options, separator=separator), expected)
+    if not strays:
+        return sheet
+    where = places([line + first_line - 1 for line in strays], "line")
+    message = f'Ignored a quotation mark (") that opens a value and is not closed in its row ({where}).'
+    return replace(sheet, notices=(*sheet.notices, Notice("quotes", message)))
 
 
 def _checked(separator: str) -> str:
@@ -85,9 +71,14 @@ def _head(text: bytes, skip: int) -> list[str]:
 
 
 def _preview(head: list[str], separator: str, skip_spaces: bool = True) -> list[list[str]]:
+    text, _ = drop_stray_quotes("".join(head).encode(), separator)
+    return _parse(text.decode(), separator, skip_spaces)
+
+
+def _parse(text: str, separator: str, skip_spaces: bool = True) -> list[list[str]]:
     rows = []
     with suppress(csv.Error):  # reported, with its line, when the whole file is split
-        for row in csv.reader(head, delimiter=separator, skipinitialspace=skip_spaces):
+        for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=skip_spaces):
             rows.append(row)
     return rows
 
@@ -118,7 +109,8 @@ def _find_separator(head: list[str], expected: Expected | None) -> str | None:
     return max(previews, key=merit, default=None)
 
 
-def _split(text: bytes, head: list[str], separator: str) -> Grid:
+def _split(text: bytes, head: list[str], separator: str) -> tuple[Grid, list[int]]:
+    """Every row, and the lines on which a stray quotation mark was ignored."""
     rows = _preview(head, separator)
     usual = _usual_width(rows)
     width = max((len(row) for row in rows[:HEAD_ROWS]), default=1)
@@ -134,34 +126,30 @@ def _split(text: bytes, head: list[str], separator: str) -> Grid:
     padded = separator == " " or (
         any(f'{separator} "' in line for line in head) and rows != _preview(head, separator, False)
     )
-    if not padded:
-        with suppress(pa.ArrowInvalid):  # a row longer than a block, which an open quotation mark makes
-            return _split_with_arrow(text, separator, usual, width, line_count)
-    records = list(_records(text, separator))
-    return grid_of("text", [row for _, row in records], [line for line, _ in records], width)
+    grid = None if padded else _split_with_arrow(text, separator, usual, width, line_count)
+    last_line = text[text.rfind(b"\n", 0, -1) + 1 :]
+    if grid and len(grid.lines) == line_count and not drop_stray_quotes(last_line, separator)[1]:
+        return grid, []  # each line is a row, so no quotation mark was left open
+    text, strays = drop_stray_quotes(text, separator)
+    if strays and not padded:
+        grid = _split_with_arrow(text, separator, usual, width, line_count)
+    return grid or _split_with_csv(text, separator, width), strays
 
 
-def _records(text: bytes, separator: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
-    """Each row with its line. A row may run over several lines only if its quotation marks are in order."""
-    lines = io.StringIO(text.decode()).readlines()
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    start = 0
+def _split_with_csv(text: bytes, separator: str, width: int) -> Grid:
+    reader = csv.reader(io.StringIO(text.decode()), delimiter=separator, skipinitialspace=True)
+    rows, lines = [], [1]
     try:
         for row in reader:
-            if reader.line_num > start + 1 or (row and "\n" in row[-1]):
-                own = lines[start : reader.line_num]
-                next(csv.reader(own, delimiter=separator, skipinitialspace=True, strict=True))
-            yield first_line + start, row
-            start = reader.line_num
+            rows.append(row)
+            lines.append(reader.line_num + 1)
     except csv.Error:
-        raise InputError(
-            f'Line {first_line + start} opens a quotation mark (") that is not closed where its value ends, '
-            "or holds a value too long for a table. Correct that line, and try again."
-        ) from None
+        raise InputError(f"Line {lines[-1]} holds a value too long for a table. Correct it, and try again.") from None
+    return grid_of("text", rows, lines[:-1], width)
 
 
-def _split_with_arrow(text: bytes, separator: str, usual: int, width: int, line_count: int) -> Grid:
-    """Arrow splits the rows of the usual width, and hands over the others."""
+def _split_with_arrow(text: bytes, separator: str, usual: int, width: int, line_count: int) -> Grid | None:
+    """Arrow splits the rows of the usual width, and hands over the others. None if a row is too long for it."""
     others: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
@@ -169,14 +157,17 @@ def _split_with_arrow(text: bytes, separator: str, usual: int, width: int, line_
         return "skip"
 
     names = [str(position) for position in range(usual)]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(text),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**20 + usual * 2**13),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
-        ),
-        pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
-    )
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**20 + usual * 2**13),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+            ),
+            pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
     blank = pa.repeat("", table.num_rows)
     columns = table.columns
     del table
@@ -186,7 +177,7 @@ def _split_with_arrow(text: bytes, separator: str, usual: int, width: int, line_
     size = len(blank) + len(others)
     fields = np.full(size, usual)
     if others:
-        rows = [next(iter(_preview([row], separator)), [row.strip(PADDING)]) for row in others.values()]
+        rows = [next(iter(_parse(row, separator)), [row.strip(PADDING)]) for row in others.values()]
         odd = grid_of("text", rows, list(others), width)
         order = np.argsort(np.append(np.delete(np.arange(size), odd.lines), odd.lines), kind="stable")
         for position, extra in enumerate(odd.columns):
@@ -194,14 +185,9 @@ def _split_with_arrow(text: bytes, separator: str, usual: int, width: int, line_
         fields[odd.lines] = odd.fields
 
     spans = np.ones(size, int)
-    if size != line_count or b'"' in text[text.rfind(b"\n", 0, -1) + 1 :]:
+    if size != line_count:
         for column in columns:
             if b"\n" in content(column):
                 spans += pc.count_substring(column, "\n").to_numpy()
         spans[list(others)] = [row.count("\n") + 1 for row in others.values()]
-    lines = np.cumsum(spans) - spans + 1
-    if (spans > 1).any():
-        pieces = io.BytesIO(text).readlines()
-        for line, span in zip(lines[spans > 1], spans[spans > 1], strict=True):
-            list(_records(b"".join(pieces[line - 1 : line - 1 + span]), separator, line))
-    return Grid("text", columns, lines, fields)
+    return Grid("text", columns, np.cumsum(spans) - spans + 1, fields)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ensemble_core.arrays import Array
-from ensemble_core.data.reading.cells import PADDING, Cells, from_strings, lengths, trim
+from ensemble_core.data.reading.cells import PADDING, Cells, among, from_strings, lengths, trim
 from ensemble_core.data.reading.limits import check_shape
 from ensemble_core.data.table import Format
 
@@ -43,6 +43,15 @@ class Grid:
         chosen = pa.array(indices, pa.int64())
         picked = [column.take(chosen).to_pylist() for column in self.trimmed[columns]]
         return [list(row) for row in zip(*picked, strict=True)]
+
+    def recurring(self, place: int, rows: Array, within: Array) -> set[str]:
+        """The values that these rows have in a column, and that another row of the mask `within` has there too."""
+        if not len(rows):
+            return set()
+        column = self.trimmed[place]
+        others = within & among(column, set(column.take(rows).to_pylist()))
+        others[rows] = False
+        return set(column.filter(pa.array(others)).unique().to_pylist())
 
 
 def grid_of(format: Format, rows: Sequence[Sequence[str]], lines: Sequence[int], width: int) -> Grid:

@@ -1,8 +1,9 @@
-"""Which row holds the column names, if any does."""
+"""Which rows hold the column names, if any do."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -13,12 +14,15 @@ from ensemble_core.data.reading.dates import is_date
 from ensemble_core.data.reading.grid import Grid
 from ensemble_core.data.reading.numbers import is_number
 from ensemble_core.data.reading.sheet import line_noun, name_key
-from ensemble_core.data.table import Table
+from ensemble_core.data.table import ReadOptions, Table
 from ensemble_core.errors import InputError
 
 EMPTY = "The file is empty. Choose a file that holds a table."
 HEAD_ROWS = 100
 _HEAD_COLUMNS = 60
+_MOST_HEADER_LINES = 3
+"""Qualtrics writes three: short names, the questions, and its own codes."""
+_COMPARED_ROWS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +45,16 @@ class Top:
     """Where the table starts in its grid."""
 
     row: int
-    is_header: bool
+    header_lines: int
     sure: bool = True
+
+    @property
+    def first_data_row(self) -> int:
+        return self.row + self.header_lines
+
+    @property
+    def header(self) -> list[int]:
+        return list(range(self.row, self.first_data_row))
 
 
 def is_word(cell: str) -> bool:
@@ -55,7 +67,77 @@ def holds_values(cells: Sequence[str]) -> bool:
     return bool(filled) and sum(map(is_word, filled)) <= len(filled) / 2
 
 
-def find_top(grid: Grid, header_row: int | None, expected: Expected | None) -> Top:
+def find_top(grid: Grid, options: ReadOptions, expected: Expected | None) -> Top:
+    """A header may go on for a line or two: with units, or with a survey's questions and their parts."""
+    top = _find_names(grid, options.header_row, expected)
+    if not top.header or options.keep_notes:
+        return top
+
+    def goes_on(row: int) -> bool:
+        return row < len(grid.lines) and grid.lines[row] not in options.keep_rows and _is_unlike_data(grid, row)
+
+    if options.header_row is None and _is_under_groups(grid, top.row) and goes_on(top.row):
+        top = Top(top.row - 1, 2)
+    while top.header_lines < _MOST_HEADER_LINES and goes_on(top.first_data_row):
+        top = replace(top, header_lines=top.header_lines + 1)
+    return top
+
+
+def column_names(grid: Grid, header: list[int]) -> list[str]:
+    """The header's first line. Where one name stands over several columns, the second line tells them apart."""
+    names = [column[header[0]].as_py() if header else "" for column in grid.columns]
+    if len(header) < 2:
+        return names
+    parts = grid.row(header[1])
+    groups = grid.row(header[0])
+    for place in range(1, len(groups)):
+        if parts[place] and parts[place - 1] and not groups[place]:
+            groups[place] = groups[place - 1]
+    sizes = Counter(groups)
+    return [
+        name if group and sizes[group] == 1 else " - ".join(filter(None, (group, part)))
+        for name, group, part in zip(names, groups, parts, strict=True)
+    ]
+
+
+def _is_under_groups(grid: Grid, row: int) -> bool:
+    """Whether this row leaves columns without a name of their own, and the row above it makes up for that."""
+    if row == 0 or grid.filled[row - 1] < 2 or any(cell.endswith(":") for cell in grid.row(row - 1)):
+        return False
+    alone = set(grid.row(row)) - {""}
+    joined = set(column_names(grid, [row - 1, row])) - {""}
+    return len(joined) > len(alone)
+
+
+def _is_unlike_data(grid: Grid, row: int) -> bool:
+    """Whether a row has words over numbers and new words over labels, and nothing that the rows below have."""
+    below = np.arange(len(grid.lines)) > row
+    cells = grid.row(row)[:_HEAD_COLUMNS]
+    sample = grid.rows(np.flatnonzero(below & (grid.filled > 0))[:_COMPARED_ROWS], slice(_HEAD_COLUMNS))
+    over_values = over_labels = over_text = 0
+    for place, (cell, *others) in enumerate(zip(cells, *sample, strict=True)):
+        column = list(filter(None, others))
+        if not cell or is_marker(cell) or not column:
+            continue
+        if not is_word(cell):
+            return False
+        if holds_values(column):
+            over_values += 1
+        elif set(column) == {cell} and len(column) < len(sample):
+            continue  # a survey's tick box, which repeats its own name where it was ticked
+        elif cell in column:
+            return False
+        elif len(set(column)) > len(column) / 4:
+            over_text += 1
+        elif grid.recurring(place, np.array([row]), below):
+            return False
+        else:
+            over_labels += 1
+    # One odd word may be a slip in a row of data, unless it is all that the row has: a lone unit.
+    return over_values + over_labels > 1 or (over_values == 1 and not over_text)
+
+
+def _find_names(grid: Grid, header_row: int | None, expected: Expected | None) -> Top:
     used = np.flatnonzero(grid.filled)
     if not len(used):
         raise InputError(EMPTY)
@@ -66,13 +148,13 @@ def find_top(grid: Grid, header_row: int | None, expected: Expected | None) -> T
                 f"There is nothing on {noun} {header_row}, so it cannot be the header. "
                 f"Choose the {noun} with the column names, or 0 if there is none."
             )
-        return Top(int(found[0]), True)
+        return Top(int(found[0]), 1)
 
     head = used[:HEAD_ROWS]
     if expected and header_row is None:
         for row in head[: np.argmax(grid.filled[head]) + 10]:
             if expected.is_header(grid.row(row)):
-                return Top(int(row), True)
+                return Top(int(row), 1)
     rows = grid.rows(head, slice(_HEAD_COLUMNS))
     last = len(grid.columns) - 2  # where a target tends to be; the one after it holds the excess
     if last >= _HEAD_COLUMNS:
@@ -80,15 +162,15 @@ def find_top(grid: Grid, header_row: int | None, expected: Expected | None) -> T
     after_gap = (np.diff(head, prepend=head[0]) > 1).tolist()
     first = _first_wide_row(rows, grid.fields[head].tolist(), after_gap)
     if header_row == 0 or (expected and expected.table.reading.header_row == 0):
-        return Top(int(head[first]), False)
+        return Top(int(head[first]), 0)
 
     valued = [place for place, cells in enumerate(zip(*rows[first:][-30:], strict=True)) if holds_values(cells)]
     named = _words_over_values(rows, valued, after_gap)
     if named is not None:
-        return Top(int(head[named]), True)
+        return Top(int(head[named]), 1)
     for_header, against = _votes(rows[first], rows[first + 1 :], valued)
     sure = min(for_header, against) * 3 < max(for_header, against)
-    return Top(int(head[first]), for_header >= against, sure)
+    return Top(int(head[first]), int(for_header >= against), sure)
 
 
 def _first_wide_row(rows: list[list[str]], fields: list[int], after_gap: list[bool]) -> int:

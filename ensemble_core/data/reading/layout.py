@@ -1,94 +1,156 @@
 """Cut the table out of a grid: leave the titles, footers and blanks, and report the rows that do not fit."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
 from ensemble_core.arrays import Array
-from ensemble_core.data.reading.cells import among, is_marker, lengths
+from ensemble_core.data.reading.cells import lengths
 from ensemble_core.data.reading.grid import Grid
-from ensemble_core.data.reading.header import HEAD_ROWS, Expected, Top, find_top, holds_values, is_word
+from ensemble_core.data.reading.header import Expected, Top, column_names, find_top
 from ensemble_core.data.reading.limits import check_shape
-from ensemble_core.data.reading.sheet import Sheet, line_noun, name_columns
+from ensemble_core.data.reading.notes import find_notes, repeated_headers
+from ensemble_core.data.reading.sheet import SHOWN_ROWS, Sheet, keep_remedy, line_noun, name_columns
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
 from ensemble_core.wording import count, places, quote
 
-_FOOTER_ROWS = 30
-_TOTAL = re.compile(
-    r"(?:(?:grand |sub ?)?totals?|sum|average|mean|summe|gesamt(?:summe|ergebnis)?|total g[ée]n[ée]ral"
-    r"|totale|totaal|итого|всего|合计|总计|合計|總計|総計|합계) ?[:：]?",
-    re.IGNORECASE,
-)
+_ROW_NAME = "row_name"
+_QUOTE_IT = "A value that holds the separator needs quotation marks around it, and every column needs a name."
+_CHECK_IT = "Check that the other values are in the right columns."
 
 
 def lay_out(grid: Grid, options: ReadOptions, expected: Expected | None) -> tuple[Sheet, list[int]]:
-    """The table in a grid, and the positions in the grid of its columns."""
-    top = find_top(grid, options.header_row, expected)
-    body = grid.filled > 0
-    body[: top.row + top.is_header] = False
-    notices = _describe_top(grid, top, options)
+    """The table in a grid, and the positions in the grid of its columns.
 
-    def leave_out(rows: Array, what: str, why: str = "", remedies: tuple[Remedy, ...] = ()) -> None:
-        if len(rows):
-            body[rows] = False
-            message = f"Left out {count(len(rows), what)}{why} ({_where(grid, rows)})."
-            notices.append(Notice("rows_left_out", message, remedies=remedies))
-
-    blank = np.flatnonzero(grid.filled[: np.flatnonzero(grid.filled)[-1]] == 0)
-    leave_out(blank[blank > top.row], "blank row")
-    repeats = _repeats(grid, top.row, body) if top.is_header else np.array([], int)
-    leave_out(repeats, "repeated header")
-    if not options.keep_notes and len(notes := _notes(grid, top, body, repeats)):
-        example = quote(next(filter(None, grid.row(notes[0]))))
-        keep = Remedy("Keep these rows", {"keep_notes": True})
-        leave_out(notes, "row", f" of notes, units or totals, such as {example}", (keep,))
-    if not body.any():
+    In a file to score, which is one that is `expected`, every row under the header stays, so that the
+    predictions line up with the user's own file.
+    """
+    top = find_top(grid, options, expected)
+    body = _Body(grid, top, options)
+    if not expected:
+        body.leave_out_notes()
+    filled = body.mask & (grid.filled > 0)
+    if not filled.any():
         raise InputError("The file has column names but no rows under them. Choose a file with data in it.")
+    usual = int(np.bincount(grid.fields[filled]).argmax())
+    width = min(int(grid.fields[top.header].max()) if top.header else usual, len(grid.columns) - 1)
+    header = column_names(grid, top.header)[:width]
+    if top.header and _has_row_names(grid, filled, width, usual):
+        header.insert(0, _ROW_NAME)
+        width = usual
+        body.notices.append(_describe_row_names(int(grid.lines[top.row]), confirmed=options.header_row is not None))
+        options = replace(options, kinds={_ROW_NAME: "identifier", **options.kinds})
+    body.check_long_rows(width, keep=expected is not None)
 
-    usual = int(np.bincount(grid.fields[body]).argmax())
-    width = min(int(grid.fields[top.row]) if top.is_header else usual, len(grid.columns) - 1)
-    notices += _leave_out_long_rows(grid, top, body, width)
-    rows = np.flatnonzero(body)
-    header = [column[top.row].as_py() if top.is_header else "" for column in grid.columns[:width]]
-    kept = _used_columns(grid, top, body, width, expected)
+    rows = np.flatnonzero(body.mask)
+    kept = _used_columns(grid, top, header, body.mask, expected)
     check_shape(len(rows), len(kept))
+    notices = body.notices
     if len(kept) < width:
         notices.append(Notice("columns_left_out", f"Left out {count(width - len(kept), 'blank column')}."))
     notices += _describe_uneven_rows(grid, rows, kept[-1] + 1, max(width, usual))
     names, renamed = name_columns([header[place] for place in kept])
 
-    unbroken = rows[-1] - rows[0] + 1 == len(rows)
-    mask = None if unbroken else pa.array(body)
     columns = [grid.columns[place] for place in kept]
+    if rows[-1] - rows[0] + 1 == len(rows):
+        columns = [column.slice(rows[0], len(rows)) for column in columns]
+    else:
+        mask = pa.array(body.mask)
+        columns = [column.filter(mask) for column in columns]
+    shown = np.array(body.left_out, int)
+    left_out = zip(grid.lines[shown].tolist(), grid.rows(shown), strict=True)
     sheet = Sheet(
         grid.format,
         names,
-        tuple(column.slice(rows[0], len(rows)) if unbroken else column.filter(mask) for column in columns),
+        tuple(columns),
         grid.lines[rows],
-        replace(options, header_row=int(grid.lines[top.row]) if top.is_header else 0),
-        tuple(notices + renamed if top.is_header else notices),
+        replace(options, header_row=int(grid.lines[top.row]) if top.header else 0),
+        tuple(notices + renamed if top.header else notices),
+        left_out={line: tuple(cells[place] for place in kept) for line, cells in left_out},
     )
     return sheet, kept
+
+
+class _Body:
+    """The rows of data, as a mask over the grid, with an account of those that were left out."""
+
+    def __init__(self, grid: Grid, top: Top, options: ReadOptions) -> None:
+        self.grid = grid
+        self.top = top
+        self.options = options
+        self.wanted = np.isin(grid.lines, options.keep_rows)
+        self.wanted[top.header] = False
+        self.mask = self.wanted.copy()
+        self.mask[top.first_data_row : np.flatnonzero(grid.filled)[-1] + 1] = True
+        self.left_out: list[int] = top.header[1:]
+        self.notices = _describe_top(grid, top, options)
+
+    def leave_out_notes(self) -> None:
+        grid = self.grid
+        if len(blank := self._remove(np.flatnonzero(self.mask & (grid.filled == 0)))):
+            self._report(blank, count(len(blank), "blank row"))
+        if len(repeats := self._remove(repeated_headers(grid, self.top, self.mask))):
+            self._report(repeats, count(len(repeats), "repeated header"))
+        if self.options.keep_notes:
+            return
+        if len(notes := self._remove(find_notes(grid, self.top, self.mask & (grid.filled > 0), repeats))):
+            what = f"{count(len(notes), 'row')} of notes or totals, such as {_example(grid, notes)}"
+            self._report(notes, what, keep_remedy(self.options, grid.lines[notes]))
+
+    def check_long_rows(self, width: int, keep: bool) -> None:
+        """Nothing says which of a long row's values belongs in which column."""
+        grid = self.grid
+        overflows = np.logical_or.reduce([lengths(column) > 0 for column in grid.trimmed[width:]])
+        long = np.flatnonzero(self.mask & overflows)
+        if len(long) > (self.mask & (grid.filled > 0)).sum() / 2:
+            raise InputError(
+                f"Line {grid.lines[self.top.row]} has {count(width, 'column')}, but most rows have more values than "
+                f"that ({_where(grid, long)}). {_QUOTE_IT} Correct the file, or choose another separator or header row."
+            )
+        if not keep and len(long := self._remove(long)):
+            message = (
+                f"Left out {count(len(long), 'row')} with more values than the table's {count(width, 'column')} "
+                f"({_where(grid, long)}). {_QUOTE_IT}"
+            )
+            self.notices.append(Notice("ragged_rows", message, doubt=True))
+
+    def _remove(self, rows: Array) -> Array:
+        """Returns those that the user did not ask to keep."""
+        rows = rows[~self.wanted[rows]]
+        self.mask[rows] = False
+        self.left_out += rows[self.grid.filled[rows] > 0][-SHOWN_ROWS:].tolist()
+        return rows
+
+    def _report(self, rows: Array, what: str, *remedies: Remedy) -> None:
+        message = f"Left out {what} ({_where(self.grid, rows)})."
+        self.notices.append(Notice("rows_left_out", message, remedies=remedies))
 
 
 def _where(grid: Grid, rows: Array) -> str:
     return places(grid.lines[rows], line_noun(grid.format))
 
 
+def _example(grid: Grid, rows: Array) -> str:
+    return quote(next(filter(None, grid.row(rows[0]))))
+
+
 def _describe_top(grid: Grid, top: Top, options: ReadOptions) -> list[Notice]:
     notices = []
-    noun, line = line_noun(grid.format), int(grid.lines[top.row])
-    if len(titles := np.flatnonzero(grid.filled[: top.row])):
-        example = quote(next(filter(None, grid.row(titles[0]))))
-        message = f"Left out {count(len(titles), noun)} above the table, such as {example} ({_where(grid, titles)})."
+    noun = line_noun(grid.format)
+    line = int(grid.lines[top.row])
+    titles = np.flatnonzero(grid.filled[: top.row])
+    if len(titles := titles[~np.isin(grid.lines[titles], options.keep_rows)]):
+        what = f"{count(len(titles), noun)} above the table, such as {_example(grid, titles)}"
         first = int(grid.lines[titles[0]])
         remedy = Remedy(f"Use {noun} {first} as the header", {"header_row": first})
-        notices.append(Notice("rows_left_out", message, remedies=(remedy,)))
-    if not top.is_header and options.header_row is None:
+        notices.append(Notice("rows_left_out", f"Left out {what} ({_where(grid, titles)}).", remedies=(remedy,)))
+    if len(further := np.array(top.header[1:], int)):
+        message = f"Read {_example(grid, further)} ({_where(grid, further)}) as part of the header, and not as data."
+        notices.append(Notice("rows_left_out", message, remedies=(keep_remedy(options, grid.lines[further]),)))
+    if not top.header and options.header_row is None:
         message = (
             f"{noun.title()} {line} looks like data and not like column names, "
             "so the columns are called column_1, column_2 and so on."
@@ -101,115 +163,44 @@ def _describe_top(grid: Grid, top: Top, options: ReadOptions) -> list[Notice]:
     return notices
 
 
-def _repeats(grid: Grid, header: int, body: Array) -> Array:
-    rows = np.flatnonzero(body & (grid.filled == grid.filled[header]))
-    for column in grid.trimmed:
-        if not len(rows):
-            break
-        rows = rows[among(column.take(rows), [column[header].as_py()])]
-    return rows
+def _has_row_names(grid: Grid, filled: Array, width: int, usual: int) -> bool:
+    """R writes a name before each row, and none for that column in the header."""
+    if usual != width + 1 or usual >= len(grid.columns) or (grid.fields[filled] != usual).any():
+        return False
+    names = grid.trimmed[0].filter(pa.array(filled))
+    return bool(lengths(grid.trimmed[width])[filled].any()) and len(names.unique()) == len(names) > 1
 
 
-def _notes(grid: Grid, top: Top, body: Array, repeats: Array) -> Array:
-    """The rows that are not data: units under the header, titles between blocks, totals and footers."""
-    rows = np.flatnonzero(body)
-    width = int(grid.filled[top.row])
-    if len(rows) < 2 or width < 2:
-        return rows[:0]
-    lead = next(place for place, cell in enumerate(grid.row(top.row)) if cell)
-    some = grid.rows(rows[: HEAD_ROWS // 4], slice(lead, lead + HEAD_ROWS // 2))
-    valued = [holds_values(cells) for cells in zip(*some, strict=True)]
-    spaced = sum(" " in row[0] for row in some) > len(some) / 2
-    notes = []
-
-    units = [cell for cell, holds in zip(some[0], valued, strict=True) if holds and cell and not is_marker(cell)]
-    if top.is_header and units and all(map(is_word, units)):
-        labels = [place for place, holds in enumerate(valued) if not holds and some[0][place]]
-        recurs = any(row[place] == some[0][place] for row in some[1:] for place in labels)
-        if not recurs and (len(units) > 1 or not labels):
-            notes.append(rows[0])
-
-    # A title in mid-table stands alone on its row, and is unlike the rest of its column.
-    column = grid.trimmed[lead]
-    lone = rows[(grid.filled[rows] == 1) & (lengths(column)[rows] > 0)]
-    lone = lone[~among(column.take(lone), _recurring(grid, lead, lone, body))]
-    odd = (grid.fields[lone] == 1) | (valued[0] and width > 2) | np.isin(lone + 1, repeats)
-    notes += [row for row, cell in zip(lone[odd], column.take(lone[odd]).to_pylist(), strict=True) if is_word(cell)]
-
-    pending = []  # sparse last rows, which are a footer if a note or a blank row comes before them
-    for row in rows[:0:-1][:_FOOTER_ROWS]:
-        cells = grid.row(row)
-        place, opening = next((place, cell) for place, cell in enumerate(cells) if cell)
-        if not is_word(opening) or _recurring(grid, place, np.array([row]), body):
-            break
-        sparse = grid.filled[row] <= width / 2 or (opening.endswith(":") and grid.filled[row] < width)
-        sparse |= valued[0] and " " in opening and grid.fields[row] < width  # a sentence with a comma in it
-        total = _TOTAL.fullmatch(opening) and sum(map(is_word, cells)) == 1
-        if not (total or sparse):
-            break
-        pending.append(row)
-        unlike = (valued[0] and width > 2) or opening.endswith(":") or (" " in opening and not spaced)
-        if total or not grid.filled[row - 1] or (place == lead and unlike):
-            notes += pending
-            pending = []
-    return np.unique(np.array(notes, int))
-
-
-def _recurring(grid: Grid, place: int, rows: Array, body: Array) -> set[str]:
-    """The values that these rows have in a column, and that another row of data has there too."""
-    if not len(rows):
-        return set()
-    column = grid.trimmed[place]
-    others = body & among(column, set(column.take(rows).to_pylist()))
-    others[rows] = False
-    return set(column.filter(pa.array(others)).unique().to_pylist())
-
-
-def _leave_out_long_rows(grid: Grid, top: Top, body: Array, width: int) -> list[Notice]:
-    """Nothing says which of a long row's values belongs in which column."""
-    overflows = np.logical_or.reduce([lengths(column) > 0 for column in grid.trimmed[width:]])
-    long = np.flatnonzero(body & overflows)
-    if not len(long):
-        return []
-    advice = "A value that holds the separator needs quotation marks around it, and every column needs a name."
-    if len(long) > body.sum() / 2:
-        raise InputError(
-            f"Line {grid.lines[top.row]} has {count(width, 'column')}, but most rows have more values than that "
-            f"({_where(grid, long)}). {advice} Correct the file, or choose another separator or header row."
-        )
-    body[long] = False
+def _describe_row_names(line: int, confirmed: bool) -> Notice:
     message = (
-        f"Left out {count(len(long), 'row')} with more values than the table's {count(width, 'column')} "
-        f"({_where(grid, long)}). {advice}"
+        f"The header is one name short, so the first column was taken for row names, as R writes them, and called "
+        f"{quote(_ROW_NAME)}. Check that the names stand over the right columns."
     )
-    return [Notice("ragged_rows", message, doubt=True)]
+    remedies = () if confirmed else (Remedy("That is right", {"header_row": line}),)
+    return Notice("header", message, remedies=remedies, doubt=not confirmed)
 
 
 def _describe_uneven_rows(grid: Grid, rows: Array, fewest: int, most: int) -> list[Notice]:
     notices = []
-    advice = "Check that the other values are in the right columns."
+    rows = rows[grid.filled[rows] > 0]
     if len(short := rows[grid.fields[rows] < fewest]):
         message = (
             f"Kept {count(len(short), 'row')} with too few values ({_where(grid, short)}), "
-            f"and read the last columns there as missing. {advice}"
+            f"and read the last columns there as missing. {_CHECK_IT}"
         )
         notices.append(Notice("ragged_rows", message, doubt=True))
     if len(long := rows[grid.fields[rows] > most]):
         message = (
             f"Kept {count(len(long), 'row')} with too many values ({_where(grid, long)}), "
-            f"because the extra ones at the end are empty. {advice}"
+            f"without the extra ones at the end. {_CHECK_IT}"
         )
         notices.append(Notice("ragged_rows", message, doubt=True))
     return notices
 
 
-def _used_columns(grid: Grid, top: Top, body: Array, width: int, expected: Expected | None) -> list[int]:
+def _used_columns(grid: Grid, top: Top, header: list[str], body: Array, expected: Expected | None) -> list[int]:
     """All but the blank ones. Without a header, a blank column between others still counts as a position."""
-    if not top.is_header and expected and width <= len(expected.table.columns):
-        return list(range(width))
-    used = [
-        place
-        for place, column in enumerate(grid.trimmed[:width])
-        if (top.is_header and column[top.row].as_py()) or lengths(column)[body].any()
-    ]
-    return used if top.is_header else list(range(used[0], used[-1] + 1))
+    if not top.header and expected and len(header) <= len(expected.table.columns):
+        return list(range(len(header)))
+    used = [place for place, name in enumerate(header) if name.strip() or lengths(grid.trimmed[place])[body].any()]
+    return used if top.header else list(range(used[0], used[-1] + 1))

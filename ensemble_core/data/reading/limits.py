@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import IO
 
 from ensemble_core.errors import InputError
 
@@ -11,6 +12,7 @@ MAX_COLUMNS = 5_000
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_CELLS = MAX_BYTES
 """As many as the largest text file can spell out. Only packed or very sparse files reach it."""
+_PIECE_BYTES = 2**22
 
 _unpacked_bytes = ContextVar("unpacked_bytes", default=MAX_UNPACKED_BYTES)
 _cells = ContextVar("cells", default=MAX_CELLS)
@@ -39,13 +41,32 @@ def check_size(size: int) -> None:
         )
 
 
-def check_unpacked_size(size: int) -> None:
-    if size > (most := _unpacked_bytes.get()):
+def most_unpacked_bytes() -> int:
+    return _unpacked_bytes.get()
+
+
+def most_rows(columns: int, row_bytes: int) -> int:
+    return min(_cells.get() // max(columns, 1), most_unpacked_bytes() // max(row_bytes, 1))
+
+
+def check_unpacked_size(size: int, most: int | None = None) -> None:
+    most = most or most_unpacked_bytes()
+    if size > most:
         limit = f"{most >> 30} GB" if most >> 30 else f"{most >> 20} MB"
         raise InputError(
             f"The file unpacks to more than the limit of {limit}. "
             "Save the part that you need as a CSV file, and open that."
         )
+
+
+def read_unpacked(file: IO[bytes]) -> bytes:
+    """A packed file's content, whatever size it claims. Reading it as a table takes several times its bytes."""
+    most = min(MAX_BYTES, most_unpacked_bytes() // 4)
+    pieces = []
+    while piece := file.read(_PIECE_BYTES):
+        pieces.append(piece)
+        check_unpacked_size((len(pieces) - 1) * _PIECE_BYTES + len(piece), most)
+    return b"".join(pieces)
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -2,13 +2,16 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading.cells import PADDING, Cells
 from ensemble_core.data.table import Format, ReadOptions
-from ensemble_core.notices import Notice
+from ensemble_core.notices import Notice, Remedy
 from ensemble_core.wording import count, listed, quote
+
+SHOWN_ROWS = 50
+"""Of the rows that are left out for one reason, so many are kept to be shown."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,13 @@ class Sheet:
     reading: ReadOptions
     notices: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
+    left_out: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    """The cells of rows that are not data, by line."""
+
+
+def keep_remedy(options: ReadOptions, lines: Array) -> Remedy:
+    label = "Keep this row" if len(lines) == 1 else "Keep these rows"
+    return Remedy(label, {"keep_rows": (*options.keep_rows, *lines.tolist())})
 
 
 def line_noun(format: Format) -> str:

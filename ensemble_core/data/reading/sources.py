@@ -8,10 +8,13 @@ from typing import TypeAlias
 import pandas as pd
 
 from ensemble_core.data.reading.arff import is_arff, read_arff
-from ensemble_core.data.reading.delimited import read_delimited, to_utf8
+from ensemble_core.data.reading.delimited import read_delimited
+from ensemble_core.data.reading.encodings import other_readings, to_utf8
 from ensemble_core.data.reading.header import EMPTY, Expected
 from ensemble_core.data.reading.limits import MAX_BYTES, check_size
+from ensemble_core.data.reading.packed import ZIP, unpack
 from ensemble_core.data.reading.sheet import Sheet
+from ensemble_core.data.reading.statistical import is_statistical, read_statistical
 from ensemble_core.data.reading.stored import read_frame, read_parquet
 from ensemble_core.data.reading.workbook import read_workbook
 from ensemble_core.data.table import ReadOptions
@@ -19,12 +22,11 @@ from ensemble_core.errors import InputError
 
 Source: TypeAlias = bytes | str | Path | pd.DataFrame
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     "JSON": re.compile(rb'\s*(?:\[\s*)?\{\s*"'),
     "HTML or XML": re.compile(rb"\s*<(?:\?xml|!doctype|html|table)", re.IGNORECASE),
-    "PDF": re.compile(rb"%PDF-"),
-    "packed with gzip": re.compile(rb"\x1f\x8b"),
+    "a tar archive": re.compile(rb".{257}ustar[\0 ]", re.DOTALL),
 }
 
 
@@ -39,10 +41,13 @@ def open_sheet(source: Source, options: ReadOptions, expected: Expected | None =
         return read_frame(source, options)
     data = _load(Path(source)) if isinstance(source, str | Path) else bytes(source)
     check_size(len(data))
+    data = unpack(data)
     if data.startswith(_WORKBOOKS):
         return read_workbook(data, options, expected)
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data[4:5] == b"\x15"):
         return read_parquet(data, options)
+    if is_statistical(data):
+        return read_statistical(data, options)
     for other, start in _OTHER_FORMATS.items():
         if start.match(data):
             raise InputError(f"The file is {other}. Save its table as CSV or Excel, and open that.")
@@ -50,7 +55,8 @@ def open_sheet(source: Source, options: ReadOptions, expected: Expected | None =
     if not data:
         raise InputError(EMPTY)
     options = replace(options, encoding=encoding)
-    return read_arff(data, options) if is_arff(data) else read_delimited(data, options, expected)
+    sheet = read_arff(data, options) if is_arff(data) else read_delimited(data, options, expected)
+    return replace(sheet, notices=(*other_readings(data, encoding), *sheet.notices))
 
 
 def _load(path: Path) -> bytes:

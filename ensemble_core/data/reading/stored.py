@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading.cells import Cells, from_strings, spell
-from ensemble_core.data.reading.limits import check_shape, check_unpacked_size
+from ensemble_core.data.reading.limits import check_shape, check_unpacked_size, most_unpacked_bytes
+from ensemble_core.data.reading.parquet import unpacked_size
 from ensemble_core.data.reading.sheet import Sheet, name_columns
 from ensemble_core.data.table import Format, ReadOptions
 from ensemble_core.errors import InputError
@@ -44,9 +45,8 @@ def read_parquet(data: bytes, options: ReadOptions) -> Sheet:
 
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-        facts = file.metadata
-        check_shape(facts.num_rows, len(file.schema_arrow))
-        check_unpacked_size(sum(facts.row_group(i).total_byte_size for i in range(facts.num_row_groups)))
+        check_shape(file.metadata.num_rows, len(file.schema_arrow))
+        check_unpacked_size(unpacked_size(data, most_unpacked_bytes()))
         table = file.read()
         table.validate(full=True)
         names = table.column_names

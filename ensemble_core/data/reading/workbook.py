@@ -48,8 +48,8 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) 
                 "from the table. Copy the table alone to a new file, and open that."
             ) from None
         raise InputError(
-            "The file is a damaged workbook, or an archive or document of another kind. "
-            "Unpack it if it is an archive, or copy the table alone to a new Excel or CSV file."
+            "The file is a damaged workbook, or a document of another kind. "
+            "Copy the table alone to a new Excel or CSV file."
         ) from None
 
     rows = [[_spell(value, options.decimal) for value in row] for row in values]
@@ -58,6 +58,11 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) 
     body = [values[line - top - 1] for line in sheet.lines]
     columns = [_stored([row[place] for row in body], text) for place, text in zip(kept, sheet.columns, strict=True)]
     return replace(sheet, columns=tuple(columns), notices=(*notices, *sheet.notices), sheets=names)
+
+
+def sheet_choice(name: str | None) -> dict[str, Any]:
+    """The changes to the options that read another sheet, to which the rows chosen on this one do not apply."""
+    return {"sheet": name, "drop_rows": (), "keep_rows": ()}
 
 
 def _check_archive(data: bytes) -> None:
@@ -101,7 +106,7 @@ def _choose(
     if not (others := [other.name for other in pages if other is not page]):
         return page, []
     message = f"Read the sheet {quote(page.name)}. The workbook also has something on {quoted(others)}."
-    remedies = tuple(Remedy(f"Read {quote(other)}", {"sheet": other}) for other in others[:3])
+    remedies = tuple(Remedy(f"Read {quote(other)}", sheet_choice(other)) for other in others[:3])
     return page, [Notice("sheet", message, remedies=remedies)]
 
 

@@ -147,7 +147,6 @@ def test_arff_rows_may_be_quoted_or_sparse():
         ("", "empty"),
         (HEADER, "no rows"),
         ("size\n1\n2\n", "only one column"),
-        (HEADER + 'Oslo,1,"yes\n' + ROWS, "Line 2 opens a quotation mark"),
         ("size,sold\n" + ROWS, "more values"),
         ('[{"a": 1, "b": 2}]', "JSON"),
         (("1," * 5000 + "1\n") * 3, "limit is 5,000"),
@@ -184,3 +183,57 @@ def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused():
         page.write(1_000_000, 16_000, "x")
     with pytest.raises(InputError, match="100 million cells"):
         read_table(file.getvalue())
+
+
+@pytest.mark.parametrize("separator", [",", "\t", ", "])
+@pytest.mark.parametrize(
+    "parts",
+    [{1: '"wide', 9: 'pipe 12"'}, {0: '"wide'}, {11: '"wide'}, {3: '"', 4: '"'}, {2: '"wide', 6: '"tall"'}],
+    ids=["paired by chance", "never closed", "in the last row", "ditto marks", "before a quoted value"],
+)
+def test_a_stray_quotation_mark_swallows_no_rows(parts, separator):
+    rows = [["size", "part", "sold"], *([str(row), parts.get(row, "plain"), "yes"] for row in range(12))]
+    table = read("\n".join(map(separator.join, rows)))
+    assert table.frame["size"].tolist() == list(range(12))
+    assert set(table.frame["sold"]) == {"yes"}
+    assert f"{min(parts) + 2}" in said(table)
+
+
+@pytest.mark.parametrize("note", ["12 Main St\nSalem, MA", "a\n\nb, c\nd, e", 'He said\n"no", twice'])
+@pytest.mark.parametrize("order", [["size", "note"], ["note", "size"], ["size", "note", "sold"]])
+def test_a_true_line_break_stays_in_its_value(note, order):
+    frame = pd.DataFrame({"size": range(8), "note": note, "sold": "yes"})[order]
+    assert read(frame.to_csv(index=False, lineterminator="\n")).frame["note"].tolist() == [note] * 8
+
+
+ANSWERS = "".join(f"{100 + n},{n % 5},{n % 3},{'Bus' * (n % 2)},{'Yes' if n % 3 else 'No'}\n" for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        (
+            "Id,Price,Staff,Travel,Again?\n,Response,Response,Bus,Response\n",
+            ["Id", "Price", "Staff", "Travel", "Again?"],
+        ),
+        (
+            "Id,Rate us,,Travel,Again?\n,Price,Staff,Bus,Response\n",
+            ["Id", "Rate us - Price", "Rate us - Staff", "Travel", "Again?"],
+        ),
+        ("Id,Q1,Q2,Q3,Q4\nNumber,Price?,Staff?,How?,Again?\n{a},{b},{c},{d},{e}\n", ["Id", "Q1", "Q2", "Q3", "Q4"]),
+    ],
+)
+def test_a_survey_has_several_header_lines(header, names):
+    table = read(header + ANSWERS)
+    assert list(table.frame) == names
+    assert table.frame["Id"].tolist() == list(range(100, 112))
+    pd.testing.assert_frame_equal(read_table((header + ANSWERS).encode(), table.reading).frame, table.frame)
+
+
+def test_row_names_as_r_writes_them_are_an_identifier():
+    table = read('"size" "sold"\n"1" 0.5 "no"\n"2" 1.5 "yes"\n"3" 2 "no"\n'.replace(" ", "\t"))
+    assert [(column.name, column.kind) for column in table.columns[:2]] == [
+        ("row_name", "identifier"),
+        ("size", "number"),
+    ]
+    assert table.frame["size"].tolist() == [0.5, 1.5, 2]
