@@ -10,6 +10,7 @@ from ensemble_core.arrays import Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.model import Model, softmax
+from ensemble_core.methods.scaling import TargetScale
 
 View = Literal["scaled", "for_trees"]
 
@@ -21,13 +22,12 @@ class Adapted(Model):
     estimator: Any
     view: View
     classes: int
-    centre: float = 0.0
-    scale: float = 1.0
+    scale: TargetScale
 
     def predict(self, x: Features) -> Outputs:
         matrix = getattr(x, self.view)
         if not self.classes:
-            return np.asarray(self.estimator.predict(matrix)[:, None] * self.scale + self.centre)
+            return self.scale.undo(self.estimator.predict(matrix)[:, None])
         if hasattr(self.estimator, "predict_proba"):
             seen = self.estimator.predict_proba(matrix)
         else:
@@ -46,11 +46,11 @@ def adapt(estimator: Any, training: Training, view: View = "scaled") -> Adapted:
     matrix, y, weights = getattr(training.x, view), training.y, training.weights
     if weights is not None and not weights.all():
         matrix, y, weights = matrix[weights > 0], y[weights > 0], weights[weights > 0]
-    centre, scale = (0.0, 1.0) if training.classes else (float(y.mean()), float(y.std()) or 1.0)
+    scale = TargetScale.of(training)
     keywords = {} if weights is None else {"sample_weight": weights}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.simplefilter("ignore", LinAlgWarning)  # the solver says that it falls back to another
         warnings.filterwarnings("ignore", "The number of unique classes")
-        estimator.fit(matrix, y if training.classes else (y - centre) / scale, **keywords)
-    return Adapted(estimator, view, training.classes, centre, scale)
+        estimator.fit(matrix, scale.apply(y), **keywords)
+    return Adapted(estimator, view, training.classes, scale)

@@ -12,6 +12,8 @@ from ensemble_core.methods.model import Constant, Model, Step, softmax
 from ensemble_core.methods.spec import Method
 
 _ROWS_FOR_CALIBRATION = 5_000
+_BISECTIONS = 14
+"""Enough to find the temperature to a thousandth."""
 
 
 def fit_member(method: Method, training: Training) -> Model:
@@ -24,18 +26,18 @@ def fit_member(method: Method, training: Training) -> Model:
 
 
 def fit_method(method: Method, training: Training, spare: Rows | None = None) -> Model:
-    """Scores become probabilities on rows the model has not seen: `spare` ones, or else in a rehearsal."""
+    """Scores become probabilities on rows the model has not seen: `spare` ones, or else in an inner fold."""
     model = fit_member(method, training)
     if not (training.classes and gives_scores(method)):
         return model
     if spare is not None:
         spare = spare.take(np.arange(0, len(spare.y), 1 + len(spare.y) // _ROWS_FOR_CALIBRATION))
         weights = 1 / np.bincount(spare.y)[spare.y] if spare.balance else np.ones(len(spare.y))
-        return Tempered(model, _sharpness(model.predict(training.encoder.encode(spare.raw)), spare.y, weights))
+        return temper(model, model.predict(training.encoder.encode(spare.raw)), spare.y, weights)
     for train, test in training.inner(3)[-1:]:
         inner = training.take(train)
         outputs = fit_member(method, inner).predict(training.x.take(test))
-        return Tempered(model, _sharpness(outputs, training.y[test], training.row_weights[test]))
+        return temper(model, outputs, training.y[test], training.row_weights[test])
     return model
 
 
@@ -64,6 +66,11 @@ class Tempered(Model):
         return softmax(self.sharpness * _logs(outputs))
 
 
+def temper(model: Model, outputs: Outputs, y: Array, weights: Array) -> Tempered:
+    """The model with the temperature that suits these outputs, which are for rows that it did not learn from."""
+    return Tempered(model, _sharpness(outputs, y, weights))
+
+
 def _logs(outputs: Outputs) -> Array:
     return np.asarray(np.log(np.maximum(outputs.astype(float), 1e-30)))
 
@@ -71,12 +78,12 @@ def _logs(outputs: Outputs) -> Array:
 def _sharpness(outputs: Outputs, y: Array, weights: Array) -> float:
     """The factor on the log outputs with the lowest log loss, which is convex in it.
 
-    As in Platt's method, the truth is softened by one row, so a flawless rehearsal cannot promise certainty.
+    As in Platt's method, the truth is softened by one row, so a flawless inner fold cannot promise certainty.
     """
     logs, classes = _logs(outputs), outputs.shape[1]
     truth = (np.eye(classes)[y] * len(y) + 1 / classes) / (len(y) + 1)
     low, high = np.log(1e-3), np.log(1e4)
-    for _ in range(14):
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
         slope = weights @ ((softmax(np.exp(middle) * logs) - truth) * logs).sum(axis=1)
         low, high = (middle, high) if slope < 0 else (low, middle)

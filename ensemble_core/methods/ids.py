@@ -17,6 +17,7 @@ _QUICK_LEARNERS = ("tree", "stump", "linear", "naive_bayes", "elm")
 _MEMBERS_OF_SLOW_LEARNERS = 25
 _MEMBERS_OF_ENSEMBLES = 10
 _USUAL_BASES = ("tree", "linear", "knn")
+"""For a combiner that is asked for with nothing else. Its title then names them."""
 _DEEPEST = 6
 
 
@@ -52,7 +53,8 @@ class _Builder:
         name, _, rest = body.partition(":")
         spec = _spec(name)
         bases = tuple(self.build(base, (*within, text)) for base in self._base_ids(spec, rest, (*within, text)))
-        title = spec.label + (" · " + " + ".join(base.label for base in bases) if rest else "")
+        names_bases = rest or any(base.id not in self.ids for base in bases)
+        title = spec.label + (" · " + " + ".join(base.label for base in bases) if names_bases else "")
         method = Method(spec, bases, alias=text, title=title + _remarks(spec, inline))
         method = method.set(**self._defaults(method))
         for source in dict.fromkeys((name, body, text)):
@@ -95,7 +97,12 @@ class _Builder:
         if len(learners) >= 2 and spec != GREEDY:
             return learners
         found = [m.id for m in usable]
-        return found if len(found) >= 2 else list(dict.fromkeys([*found, *_USUAL_BASES]))
+        if len(found) == 1:
+            raise InputError(
+                f"{spec.label} combines two or more methods, and only {usable[0].label} is chosen. "
+                f"Choose another method as well, or leave out {spec.label}."
+            )
+        return found or list(_USUAL_BASES)
 
 
 def _remarks(spec: Spec, inline: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""What every method must do, on two classes, many classes and numbers."""
+"""What every method must do, on two classes, many classes and numbers, and on tiny tables."""
 
 import json
 import pickle
@@ -6,6 +6,7 @@ from functools import cache
 
 import made
 import numpy as np
+import pandas as pd
 import pytest
 
 from ensemble_core import compare
@@ -83,6 +84,57 @@ def test_a_row_gets_the_same_answer_alone_after_a_refit_and_after_pickling(class
     together = fit_method(method, training).predict(training.encoder.encode(task.x))
     again = pickle.loads(pickle.dumps(fit_method(method, rows_of(task).prepare(0))))
     np.testing.assert_allclose(again.predict(training.encoder.encode(task.x[7:8])), together[7:8], atol=1e-5)
+
+
+@cache
+def few_rows(classes, rows):
+    """That many training rows, and 200 fresh ones. Each of six columns tells of the target."""
+    rng = np.random.default_rng(0)
+    count = rows + 200
+    if classes:
+        y = np.arange(count) % classes
+        centres = np.column_stack([rng.permutation(classes) for _ in range(6)])
+        x, y = centres[y] + rng.normal(0, 0.1 * classes, (count, 6)), [f"class {code:02}" for code in y]
+    else:
+        y = rng.normal(size=count)
+        x = y[:, None] + rng.normal(0, 0.3, (count, 6))
+    task = made.task_of(pd.DataFrame(x).add_prefix("x").assign(y=y), keep=tuple(f"x{i}" for i in range(6)))
+    training = rows_of(task).take(np.arange(rows)).prepare(0)
+    return training, training.encoder.encode(task.x[rows:]), task.y[rows:]
+
+
+def skill(id, classes, rows):
+    """Accuracy or R² on the fresh rows."""
+    training, x, y = few_rows(classes, rows)
+    members = 30 if "gb" in id else 10
+    method = resolve([id], {}, members, not classes, "accuracy" if classes else "rmse")[-1]
+    outputs = fit_method(method, training).predict(x)
+    return np.mean(outputs.argmax(axis=1) == y) if classes else 1 - np.mean((outputs[:, 0] - y) ** 2) / y.var()
+
+
+LEARNING = [id for id in ONE_OF_EACH if id not in ("baseline", "stump")]
+ROBUST = ["gbdt@loss=absolute", "xgboost@loss=absolute", "xgboost@loss=huber"]
+
+
+@pytest.mark.parametrize("id", [id for id in LEARNING + ROBUST if serves(method_for(id, 0), True)])
+def test_it_learns_a_number_from_twenty_rows(id):
+    assert skill(id, 0, 20) > 0.6
+
+
+@pytest.mark.parametrize("id", LEARNING)
+@pytest.mark.parametrize(("classes", "rows", "least"), [(2, 12, 0.9), (4, 24, 0.6), (19, 152, 0.55)])
+def test_it_learns_classes_of_a_few_rows_each(classes, rows, least, id):
+    assert skill(id, classes, rows) > least
+
+
+def test_a_forest_for_a_number_is_not_bagged_trees_unless_it_is_given_every_column():
+    training, x, _ = few_rows(0, 20)
+    bagged, forest, every_column = (
+        fit_method(method_for(id, 0), training).predict(x)
+        for id in ("bagging:tree", "random_forest", "random_forest@column_share=1")
+    )
+    assert (every_column == bagged).all()
+    assert np.mean(forest != bagged) > 0.5
 
 
 @pytest.mark.parametrize("spec", SPECS.values(), ids=list(SPECS))

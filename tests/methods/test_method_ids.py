@@ -25,6 +25,11 @@ def test_combiners_take_the_learners_that_serve_the_task_and_greedy_takes_all():
     assert [base.id for base in found["greedy"].bases] == ["tree", "linear", "gbdt"]
 
 
+def test_a_combiner_asked_for_alone_names_the_learners_that_it_takes():
+    assert methods("voting")["voting"].label == "Voting · Decision tree + Linear model + Nearest neighbours"
+    assert methods("tree,knn,voting")["voting"].label == "Voting"
+
+
 def test_brackets_nest_combiners():
     outer = methods("stacking:(voting:knn+tree@rule=hard)+bagging:svm").popitem()[1]
     assert [base.spec.name for base in outer.bases] == ["voting", "bagging"]
@@ -41,6 +46,8 @@ def test_a_preset_leaves_out_what_needs_classes():
         ("random_forrest", {}, "Did you mean random_forest"),
         ("bagging", {}, "as in bagging:tree"),
         ("gbdt:tree", {}, "takes no base"),
+        ("knn,voting", {}, "only Nearest neighbours is chosen"),
+        ("gbdt,stacking", {}, "two or more"),
         ("voting:tree", {}, "two or more"),
         ("knn", {"knn": {"k": 3}}, "Its settings are: neighbours"),
         ("knn", {"knn": {"neighbours": "2.5"}}, "whole number from 1"),

@@ -22,6 +22,7 @@ from ensemble_core.methods.ensembles.gradient import GBDT
 from ensemble_core.methods.fitting import fit_member, fit_method
 from ensemble_core.methods.learners.standard import KNN, LINEAR, NEURAL_NET
 from ensemble_core.methods.model import Ensemble, Model, Step
+from ensemble_core.methods.scaling import TargetScale
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
 from ensemble_core.methods.trees.members import TREE
 
@@ -86,11 +87,10 @@ class Stack(Blend):
     meta: Model
     members: int
     with_columns: bool
-    centre: float
-    scale: float
+    scale: TargetScale
 
     def apply(self, outputs: Array, x: Features) -> Outputs:
-        return self.meta.predict(_meta_features((outputs - self.centre) / self.scale, x, self.with_columns))
+        return self.meta.predict(_meta_features(self.scale.apply(outputs), x, self.with_columns))
 
     def facts(self) -> dict[str, Array]:
         """A linear stacker's weight on each member; with many classes, the mean weight of a class on itself."""
@@ -112,13 +112,14 @@ def _meta_features(outputs: Array, x: Features, with_columns: bool) -> Features:
 
 
 def stack(method: Method, lesson: Lesson, training: Training) -> Blend:
-    taught, with_columns = training.take(lesson.rows), method["with_columns"]
-    centre, scale = (0.0, 1.0) if training.classes else (float(lesson.y.mean()), float(lesson.y.std()) or 1.0)
-    x = _meta_features((lesson.outputs - centre) / scale, taught.x, with_columns)
+    taught = training.take(lesson.rows)
+    with_columns = method["with_columns"]
+    scale = TargetScale.of(taught)
+    x = _meta_features(scale.apply(lesson.outputs), taught.x, with_columns)
     source = replace(taught.source, raw=x.values, levels=x.columns.levels)
     taught = replace(taught, source=source, x=x, encoder=Encoder({}, x.columns))
     meta = fit_member(Method(_META_LEARNERS[method["meta"]]), taught)
-    return Stack(meta, len(lesson.outputs), with_columns, centre, scale)
+    return Stack(meta, len(lesson.outputs), with_columns, scale)
 
 
 def _rule_name(method: Method) -> str:

@@ -10,6 +10,7 @@ from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.learners.counting import softmax_over, tally, weighted_rows
 from ensemble_core.methods.model import Ensemble, Model, Step, softmax
+from ensemble_core.methods.scaling import TargetScale
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
 
 _STEPS = 100
@@ -114,13 +115,12 @@ def fit(method: Method, training: Training) -> Model:
     count, classes = method["experts"], training.classes
     rows, weights = weighted_rows(training, _MOST_OUTPUTS // (count * max(classes, 1)))
     matrix, y = training.x.scaled[rows], training.y[rows]
+    scale = TargetScale.of(training)
     if classes:
         seen = tally(y, weights, classes) > 0
         targets = (np.flatnonzero(seen)[:, None] == y).astype(float)
     else:
-        centre = np.average(y, weights=weights)
-        scale = np.sqrt(np.average((y - centre) ** 2, weights=weights)) or 1.0
-        targets = (y[None] - centre) / scale
+        targets = scale.apply(y[None])
     inputs = np.vstack([matrix.T, np.ones(len(rows))])
     objective = Objective(inputs, targets, weights, count, method["penalty"], not classes)
     start = np.zeros(count * (1 + len(targets)) * len(inputs) + 1)
@@ -132,8 +132,8 @@ def fit(method: Method, training: Training) -> Model:
         padded = np.zeros((count, classes, len(inputs)))
         padded[:, seen] = experts
         return Mixture(gate, padded, seen)
-    experts *= scale
-    experts[:, 0, -1] += centre
+    experts *= scale.spread
+    experts[:, 0, -1] += scale.centre
     return Mixture(gate, experts, None)
 
 

@@ -9,30 +9,34 @@ from typing import Any
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.features import Columns, Features
+from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.errors import InputError
 from ensemble_core.methods import native
 from ensemble_core.methods.model import Model, Step, softmax
+from ensemble_core.methods.scaling import TargetScale
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
 from ensemble_core.methods.trees.members import MIN_LEAF
 
 Scorer = Callable[[Array, Sequence[int]], Iterator[Array]]
 """A matrix's raw scores, log odds or a number, after each of a rising list of rounds."""
 
+_USUAL_MIN_LEAF = 20
+"""The default of both LightGBM and scikit-learn."""
+_FEWEST_LEAVES = 10
+"""However few the rows, a tree has room for this many leaves."""
 _SMALL_COLUMNS = 100
 _SMALL_CELLS = 250_000
 
 _XGBOOST_LOSSES: dict[str, dict[str, Any]] = {
     "squared": {"objective": "reg:squarederror"},
-    "absolute": {"objective": "reg:absoluteerror", "min_child_weight": 10},
-    "huber": {"objective": "reg:pseudohubererror", "min_child_weight": 10, "huber_slope": 0.25, "base_score": 0},
+    "absolute": {"objective": "reg:absoluteerror"},
+    "huber": {"objective": "reg:pseudohubererror", "huber_slope": 0.25, "base_score": 0},
 }
-"""No loss is robust in a leaf that an outlier has to itself, hence the least size of a leaf."""
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class Dataset:
     """Rows as the libraries want them: classes numbered without gaps, or a standardised number."""
 
     matrix: Array
@@ -41,6 +45,11 @@ class Material:
     classes: int
     seed: int
 
+    @property
+    def min_leaf(self) -> int:
+        """The usual least size of a leaf, lowered where it would stop a tree from splitting or isolating a class."""
+        return int(np.clip(len(self.target) // max(_FEWEST_LEAVES, 2 * self.classes), 1, _USUAL_MIN_LEAF))
+
 
 @dataclass(frozen=True, eq=False)
 class Staged(Model):
@@ -48,8 +57,7 @@ class Staged(Model):
     rounds: int
     classes: int
     seen: Array
-    centre: float = 0.0
-    scale: float = 1.0
+    scale: TargetScale
 
     def predict(self, x: Features) -> Outputs:
         return self._outputs(next(self.scorer(x.for_trees, [self.rounds])))
@@ -63,25 +71,21 @@ class Staged(Model):
     def _outputs(self, scores: Array) -> Outputs:
         scores = np.column_stack([scores]).astype(float)
         if not self.classes:
-            return np.asarray(scores * self.scale + self.centre)
+            return self.scale.undo(scores)
         outputs = np.zeros((len(scores), self.classes))
         outputs[:, self.seen] = softmax(np.hstack([0 * scores, scores]) if len(self.seen) == 2 else scores)
         return outputs
 
 
-def _boost(train: Callable[[Method, Material], Scorer], method: Method, training: Training) -> Model:
+def _boost(train: Callable[[Method, Dataset], Scorer], method: Method, training: Training) -> Model:
     """A number is scaled by its quartiles, so that outliers do not set the bend of a robust loss."""
     matrix, y, weights = training.x.for_trees, training.y, training.weights
     if weights is not None and not weights.all():
         matrix, y, weights = (values[weights > 0] for values in (matrix, y, weights))
-    if training.classes:
-        seen, codes = np.unique(y, return_inverse=True)
-        scorer = train(method, Material(matrix, codes, weights, len(seen), training.random_state))
-        return Staged(scorer, method["members"], training.classes, seen)
-    described = Columns.of(y[:, None], np.zeros(1, np.intp))
-    centre, scale = float(described.median[0]), float(described.spread[0])
-    scorer = train(method, Material(matrix, (y - centre) / scale, weights, 0, training.random_state))
-    return Staged(scorer, method["members"], 0, np.empty(0), centre, scale)
+    scale = TargetScale.of(training, robust=True)
+    seen, target = np.unique(y, return_inverse=True) if training.classes else (np.empty(0), scale.apply(y))
+    scorer = train(method, Dataset(matrix, target, weights, len(seen), training.random_state))
+    return Staged(scorer, method["members"], training.classes, seen, scale)
 
 
 def _fit_gbdt(method: Method, training: Training) -> Model:
@@ -98,20 +102,20 @@ def _fit_xgboost(method: Method, training: Training) -> Model:
     return _boost(_train_xgboost, method, training)
 
 
-def _train_histogram(method: Method, material: Material) -> Scorer:
+def _train_histogram(method: Method, data: Dataset) -> Scorer:
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
     regressor = partial(HistGradientBoostingRegressor, loss=method["loss"] + "_error")
-    estimator = (HistGradientBoostingClassifier if material.classes else regressor)(
+    estimator = (HistGradientBoostingClassifier if data.classes else regressor)(
         max_iter=method["members"],
         learning_rate=method["learning_rate"],
         max_leaf_nodes=method["max_leaves"],
-        min_samples_leaf=method["min_leaf"],
+        min_samples_leaf=method["min_leaf"] or data.min_leaf,
         early_stopping=False,
-        random_state=material.seed,
+        random_state=data.seed,
     )
-    estimator.fit(material.matrix, material.target, sample_weight=material.weights)
-    stages = estimator.staged_decision_function if material.classes else estimator.staged_predict
+    estimator.fit(data.matrix, data.target, sample_weight=data.weights)
+    stages = estimator.staged_decision_function if data.classes else estimator.staged_predict
     return partial(_score_histogram, stages)
 
 
@@ -121,24 +125,26 @@ def _score_histogram(
     return (scores for size, scores in enumerate(stages(matrix), 1) if size in sizes)
 
 
-def _train_lightgbm(method: Method, material: Material) -> Scorer:
-    lightgbm, classes = native.load("lightgbm"), material.classes
+def _train_lightgbm(method: Method, data: Dataset) -> Scorer:
+    lightgbm, classes = native.load("lightgbm"), data.classes
     options = {
         "objective": "binary" if classes else {"squared": "l2", "absolute": "l1"}[method["loss"]],
         "learning_rate": method["learning_rate"],
         "num_leaves": method["max_leaves"],
-        "min_data_in_leaf": method["min_leaf"],
+        "min_data_in_leaf": method["min_leaf"] or data.min_leaf,
         "force_row_wise": True,  # or it would choose a layout by timing both
-        "seed": material.seed,
+        "seed": data.seed,
         "num_threads": 1,
         "verbose": -1,
     }
+    if not method["min_leaf"] and data.min_leaf < _USUAL_MIN_LEAF:
+        options["min_data_in_bin"] = 1  # the usual three rows to a bin would blur the cuts
     if classes > 2:
         step = method["learning_rate"] * classes / (classes - 1)  # it shortens its steps by this factor
         options |= {"objective": "multiclass", "num_class": classes, "learning_rate": step}
-    rows = lightgbm.Dataset(material.matrix, material.target, weight=material.weights)
+    rows = lightgbm.Dataset(data.matrix, data.target, weight=data.weights)
     # Shedding the training buffers means rewriting the model as text, which takes a sixth of a small fit.
-    small = material.matrix.size <= _SMALL_CELLS and material.matrix.shape[1] <= _SMALL_COLUMNS
+    small = data.matrix.size <= _SMALL_CELLS and data.matrix.shape[1] <= _SMALL_COLUMNS
     return partial(_score_lightgbm, lightgbm.train(options, rows, method["members"], keep_training_booster=small))
 
 
@@ -149,17 +155,32 @@ def _score_lightgbm(booster: Any, matrix: Array, sizes: Sequence[int]) -> Iterat
         yield np.asarray(total)
 
 
-def _train_xgboost(method: Method, material: Material) -> Scorer:
+def _train_xgboost(method: Method, data: Dataset) -> Scorer:
     xgboost = native.load("xgboost")
     options = {"eta": method["learning_rate"], "max_depth": method["max_depth"], "nthread": 1}
-    options |= {"objective": "binary:logistic"} if material.classes else _XGBOOST_LOSSES[method["loss"]]
-    if material.classes > 2:
-        options |= {"objective": "multi:softprob", "num_class": material.classes}
-    rows = xgboost.QuantileDMatrix(material.matrix, material.target, weight=material.weights, nthread=1)
+    options |= {"objective": "binary:logistic"} if data.classes else _XGBOOST_LOSSES[method["loss"]]
+    if data.classes > 2:
+        options |= {"objective": "multi:softprob", "num_class": data.classes}
+    options["min_child_weight"] = _min_child_weight(method, data)
+    rows = xgboost.QuantileDMatrix(data.matrix, data.target, weight=data.weights, nthread=1)
     booster = xgboost.Booster(options, [rows])
     for stage in range(method["members"]):  # a sixth quicker than xgboost.train on a small table
         booster.update(rows, stage)
     return partial(_score_xgboost, booster.reset())
+
+
+def _min_child_weight(method: Method, data: Dataset) -> float:
+    """XGBoost's least weight of a leaf, lowered where the rows are too few to reach it on both sides of a cut.
+
+    No loss is robust in a leaf that an outlier has to itself, so the robust ones ask for ten rows' worth.
+    """
+    if data.classes:
+        usual, rows_needed = 1, max(40, 5 * data.classes)  # a row weighs a quarter at most, and less in many classes
+    elif method["loss"] == "squared":
+        return 1
+    else:
+        usual, rows_needed = 10, 100
+    return usual * min(len(data.target) / rows_needed, 1) ** 2
 
 
 def _score_xgboost(booster: Any, matrix: Array, sizes: Sequence[int]) -> Iterator[Array]:
@@ -194,7 +215,12 @@ GBDT = Spec(
             grid=(2, 4, 8, 16, 31, 64),
         ),
         _learning_rate(0.1),
-        replace(MIN_LEAF, default=20),
+        replace(
+            MIN_LEAF,
+            default=0,
+            low=0,
+            help=f"{MIN_LEAF.help} 0 takes {_USUAL_MIN_LEAF}, or fewer for a small table or small classes.",
+        ),
         _loss("absolute"),
     ),
     role="ensemble",

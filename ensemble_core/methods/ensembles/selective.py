@@ -3,19 +3,19 @@
 import numpy as np
 
 from ensemble_core.data.training import Training
-from ensemble_core.methods.combiners.families import STACKING, Combined, stack
-from ensemble_core.methods.combiners.rules import Lesson
+from ensemble_core.methods.combiners.families import Combined, WeightedMean
+from ensemble_core.methods.combiners.rules import Lesson, inverse_error_weights, log_odds_weights
 from ensemble_core.methods.combiners.selection import best_prefix, error_overlap, gasen
 from ensemble_core.methods.ensembles.adaboost import ADABOOST
-from ensemble_core.methods.fitting import fit_member
-from ensemble_core.methods.model import Committee, Model
+from ensemble_core.methods.fitting import fit_member, temper
+from ensemble_core.methods.model import Committee, Model, normalise
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
 from ensemble_core.methods.trees.members import TREE, member_fitter
 
 _MOST_VALIDATION_ROWS = 3_000
 
 
-def _audition(base: Method, count: int, training: Training) -> tuple[list[Model], Lesson | None]:
+def _fit_and_validate(base: Method, count: int, training: Training) -> tuple[list[Model], Lesson | None]:
     """Members fitted on resamples of three quarters of the rows, and their outputs on the rest."""
     rng, pairs = training.rng(), training.inner()
     if not pairs:
@@ -31,7 +31,7 @@ def _audition(base: Method, count: int, training: Training) -> tuple[list[Model]
 
 
 def _fit_selective(method: Method, training: Training) -> Model:
-    members, lesson = _audition(method.base, method["members"], training)
+    members, lesson = _fit_and_validate(method.base, method["members"], training)
     if lesson is None:
         return Committee(members)
     overlap = error_overlap(lesson.outputs, lesson.targets, lesson.weights)
@@ -43,9 +43,16 @@ def _fit_selective(method: Method, training: Training) -> Model:
 
 
 def _fit_two_phase(method: Method, training: Training) -> Model:
+    """One weight for each chain. A weight for each chain and class is more than the rows set aside can teach."""
     chain = Method(ADABOOST, (Method(TREE),)).set(members=max(1, method["members"] // method["chains"]))
-    chains, lesson = _audition(chain, method["chains"], training)
-    return Committee(chains) if lesson is None else Combined(chains, stack(Method(STACKING), lesson, training))
+    chains, lesson = _fit_and_validate(chain, method["chains"], training)
+    if lesson is None:
+        return Committee(chains)
+    if not training.classes:
+        return Combined(chains, WeightedMean(inverse_error_weights(lesson)))
+    weights = normalise(log_odds_weights(lesson))
+    held_out = np.tensordot(weights, lesson.outputs, 1)
+    return temper(Combined(chains, WeightedMean(weights)), held_out, lesson.y, lesson.weights)
 
 
 SELECTIVE = Spec(

@@ -10,7 +10,8 @@ import numpy as np
 
 from ensemble_core.data.training import Training
 from ensemble_core.methods import native
-from ensemble_core.methods.trees.nodes import Nodes, Shape, Tree, standardised
+from ensemble_core.methods.scaling import TargetScale
+from ensemble_core.methods.trees.nodes import Nodes, Shape, Tree
 
 
 def is_quickest(shape: Shape, training: Training) -> bool:
@@ -42,7 +43,7 @@ def grow(shape: Shape, training: Training) -> Tree:
         "nthread": 1,
     }
     booster = xgboost.Booster(options, [derived["binned"]])
-    targets = training.targets[:, -outputs:] if training.classes else standardised(training)[0][:, None]
+    targets = TargetScale.of(training).apply(training.targets[:, -outputs:])
     weights = np.repeat(training.row_weights.astype(np.float32), outputs).reshape(-1, outputs)
     booster.boost(derived["binned"], 0, grad=-weights * targets.astype(np.float32), hess=weights)
     grown = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"][0]

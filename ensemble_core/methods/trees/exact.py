@@ -5,7 +5,8 @@ import warnings
 import numpy as np
 
 from ensemble_core.data.training import Training
-from ensemble_core.methods.trees.nodes import Nodes, Shape, Tree, standardised
+from ensemble_core.methods.scaling import TargetScale
+from ensemble_core.methods.trees.nodes import Nodes, Shape, Tree
 
 
 def grow(shape: Shape, training: Training) -> Tree:
@@ -22,13 +23,14 @@ def grow(shape: Shape, training: Training) -> Tree:
         ccp_alpha=shape.pruning,
         random_state=training.random_state,
     )
-    target, centre, scale = standardised(training)
+    scale = TargetScale.of(training)
+    target = scale.apply(training.y)
     with config_context(skip_parameter_validation=True, assume_finite=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")
         grown = estimator.fit(training.x.for_trees, target, training.weights, check_input=False).tree_
     nodes = Nodes.of(grown.children_left, grown.children_right, grown.feature, grown.threshold, grown.max_depth)
     if not training.classes:
-        return Tree.of(nodes, grown.value[:, 0] * scale + centre, 0)
+        return Tree.of(nodes, scale.undo(grown.value[:, 0]), 0)
     values = np.zeros((grown.node_count, training.classes))
     values[:, estimator.classes_] = grown.value[:, 0]
     return Tree.of(nodes, values, training.classes)

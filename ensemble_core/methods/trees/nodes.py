@@ -96,12 +96,3 @@ class Tree(Model):
 
     def predict(self, x: Features) -> Outputs:
         return self.answers.take(self.answer_of_node.take(self.nodes.leaves(x.for_trees)), axis=0)
-
-
-def standardised(training: Training) -> tuple[Array, float, float]:
-    """The target, its centre and its scale. The libraries' tolerances suppose numbers of about 1."""
-    if training.classes:
-        return training.y, 0.0, 1.0
-    counted = training.y if training.weights is None else training.y[training.weights > 0]
-    centre, scale = float(counted.mean()), float(counted.std()) or 1.0
-    return (training.y - centre) / scale, centre, scale

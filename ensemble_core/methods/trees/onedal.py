@@ -15,7 +15,8 @@ from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods import native
 from ensemble_core.methods.model import Committee, Model, Step, normalise
-from ensemble_core.methods.trees.nodes import Nodes, Shape, Tree, standardised
+from ensemble_core.methods.scaling import TargetScale
+from ensemble_core.methods.trees.nodes import Nodes, Shape, Tree
 
 _FOREST_BYTES = 2**30
 _NEGLIGIBLY_MIXED = 0.03
@@ -34,7 +35,8 @@ def can_bag(shape: Shape, training: Training, size: int) -> bool:
 
 
 def grow(shape: Shape, training: Training) -> Tree:
-    matrix, target, weights = training.x.for_trees, standardised(training)[0], training.row_weights
+    matrix, weights = training.x.for_trees, training.row_weights
+    target = TargetScale.of(training).apply(training.y)
     if not weights.all():
         matrix, target, weights = (values[weights > 0] for values in (matrix, target, weights))
     result = _trainer(shape, training, nTrees=1).compute(matrix, _column(target), _column(weights))
@@ -43,14 +45,14 @@ def grow(shape: Shape, training: Training) -> Tree:
 
 def bag(shape: Shape, training: Training, size: int, watched: Array) -> Model:
     """All the trees in one call, which bins the columns only once."""
-    target, centre, scale = standardised(training)
-    report = "OutOfBagError" + ("DecisionFunction" if training.classes else "Prediction")
-    trainer = _trainer(shape, training, nTrees=size, bootstrap=True, resultsToCompute="compute" + report)
-    result = trainer.compute(training.x.for_trees, _column(target))
-    outputs = getattr(result, "o" + report[1:])[watched]
+    scale = TargetScale.of(training)
+    report = "computeOutOfBagErrorDecisionFunction" if training.classes else "computeOutOfBagErrorPrediction"
+    trainer = _trainer(shape, training, nTrees=size, bootstrap=True, resultsToCompute=report)
+    result = trainer.compute(training.x.for_trees, _column(scale.apply(training.y)))
+    outputs = (result.outOfBagErrorDecisionFunction if training.classes else result.outOfBagErrorPrediction)[watched]
     judged = outputs.any(axis=1)
-    known = {"oob_rows": watched[judged], "oob_outputs": outputs[judged] * scale + centre}
-    forest = Forest(result.model, size, training.classes, centre, scale, known)
+    known = {"oob_rows": watched[judged], "oob_outputs": scale.undo(outputs[judged])}
+    forest = Forest(result.model, size, training.classes, scale, known)
     if training.classes and _is_mixed(islice(forest.states(), 5), training.y):
         return Committee([_recounted(state, training) for state in forest.states()], known)
     return forest
@@ -63,25 +65,21 @@ class Forest(Model):
     grown: Any
     size: int
     classes: int
-    centre: float
-    scale: float
+    scale: TargetScale
     known: dict[str, Array]
 
     def predict(self, x: Features) -> Outputs:
         daal = _library()
         if not self.classes:
             result = daal.decision_forest_regression_prediction().compute(x.for_trees, self.grown)
-            return np.asarray(result.prediction * self.scale + self.centre)
+            return self.scale.undo(result.prediction)
         predictor = daal.decision_forest_classification_prediction(
             self.classes, resultsToEvaluate="computeClassProbabilities", votingMethod="unweighted"
         )
         return normalise(predictor.compute(x.for_trees, self.grown).probabilities)
 
     def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
-        trees = [
-            Tree.of(_nodes(state), state.value_ar[:, 0] * self.scale + self.centre, self.classes)
-            for state in self.states()
-        ]
+        trees = [Tree.of(_nodes(state), self.scale.undo(state.value_ar[:, 0]), self.classes) for state in self.states()]
         return Committee(trees).unfold(x, sizes)
 
     def facts(self) -> dict[str, Array]:
