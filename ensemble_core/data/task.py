@@ -41,6 +41,8 @@ class TaskOptions:
     """Without `group` or `time`, make folds by a date if rows that are close in time are alike."""
     keep_synthetic: bool = False
     """Study rows that were made up by interpolating between others, as SMOTE does."""
+    log_target: bool = False
+    """Learn a number on a log scale. Predictions and scores stay in its own units."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,15 @@ class Feature:
 
     column: str
     levels: tuple[str, ...] = ()
-    """A category's labels in the order of their codes; empty for a number."""
+    """A category's labels in the order of their codes; empty for a number or a text."""
     part: str = ""
+    text: bool = False
+    """Free text. Equal texts have equal codes, and the texts themselves stay in the table."""
+
+    @property
+    def is_number(self) -> bool:
+        """Whether its values are amounts, and not codes."""
+        return not self.levels and not self.text
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +69,7 @@ class Task:
     rows: Array
     """The positions in the table of the rows that are studied."""
     x: Array
-    """[row, feature] float64: numbers as read and category codes, NaN where missing. Nothing is learned."""
+    """[row, feature] float64: numbers as read, and codes of labels and texts; NaN where missing."""
     y: Array
     """Positions in `classes`, or float64 numbers."""
     features: tuple[Feature, ...]
@@ -104,8 +113,11 @@ class Task:
     @cached_property
     def digest(self) -> str:
         """Changes whenever anything that a fit can see does."""
-        facts = (self.features, self.classes, self.positive, self.options.balance, self.time)
+        facts = (self.features, self.classes, self.positive, self.options.balance, self.options.log_target, self.time)
         digest = hashlib.sha256(repr(facts).encode())
         for array in (self.x, self.y, self.units):
             digest.update(np.ascontiguousarray(array).data)
+        for feature in self.features:
+            if feature.text:
+                digest.update(repr(self.table.frame[feature.column].iloc[self.rows].tolist()).encode())
         return digest.hexdigest()
