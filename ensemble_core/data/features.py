@@ -1,19 +1,26 @@
 """Imputing, scaling and encoding, learned from one fit's training rows alone."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ensemble_core.arrays import Array
-from ensemble_core.data.splits import deal
+from ensemble_core.data.text import TextEncoder, Texts
+from ensemble_core.data.wild import Ranks, learn_limits, pull_in
 
 MOST_INDICATORS = 32
 """A category with more levels is described by the target's mean in each level, not by a column a level."""
 
 _SMOOTHING_ROWS = 10.0
-_ROWS_FOR_QUANTILES = 20_000
+"""A level's mean is shrunk as if it had this many more rows, all average."""
+_ROUNDING_ERROR = 1e-13
+"""A column that varies by less than this share of its mean is constant."""
+_LARGEST = 1e30
+"""Safely within float32."""
+_GRID = 2.0**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,28 +32,33 @@ class Columns:
     gaps: Array
     median: Array
     spread: Array
+    """The distance between the quartiles or, if they are equal, the deviation."""
     mean: Array
     deviation: Array
+    """With `mean`, measured after wild cells are pulled in."""
+    edges: Array
+    fences: Array
+    """With `edges`, the limits that `wild.pull_in` works to."""
 
     @classmethod
-    def of(cls, values: Array, levels: Array) -> "Columns":
-        missing = np.isnan(values)
-        gaps = np.asarray(missing.any(axis=0))
-        ranked = np.sort(values[:: 1 + len(values) // _ROWS_FOR_QUANTILES], axis=0)
-        last = np.maximum((~np.isnan(ranked)).sum(axis=0) - 1, 0)
-        places = np.array([last // 4, last // 2, (last + 1) // 2, last - last // 4])
-        low, below, above, high = np.nan_to_num(np.take_along_axis(ranked, places, axis=0))
-        median = (below + above) / 2
-        filled = np.where(missing, median, values) if gaps.any() else values
+    def of(cls, values: Array, levels: Array, believed: Array | None = None, times: Array | None = None) -> "Columns":
+        """No cell of a `believed` row counts as wild. `times` order the rows, if they are not in order already."""
+        ranks, missing = Ranks.of(values), np.isnan(values)
+        median, quartile_range = ranks.median, ranks.quartile_range
+        believed = np.zeros(len(values), bool) if believed is None else believed
+        edges, fences = learn_limits(values, ranks, believed, np.arange(len(values)) if times is None else times)
+        filled = np.where(missing, median, values)
+        pull_in(filled, median, edges, fences)
         mean, deviation = filled.mean(axis=0), filled.std(axis=0)
-        deviation[deviation <= 1e-13 * np.abs(mean)] = 1.0
-        return cls(levels, gaps, median, np.where(high > low, high - low, deviation), mean, deviation)
+        deviation[deviation <= _ROUNDING_ERROR * np.abs(mean)] = 1.0
+        spread = np.where(quartile_range > 0, quartile_range, deviation)
+        return cls(levels, np.asarray(missing.any(axis=0)), median, spread, mean, deviation, edges, fences)
 
     @classmethod
     def ready(cls, count: int) -> "Columns":
-        """For numbers that need no imputing or scaling."""
-        zeros, ones = np.zeros(count), np.ones(count)
-        return cls(zeros.astype(np.intp), zeros.astype(bool), zeros, ones, zeros, ones)
+        """For numbers that need no imputing, scaling or clipping."""
+        zeros, ones, unlimited = np.zeros(count), np.ones(count), np.full((count, 2), np.inf)
+        return cls(zeros.astype(np.intp), zeros.astype(bool), zeros, ones, zeros, ones, unlimited, unlimited)
 
     def select(self, columns: Array) -> "Columns":
         return Columns(*(getattr(self, field.name)[columns] for field in fields(self)))
@@ -65,21 +77,24 @@ class Features:
 
     @cached_property
     def scaled(self) -> Array:
-        """No gaps: standardised numbers first, then 0/1 indicators of missing numbers and of levels.
+        """No gaps and no wild cells: standardised numbers first, then 0/1 indicators of gaps and of levels.
 
         Rounding to 20 binary places makes distances exact, so that ties between neighbours fall the
         same way whichever other rows are predicted at the same time.
         """
-        dense = self._dense(self.columns.mean, self.columns.deviation, np.float64)
-        dense *= 2.0**20
+        numbers, known = self._filled_numbers()
+        pull_in(numbers, known.median, known.edges, known.fences)
+        dense = self._dense(numbers, known.mean, known.deviation, np.float64)
+        dense *= _GRID
         np.rint(dense, out=dense)
-        dense /= 2.0**20
+        dense /= _GRID
         return dense
 
     @cached_property
     def for_trees(self) -> Array:
-        """Like `scaled`, in float32 and scaled by quartiles, so that one huge value cannot blur the rest."""
-        return self._dense(self.columns.median, self.columns.spread, np.float32)
+        """Like `scaled`, but unclipped, in float32, and scaled by quartiles so that a huge value blurs no other."""
+        numbers, known = self._filled_numbers()
+        return self._dense(numbers, known.median, known.spread, np.float32)
 
     @cached_property
     def derived(self) -> dict[str, Any]:
@@ -97,26 +112,37 @@ class Features:
     def select(self, columns: Array) -> "Features":
         return Features(self.values[:, columns], self.columns.select(columns))
 
-    def _dense(self, centre: Array, scale: Array, dtype: type) -> Array:
-        levels, gaps, count = self.columns.levels, self.columns.gaps, self.numbers
-        is_number = levels == 0
-        skipped = (levels == 2) & ~gaps  # the second of two levels says it all
-        widths = np.where(is_number, 0, levels - skipped) + gaps
-        dense: Array = np.zeros((len(self), count + widths.sum()), dtype)
-        numbers = self.values[:, is_number]
-        np.copyto(numbers, self.columns.median[is_number], where=np.isnan(numbers))
-        numbers -= centre[is_number]
-        numbers /= scale[is_number]
-        dense[:, :count] = np.clip(numbers, -1e30, 1e30, out=numbers)
-        flagged = np.flatnonzero(widths)
-        values = self.values[:, flagged]
-        offsets = np.where(
-            np.isnan(values), levels[flagged], np.where(is_number[flagged], -1, values - skipped[flagged])
-        ).astype(np.intp)
-        rows, columns = np.nonzero((offsets >= 0) & (offsets < widths[flagged]))
-        starts = count + np.cumsum(widths[flagged]) - widths[flagged]
-        dense[rows, starts[columns] + offsets[rows, columns]] = 1
+    def _filled_numbers(self) -> tuple[Array, Columns]:
+        """A copy of the number columns with the median in each gap, and what is known of them."""
+        is_number = self.columns.levels == 0
+        numbers, known = self.values[:, is_number], self.columns.select(is_number)
+        np.copyto(numbers, known.median, where=np.isnan(numbers))
+        return numbers, known
+
+    def _dense(self, numbers: Array, centre: Array, scale: Array, dtype: type) -> Array:
+        rows, places, width = self._indicators()
+        dense: Array = np.zeros((len(self), self.numbers + width), dtype)
+        numbers -= centre
+        numbers /= scale
+        dense[:, : self.numbers] = np.clip(numbers, -_LARGEST, _LARGEST, out=numbers)
+        dense[rows, self.numbers + places] = 1
         return dense
+
+    def _indicators(self) -> tuple[Array, Array, int]:
+        """The rows and the places of the indicators that are 1, and how many places there are.
+
+        A column has an indicator for each level, then one for its gaps if training saw any.
+        Of two levels and no gaps, the second says it all.
+        """
+        marked = np.flatnonzero((self.columns.levels > 0) | self.columns.gaps)
+        values, levels, gaps = self.values[:, marked], self.columns.levels[marked], self.columns.gaps[marked]
+        first_level = np.where((levels == 2) & ~gaps, 1, 0)
+        widths = levels - first_level + np.where(gaps, 1, 0)
+        level_offsets = np.where(levels > 0, values - first_level, -1)
+        offsets = np.where(np.isnan(values), levels, level_offsets).astype(np.intp)
+        rows, columns = np.nonzero((offsets >= 0) & (offsets < widths))
+        starts = np.cumsum(widths) - widths
+        return rows, starts[columns] + offsets[rows, columns], int(widths.sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,33 +150,41 @@ class Encoder:
     """Turns a task's rows into features, the same way for held-out and new rows."""
 
     level_means: dict[int, Array]
+    """By column of the task, as are `texts`."""
     columns: Columns
+    texts: dict[int, TextEncoder] = field(default_factory=dict)
 
-    def encode(self, raw: Array) -> Features:
-        blocks = {column: means[_codes(raw[:, column])] for column, means in self.level_means.items()}
-        return Features(_swap(raw, blocks), self.columns)
+    @property
+    def is_cross_fitted(self) -> bool:
+        """Whether it learned from the target, so that a training row's own features are not what `encode` gives."""
+        return bool(self.level_means or self.texts)
+
+    def encode(self, raw: Array, texts: Mapping[int, Texts] = {}) -> Features:
+        """`texts` are what the codes in `raw` stand for, by column."""
+        blocks = {column: means[_level_codes(raw[:, column])] for column, means in self.level_means.items()}
+        blocks |= {column: encoder.encode(texts[column], raw[:, column]) for column, encoder in self.texts.items()}
+        return Features(with_blocks(raw, blocks), self.columns)
 
 
-def learn_encoding(raw: Array, levels: Array, targets: Array, units: Array) -> tuple[Encoder, Features]:
-    """The encoder, and the training rows' own features.
+def learn_level_means(column: Array, levels: int, targets: Array, folds: Array) -> tuple[Array, Array]:
+    """[level, output] means for rows yet to come, and [row, output] means for the training rows.
 
-    A training row's level means come from other units' rows, or a level seen once would reveal its target.
+    A training row's come from the other `folds`, or a level seen once would reveal its target.
     """
-    level_means, blocks = {}, {}
-    for column in np.flatnonzero(levels > MOST_INDICATORS).tolist():
-        # Shuffled, since levels that cycle through the file could otherwise each fall in one hand.
-        codes, hands = _codes(raw[:, column]), deal(units, np.zeros(len(units), np.intp), 5, (0,))
-        level_means[column] = _level_means(codes, targets, levels[column])
-        blocks[column] = np.empty(targets.shape)
-        for held in (hands == hand for hand in range(5)):
-            blocks[column][held] = _level_means(codes[~held], targets[~held], levels[column])[codes[held]]
-    values = _swap(raw, blocks)
-    kept = np.delete(levels, list(blocks))
-    columns = Columns.of(values, np.pad(kept, (0, values.shape[1] - len(kept))))
-    return Encoder(level_means, columns), Features(values, columns)
+    codes, own = _level_codes(column), np.empty(targets.shape)
+    for fold in np.unique(folds):
+        held = folds == fold
+        own[held] = _level_means(codes[~held], targets[~held], levels)[codes[held]]
+    return _level_means(codes, targets, levels), own
 
 
-def _codes(column: Array) -> Array:
+def with_blocks(raw: Array, blocks: Mapping[int, Array]) -> Array:
+    """The other columns, followed by the blocks that take the place of these."""
+    return np.hstack([np.delete(raw, list(blocks), axis=1), *blocks.values()]) if blocks else raw
+
+
+def _level_codes(column: Array) -> Array:
+    """From 1, with 0 for a gap."""
     return np.asarray(np.nan_to_num(column + 1).astype(np.intp))
 
 
@@ -159,7 +193,3 @@ def _level_means(codes: Array, targets: Array, levels: int) -> Array:
     sums = np.zeros((levels + 1, targets.shape[1]))
     np.add.at(sums, codes, targets - targets.sum(axis=0) / max(len(targets), 1))
     return sums / (np.bincount(codes, minlength=levels + 1) + _SMOOTHING_ROWS)[:, None]
-
-
-def _swap(raw: Array, blocks: dict[int, Array]) -> Array:
-    return np.hstack([np.delete(raw, list(blocks), axis=1), *blocks.values()]) if blocks else raw

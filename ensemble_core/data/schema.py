@@ -8,6 +8,7 @@ import pandas as pd
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.task import Feature
+from ensemble_core.data.text import Texts
 from ensemble_core.errors import InputError
 
 _ROWS_AT_ONCE = 4096  # turning columns into rows is quickest in blocks that fit the cache
@@ -46,8 +47,11 @@ def varies(values: Array) -> bool:
     return any(np.fmin.reduce(part) < np.fmax.reduce(part) for part in (values[:100], values))
 
 
-def features_of(column: pd.Series) -> tuple[Feature, ...]:
+def features_of(column: pd.Series, is_text: bool = False) -> tuple[Feature, ...]:
+    """One feature for a number, a category or a text; for a date, one for each part that varies."""
     name = str(column.name)
+    if is_text:
+        return (Feature(name, text=True),)
     if column.dtype.kind == "M":
         dates = pd.unique(_dates(column))
         timeline, *cycles = DATE_PARTS
@@ -83,8 +87,25 @@ def matrix(frame: pd.DataFrame, features: Sequence[Feature]) -> tuple[Array, dic
     return x, unseen
 
 
+def texts_of(frame: pd.DataFrame, features: Sequence[Feature], x: Array, rows: Array | None = None) -> dict[int, Texts]:
+    """By text feature, what the codes in `x` stand for. `x` is the matrix of the frame, or of these `rows` of it."""
+    found = {}
+    for place, feature in enumerate(features):
+        if feature.text:
+            written = np.flatnonzero(~np.isnan(x[:, place]))
+            codes, firsts = np.unique(x[written, place].astype(np.intp), return_index=True)
+            cells = frame[feature.column].iloc[written[firsts] if rows is None else rows[written[firsts]]]
+            strings = np.full(codes.max(initial=0) + 1, "", object)
+            strings[codes] = [label_of(cell) for cell in cells.tolist()]
+            found[place] = Texts(strings.tolist())
+    return found
+
+
 def _convert(column: pd.Series, parts: list[Feature]) -> tuple[list[Array], int]:
     """One column's features, and how many of its cells they could not hold."""
+    if parts[0].text:
+        codes, _ = pd.factorize(column)
+        return [np.where(codes < 0, np.nan, codes)], 0
     if levels := parts[0].levels:
         codes, labels = coded(column)
         positions = {label: position for position, label in enumerate(levels)}

@@ -1,15 +1,20 @@
 """Everything that one fit may learn from."""
 
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.features import MOST_INDICATORS, Encoder, Features, learn_encoding
+from ensemble_core.data.features import MOST_INDICATORS, Columns, Encoder, Features, learn_level_means, with_blocks
+from ensemble_core.data.log_scale import LogScale
 from ensemble_core.data.splits import INNER_FOLDS, RowPair, assign_folds, hold_out
+from ensemble_core.data.text import Texts, learn_text
+from ensemble_core.data.wild import far_rows, tame_target
+
+_ENCODING_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +22,9 @@ class Rows:
     """Labelled rows before anything is learned from them."""
 
     raw: Array
+    """As `Task.x`."""
     levels: Array
+    """For each column, how many levels a category has; 0 for a number or a text."""
     y: Array
     classes: int
     """How many classes the task has, whether or not these rows hold them all; 0 for regression."""
@@ -25,6 +32,9 @@ class Rows:
     ordered: bool
     balance: bool
     positive: int | None = None
+    texts: Mapping[int, Texts] = field(default_factory=dict)
+    """For each text column, what its codes stand for."""
+    log_target: bool = False
 
     def take(self, rows: Array) -> "Rows":
         return replace(self, raw=self.raw[rows], y=self.y[rows], units=self.units[rows])
@@ -38,18 +48,56 @@ class Rows:
         """The outputs of a perfect model."""
         return np.eye(self.classes)[self.y] if self.classes else self.y[:, None]
 
+    @property
+    def balancing_weights(self) -> Array | None:
+        """Row weights that make every class count the same, if that is asked for."""
+        if not (self.balance and self.classes):
+            return None
+        weights = 1 / np.bincount(self.y)[self.y]
+        return np.asarray(weights / weights.mean())
+
     def prepare(self, seed: int) -> "Training":
-        weights = None
-        if self.balance and self.classes:
-            weights = 1 / np.bincount(self.y)[self.y]
-            weights /= weights.mean()
-        described = self.targets if self.levels.max() > MOST_INDICATORS else np.empty((len(self.y), 0))
-        encoder, x = learn_encoding(self.raw, self.levels, described[:, self.classes == 2 :], self.units)
-        return Training(self, x, encoder, weights, seed)
+        """Learn how to encode the columns from these rows, and tame a wild target."""
+        rows = self if self.classes else replace(self, y=tame_target(self.y, self.raw, self._is_number))
+        encoder, x = rows._learn_encoding()
+        return Training(rows, x, encoder, self.balancing_weights, seed)
+
+    @property
+    def _is_number(self) -> Array:
+        is_number: Array = self.levels == 0
+        is_number[list(self.texts)] = False
+        return is_number
+
+    def _learn_encoding(self) -> tuple[Encoder, Features]:
+        """The encoder, and these rows' own features, in which nothing comes from the target of a row's own unit."""
+        level_means, texts, blocks = {}, {}, {}
+        many_levels = np.flatnonzero(self.levels > MOST_INDICATORS).tolist()
+        if many_levels or self.texts:
+            targets = self._targets_to_encode()
+            # Shuffled, since levels that cycle through the file could otherwise each fall in one fold.
+            folds = assign_folds(self.units, np.zeros(len(self.y), np.intp), _ENCODING_FOLDS, False, (0,))
+        for column in many_levels:
+            learned = learn_level_means(self.raw[:, column], self.levels[column], targets, folds)
+            level_means[column], blocks[column] = learned
+        for column, strings in self.texts.items():
+            texts[column], blocks[column] = learn_text(strings, self.raw[:, column], targets, folds)
+        values = with_blocks(self.raw, blocks)
+        levels = np.delete(self.levels, list(blocks))
+        levels = np.pad(levels, (0, values.shape[1] - len(levels)))
+        believed = None if self.classes else far_rows(self.y[:, None])  # a far target bears out a far cell
+        columns = Columns.of(values, levels, believed, self.units if self.ordered else None)
+        return Encoder(level_means, columns, texts), Features(values, columns)
+
+    def _targets_to_encode(self) -> Array:
+        if self.classes == 2:
+            return self.targets[:, 1:]  # the second class says it all
+        return LogScale.of(self.y).apply(self.targets) if self.log_target else self.targets
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
+    """Labelled rows with their features, as a method's `fit` is given them."""
+
     source: Rows
     x: Features
     encoder: Encoder
@@ -92,24 +140,32 @@ class Training:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, source=self.source.take(rows), x=self.x.take(rows), weights=weights)
 
-    def select(self, columns: Array) -> "Training":
-        x = self.x.select(columns)
-        source = replace(self.source, raw=x.values, levels=x.columns.levels)
+    def encode(self, raw: Array) -> Features:
+        """The features of other rows of the same task."""
+        return self.encoder.encode(raw, self.source.texts)
+
+    def with_features(self, x: Features) -> "Training":
+        """The same rows, described by other columns."""
+        source = replace(self.source, raw=x.values, levels=x.columns.levels, texts={})
         return replace(self, source=source, x=x, encoder=Encoder({}, x.columns))
 
-    def retarget(self, y: Array, classes: int) -> "Training":
-        return replace(self, source=replace(self.source, y=y, classes=classes))
+    def select(self, columns: Array) -> "Training":
+        return self.with_features(self.x.select(columns))
 
-    def inner(self, count: int = INNER_FOLDS) -> list[RowPair]:
+    def retarget(self, y: Array, classes: int) -> "Training":
+        """The same rows with another target, to be learned as it is."""
+        return replace(self, source=replace(self.source, y=y, classes=classes, log_target=False))
+
+    def inner_splits(self, count: int = INNER_FOLDS) -> list[RowPair]:
         """(training, held-out) positions that respect units and time. Empty if there is only one unit."""
         rows = self.source
         folds = assign_folds(rows.units, rows.strata, count, rows.ordered, (self.random_state,))
         return [hold_out(folds, fold, rows.ordered) for fold in np.unique(folds[folds >= 0])]
 
-    def rehearsals(self, count: int = INNER_FOLDS) -> Iterator[tuple["Training", Features, Array]]:
-        """For each inner fold: rows prepared afresh without it, its features, and its positions."""
-        for train, test in self.inner(count):
+    def inner_folds(self, count: int = INNER_FOLDS) -> Iterator[tuple["Training", Features, Array]]:
+        """For each inner fold: the other rows, prepared afresh; its own features; and its positions."""
+        for train, test in self.inner_splits(count):
             inner = self.source.take(train).prepare(self.seed)
             if self.weights is not None and inner.weights is None:
                 inner = replace(inner, weights=self.weights[train])
-            yield inner, inner.encoder.encode(self.source.raw[test]), test
+            yield inner, inner.encode(self.source.raw[test]), test

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Rows, Training
+from ensemble_core.methods.log_target import fit_on_log_scale
 from ensemble_core.methods.model import Constant, Model, Step, softmax
 from ensemble_core.methods.spec import Method
 
@@ -26,15 +28,20 @@ def fit_member(method: Method, training: Training) -> Model:
 
 
 def fit_method(method: Method, training: Training, spare: Rows | None = None) -> Model:
-    """Scores become probabilities on rows the model has not seen: `spare` ones, or else in an inner fold."""
+    """A model that answers with probabilities, or in the target's own units.
+
+    Scores become probabilities on rows that the model has not seen: `spare` ones, or else an inner fold.
+    """
+    if training.source.log_target and method.spec.takes_log_target:
+        return fit_on_log_scale(partial(fit_member, method), training)
     model = fit_member(method, training)
     if not (training.classes and gives_scores(method)):
         return model
     if spare is not None:
         spare = spare.take(np.arange(0, len(spare.y), 1 + len(spare.y) // _ROWS_FOR_CALIBRATION))
-        weights = 1 / np.bincount(spare.y)[spare.y] if spare.balance else np.ones(len(spare.y))
-        return temper(model, model.predict(training.encoder.encode(spare.raw)), spare.y, weights)
-    for train, test in training.inner(3)[-1:]:
+        weights = np.ones(len(spare.y)) if spare.balancing_weights is None else spare.balancing_weights
+        return temper(model, model.predict(training.encode(spare.raw)), spare.y, weights)
+    for train, test in training.inner_splits(3)[-1:]:
         inner = training.take(train)
         outputs = fit_member(method, inner).predict(training.x.take(test))
         return temper(model, outputs, training.y[test], training.row_weights[test])

@@ -84,6 +84,11 @@ class Spec:
     curves: bool = True
     """Whether it is also fitted on smaller shares of the rows."""
 
+    @property
+    def takes_log_target(self) -> bool:
+        """Guessing is the plain average on any scale, and a combiner's bases already answer in the target's units."""
+        return self.name != "baseline" and self.role != "combiner"
+
 
 @dataclass(frozen=True, eq=False)
 class Method:

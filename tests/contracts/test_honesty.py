@@ -177,9 +177,11 @@ def test_a_combiner_from_stored_fits_equals_one_fitted_afresh(id, monkeypatch):
     study = made.finish(made.planned(made.table(3), f"tree,svm,{id}", scores_only=True))
     part, rows = Part(0, 2), rows_of(study.task)
     training = rows.take(study.splits.train(part)).prepare(0)
-    folds, usual = study.splits.inner_folds(part), Training.inner
+    folds, usual = study.splits.inner_folds(part), Training.inner_splits
     given = [hold_out(folds, fold, False) for fold in np.unique(folds)]
-    monkeypatch.setattr(Training, "inner", lambda self, count: given if count == INNER_FOLDS else usual(self, count))
+    monkeypatch.setattr(
+        Training, "inner_splits", lambda self, count: given if count == INNER_FOLDS else usual(self, count)
+    )
     fresh = fit_method(study.method(id), training).predict(training.encoder.encode(rows.raw[study.splits.test(part)]))
     np.testing.assert_allclose(study.results[Fit(study.method(id), part)].outputs, fresh, atol=1e-3)
 

@@ -6,12 +6,12 @@ lesson from stored fits, and `fit` gathers it by fitting. Both then call `learn_
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.features import Columns, Encoder, Features
+from ensemble_core.data.features import Columns, Features
 from ensemble_core.data.training import Training
 from ensemble_core.errors import InputError
 from ensemble_core.methods.adapter import Adapted
@@ -116,9 +116,7 @@ def stack(method: Method, lesson: Lesson, training: Training) -> Blend:
     with_columns = method["with_columns"]
     scale = TargetScale.of(taught)
     x = _meta_features(scale.apply(lesson.outputs), taught.x, with_columns)
-    source = replace(taught.source, raw=x.values, levels=x.columns.levels)
-    taught = replace(taught, source=source, x=x, encoder=Encoder({}, x.columns))
-    meta = fit_member(Method(_META_LEARNERS[method["meta"]]), taught)
+    meta = fit_member(Method(_META_LEARNERS[method["meta"]]), taught.with_features(x))
     return Stack(meta, len(lesson.outputs), with_columns, scale)
 
 
@@ -167,7 +165,7 @@ def _vote(method: Method, lesson: Lesson, training: Training) -> Blend:
 def _fit(method: Method, training: Training) -> Model:
     pieces = [
         (np.array([fit_method(base, inner).predict(x) for base in method.bases]), rows)
-        for inner, x, rows in (training.rehearsals() if needs_lesson(method) else ())
+        for inner, x, rows in (training.inner_folds() if needs_lesson(method) else ())
     ]
     blend = learn_blend(method, gather(pieces, len(method.bases), training), training)
     return Combined([fit_method(base, training) for base in method.bases], blend)

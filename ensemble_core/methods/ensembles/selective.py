@@ -17,7 +17,7 @@ _MOST_VALIDATION_ROWS = 3_000
 
 def _fit_and_validate(base: Method, count: int, training: Training) -> tuple[list[Model], Lesson | None]:
     """Members fitted on resamples of three quarters of the rows, and their outputs on the rest."""
-    rng, pairs = training.rng(), training.inner()
+    rng, pairs = training.rng(), training.inner_splits()
     if not pairs:
         return [fit_member(base, training)], None
     train, test = pairs[-1]

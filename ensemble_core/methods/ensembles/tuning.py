@@ -51,12 +51,12 @@ def _fit(method: Method, training: Training) -> Model:
     started, metric, usable = time.monotonic(), METRICS[method["metric"]], metrics_for(training.classes)
     if metric not in usable:
         raise InputError(f"{metric.label} does not apply to this target. Tune for another metric.")
-    rehearsals = list(training.rehearsals(TUNING_FOLDS))
+    inner_folds = list(training.inner_folds(TUNING_FOLDS))
     fit = fit_method if metric.name == "log_loss" else fit_member
     positive = training.source.positive
     winner, best = method.base, -np.inf
     for tried, candidate in enumerate(candidates(method.base, method["trials"], training.rng()), 1):
-        scores = [score(training.y[rows], fit(candidate, inner).predict(x), positive) for inner, x, rows in rehearsals]
+        scores = [score(training.y[rows], fit(candidate, inner).predict(x), positive) for inner, x, rows in inner_folds]
         merit = metric.sign * float(defined_mean(np.array([s[usable.index(metric)] for s in scores])))
         if merit > best:
             winner, best = candidate, merit

@@ -1,0 +1,155 @@
+"""Free text as a few numbers: what its words say of the target, its main topics, and its length.
+
+Counting words learns nothing, so a process does it once for all the fits. The rest is learned in each fit.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+
+from ensemble_core.arrays import Array
+
+TOPICS = 4
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+"""Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean, in which spaces do not mark off the words."""
+_VOWEL_SIGNS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+"""Marks within words, as in Hindi, which a regular expression does not count as letters."""
+_TOKEN = re.compile(rf"(?:[^\W{_UNSPACED}]|[{_VOWEL_SIGNS}])+|\S")
+"""A word, or else any one character: a Chinese one, a currency sign, an emoji."""
+
+_HASHES = 2**20
+_MOST_TERMS = 50_000
+_TOKENS_IN_ALL = 8_000_000
+_FEWEST_TOKENS, _MOST_TOKENS = 50, 2_000
+_LONGEST_TOKEN = 20
+_MOST_PRODUCTS = 20_000_000
+"""Stored terms times outputs, in one ridge regression. Beyond it, the rows are sampled."""
+_TOPIC_ROWS = 2_000
+
+
+def tokens_read(texts: int) -> int:
+    """How many of each text's first words are read, in a column of this many different texts."""
+    return int(np.clip(_TOKENS_IN_ALL // max(texts, 1), _FEWEST_TOKENS, _MOST_TOKENS))
+
+
+def _tokens(most: int, text: str) -> list[str]:
+    return _TOKEN.findall(normalize("NFKC", text[: most * _LONGEST_TOKEN]).casefold())[:most]
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """The different texts of one column, in the order of their codes."""
+
+    strings: Sequence[str]
+    _counts: dict[int, Any] = field(default_factory=dict, repr=False)
+
+    def counts(self, most_tokens: int) -> Any:
+        """Sparse [text, hash]: how often each token, and each pair of neighbours, occurs."""
+        from sklearn.feature_extraction.text import HashingVectorizer
+
+        if most_tokens not in self._counts:
+            vectoriser = HashingVectorizer(
+                tokenizer=partial(_tokens, most_tokens),
+                token_pattern=None,
+                lowercase=False,
+                ngram_range=(1, 2),
+                n_features=_HASHES,
+                alternate_sign=False,
+                norm=None,
+                dtype=np.float32,
+            )
+            self._counts[most_tokens] = vectoriser.transform(self.strings)
+        return self._counts[most_tokens]
+
+
+@dataclass(frozen=True, eq=False)
+class TextEncoder:
+    """It holds hashes and weights, and none of the texts."""
+
+    most_tokens: int
+    terms: Array
+    """The hashes that are in use."""
+    tfidf: Any
+    weights: Array
+    """[term, column]: a score for each output, then the topics."""
+
+    def encode(self, texts: Texts, codes: Array) -> Array:
+        """[row, column]: scores, topics and length. A blank gets zeros, which is what a text of no words gets."""
+        block = np.zeros((len(codes), self.weights.shape[1] + 1))
+        written = ~np.isnan(codes)
+        if written.any():
+            distinct, places = np.unique(codes[written].astype(np.intp), return_inverse=True)
+            counts = texts.counts(self.most_tokens)[distinct]
+            described = self.tfidf.transform(counts[:, self.terms]) @ self.weights
+            block[written] = np.column_stack([described, _log_lengths(counts)])[places]
+        return block
+
+
+def learn_text(texts: Texts, codes: Array, targets: Array, folds: Array) -> tuple[TextEncoder, Array]:
+    """The encoder, and the training rows' own columns. A row's scores come from the other `folds`."""
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    most_tokens, outputs = tokens_read(len(texts.strings)), targets.shape[1]
+    written = np.flatnonzero(~np.isnan(codes))
+    counts = texts.counts(most_tokens)[codes[written].astype(np.intp)]
+    terms = _commonest_terms(counts)
+    tfidf = TfidfTransformer(sublinear_tf=True)
+    block = np.zeros((len(codes), outputs + TOPICS + 1))
+    weights = np.zeros((len(terms), outputs + TOPICS), np.float32)
+    if not len(written):
+        return TextEncoder(most_tokens, terms, tfidf.fit(np.ones((1, len(terms)))), weights), block
+    matrix = tfidf.fit_transform(counts[:, terms])
+    block[written, :outputs], weights[:, :outputs] = _cross_fitted_scores(matrix, targets[written], folds[written])
+    weights[:, outputs:] = _topics(matrix)
+    block[written, outputs:-1] = matrix @ weights[:, outputs:]
+    block[written, -1] = _log_lengths(counts)
+    return TextEncoder(most_tokens, terms, tfidf, weights), block
+
+
+def _commonest_terms(counts: Any) -> Array:
+    """The hashes that two or more texts share. There is always one, since scikit-learn refuses an empty matrix."""
+    texts = np.bincount(counts.indices)
+    shared = np.flatnonzero(texts > 1)
+    if not len(shared):
+        return np.zeros(1, np.intp)
+    return np.sort(shared[np.argsort(-texts[shared], kind="stable")[:_MOST_TERMS]])
+
+
+def _cross_fitted_scores(matrix: Any, targets: Array, folds: Array) -> tuple[Array, Array]:
+    """Each row's out-of-fold ridge scores, and the mean of the folds' weights, for rows yet to come."""
+    from sklearn.linear_model import ridge_regression
+
+    outputs, names = targets.shape[1], np.unique(folds)
+    scores, weights = np.zeros(targets.shape), np.zeros((matrix.shape[1], outputs))
+    if len(names) < 2:
+        return scores, weights
+    unit = targets.std() or 1.0
+    shuffled = np.random.default_rng(0).permutation(len(folds))
+    sample = np.sort(shuffled[: len(folds) * _MOST_PRODUCTS // max(matrix.nnz * outputs, 1) + len(names)])
+    for fold in names:
+        train, held = sample[folds[sample] != fold], folds == fold
+        centred = (targets[train] - targets[train].mean(axis=0)) / unit
+        found = ridge_regression(matrix[train], centred, alpha=0.5, solver="sparse_cg", tol=0.01, max_iter=20)
+        found = found.reshape(outputs, -1).T
+        scores[held] = matrix[held] @ found
+        weights += found / len(names)
+    return scores, weights
+
+
+def _topics(matrix: Any) -> Array:
+    """[term, topic]: the leading singular vectors, as in latent semantic analysis; zeros where they run out."""
+    from sklearn.utils.extmath import randomized_svd
+
+    sample = matrix[:: 1 + matrix.shape[0] // _TOPIC_ROWS]
+    *_, found = randomized_svd(sample, TOPICS, n_oversamples=TOPICS, n_iter=2, random_state=0)
+    return np.pad(found.T, ((0, 0), (0, TOPICS - len(found))))
+
+
+def _log_lengths(counts: Any) -> Array:
+    return np.asarray(np.log1p(counts.sum(axis=1))).ravel()

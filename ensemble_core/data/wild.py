@@ -1,0 +1,148 @@
+"""Wild cells: numbers so far beyond the rest of their column that they are more likely mistakes than measurements.
+
+How far that is depends on how quickly the column's tail grows, so that an honestly skewed one is left alone.
+Arrays of distances are [column, side], below the median and then above it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensemble_core.arrays import Array
+
+_ROWS_TO_SORT = 20_000
+_SIDES = np.array([-1, 1])
+
+_WILD_CELLS, _WILD_SHARE = 2, 0.002
+"""A column's tail is measured behind this many of its cells, or this share, so that they cannot set it."""
+_FENCE_TAILS = 4
+"""The nearest that a fence stands, in tails: about nine standard deviations of a bell curve."""
+_TARGET_FENCE_TAILS = 10
+"""A target's stands further out, because its extremes may be the very thing to predict."""
+_FAR_TAILS = 1.5
+"""About one cell in 2,000 of a bell curve is this far out, so a far cell beside a far target is no accident."""
+_FENCE_EDGES = 3
+"""New rows are also believed up to this many times as far out as the furthest training row."""
+_DRIFT_ROOM = 5
+"""A column that drifts will leave its range, so its fences stand this many times further out."""
+_DRIFT_ROWS = 50
+_FADING = 4
+"""Twice as far out as the fence, a cell keeps a sixteenth of the way from the edge to the fence."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ranks:
+    """Each column in order, with its blanks last. Of a long table, an even sample."""
+
+    ordered: Array
+    last: Array
+    """The position of each column's largest number."""
+
+    @classmethod
+    def of(cls, values: Array) -> "Ranks":
+        ordered = np.sort(values[:: 1 + len(values) // _ROWS_TO_SORT], axis=0)
+        return cls(ordered, np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0))
+
+    def at(self, positions: Array) -> Array:
+        """Each column's number at a position of its own; 0 for an empty column."""
+        return np.asarray(np.nan_to_num(self.ordered[positions, np.arange(len(positions))]))
+
+    @property
+    def median(self) -> Array:
+        return np.asarray((self.at(self.last // 2) + self.at((self.last + 1) // 2)) / 2)
+
+    @property
+    def quartile_range(self) -> Array:
+        return np.asarray(self.at(self.last - self.last // 4) - self.at(self.last // 4))
+
+    def distances(self, behind: Array) -> Array:
+        """How far from the median the number lies that has `behind` others beyond it."""
+        ends = np.column_stack([self.at(behind[:, 0]), self.at(self.last - behind[:, 1])])
+        return np.abs(ends - self.median[:, None])
+
+
+@dataclass(frozen=True, eq=False)
+class Tails:
+    median: Array
+    length: Array
+    """The distance to the end of the tail, its last few cells aside."""
+    growth: Array
+    """How many times longer the tail became while its cells became ten times rarer."""
+
+    @classmethod
+    def of(cls, ranks: Ranks, wild_share: float = _WILD_SHARE) -> "Tails":
+        median = ranks.median
+        cells = np.column_stack([(ranks.ordered < median).sum(axis=0), (ranks.ordered > median).sum(axis=0)])
+        aside = np.minimum(max(_WILD_CELLS, int(wild_share * len(ranks.ordered))), cells // 5)
+        length = ranks.distances(aside)
+        commoner = ranks.distances(np.minimum(10 * (aside + 1), cells // 2))
+        growth = np.divide(length, commoner, out=np.ones_like(length), where=commoner > 0)
+        return cls(median, np.where(length > 0, length, length[:, ::-1]), growth)
+
+    def fences(self, nearest: float) -> Array:
+        """Where each tail would end if it grew on until its cells were a hundred times rarer."""
+        with np.errstate(over="ignore"):
+            return np.asarray(self.length * np.maximum(self.growth**2, nearest))
+
+    def far_rows(self, values: Array) -> Array:
+        """Whether each row has a cell well beyond the end of its tail."""
+        return np.asarray(_beyond(values, self.median, _FAR_TAILS * self.length).any(axis=1))
+
+
+def _beyond(values: Array, median: Array, distances: Array) -> Array:
+    return np.asarray((values < median - distances[:, 0]) | (values > median + distances[:, 1]))
+
+
+def far_rows(values: Array) -> Array:
+    """Whether each row has a cell that is far out in its column, though not necessarily wild."""
+    return Tails.of(Ranks.of(values)).far_rows(values)
+
+
+def learn_limits(values: Array, ranks: Ranks, believed: Array, times: Array) -> tuple[Array, Array]:
+    """Each column's edges, where its ordinary cells end, and its fences, beyond which a cell is wild.
+
+    No cell of a `believed` row is wild. `times` order the rows, to tell whether a column drifts.
+    """
+    tails = Tails.of(ranks)
+    fences = tails.fences(_FENCE_TAILS)
+    wild = _beyond(values, tails.median, fences)
+    wild[believed] = False
+    ordinary = np.where(wild, np.nan, values) if wild.any() else values
+    ends = np.column_stack([np.fmin.reduce(ordinary, axis=0), np.fmax.reduce(ordinary, axis=0)])
+    edges = np.nan_to_num(_SIDES * (ends - tails.median[:, None]))
+    fences = np.maximum(fences, _FENCE_EDGES * edges)
+    fences[_drifts(values, ranks, times)] *= _DRIFT_ROOM
+    return edges, fences
+
+
+def _drifts(values: Array, ranks: Ranks, times: Array) -> Array:
+    """Whether a column's earliest quarter and its latest lie further apart than its quartiles."""
+    quarter = max(len(values) // 4, 1)
+    order = np.argsort(times, kind="stable")
+    step = 1 + quarter // _DRIFT_ROWS
+    early, late = (Ranks.of(values[rows[::step]]).median for rows in (order[:quarter], order[-quarter:]))
+    return np.asarray(np.abs(late - early) > ranks.quartile_range)
+
+
+def pull_in(values: Array, median: Array, edges: Array, fences: Array) -> None:
+    """Soft clipping, in place. The further a cell is beyond the fence, the nearer to the edge it comes back.
+
+    Clipped at the fence, it would still outweigh a hundred ordinary rows. At the edge, it is what a tree makes of it.
+    """
+    rows, columns = np.nonzero(_beyond(values, median, fences))
+    offsets = values[rows, columns] - median[columns]
+    sides = (offsets > 0).astype(np.intp)
+    edge, fence = edges[columns, sides], fences[columns, sides]
+    distances = edge + (fence - edge) * (fence / np.abs(offsets)) ** _FADING
+    values[rows, columns] = median[columns] + _SIDES[sides] * distances
+
+
+def tame_target(y: Array, raw: Array, is_number: Array) -> Array:
+    """The target, with a wild cell or two moved to the end of the rest, unless a far number in the row explains it."""
+    column = y[:, None]
+    tails = Tails.of(Ranks.of(column), wild_share=0)
+    wild = _beyond(column, tails.median, tails.fences(_TARGET_FENCE_TAILS))[:, 0]
+    if not wild.any():
+        return y
+    wild &= ~far_rows(raw[:, is_number])
+    return np.clip(y, y[~wild].min(), y[~wild].max())
