@@ -4,6 +4,8 @@ import json
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -15,17 +17,19 @@ from ensemble_core.api import Results, load
 from ensemble_core.cli import options, outputs, text
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
-from ensemble_core.engine.decision import check_cutoff
 from ensemble_core.engine.plan import plan, slow_warning
-from ensemble_core.engine.running.pool import Pool
-from ensemble_core.engine.running.run import Progress, Run
+from ensemble_core.engine.running.pool import Pool, Watch
+from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.running.work import Progress
 from ensemble_core.engine.study import Study, new_study
 from ensemble_core.export.spreadsheets import to_csv, to_excel
 from ensemble_core.export.summary import describe_table
 from ensemble_core.files import write_atomically
 from ensemble_core.methods.catalog import SPECS
 from ensemble_core.model.choice import method_to_use
-from ensemble_core.model.predictions import prediction_run, predictions, read_new
+from ensemble_core.model.fitted import final_fit
+from ensemble_core.model.new_rows import Schema, read_new
+from ensemble_core.model.predictions import predictions
 from ensemble_core.wording import duration
 
 
@@ -39,7 +43,7 @@ def methods(args: Namespace) -> None:
                 "label": spec.label,
                 "kind": spec.role,
                 "summary": spec.summary,
-                "tasks": ["classification", "regression"][: 1 + spec.regression],
+                "tasks": ["classification", "regression"] if spec.regression else ["classification"],
                 "settings": [asdict(setting) for setting in spec.settings],
             }
             for spec in SPECS.values()
@@ -58,30 +62,36 @@ def compare(args: Namespace) -> None:
     outputs.check_outputs([(args.out, outputs.STUDY), (args.report, outputs.REPORT)], [args.file])
     task = make_task(read_table(args.file, options.read_options(args)), options.task_options(args))
     study = new_study(task, options.design(args, regression=not task.classes))
-    metric = study.metric(args.metric)
+    study = study.decide(method=args.use, metric=args.metric, cutoff=args.cutoff)
     run = _resumed(study) if args.resume else Run(study, plan(study))
     if warning := slow_warning(run.study(), len(args.started)):
         print(f"{warning} To study a sample of the rows, add --sample ROWS.", file=sys.stderr)
     started = time.perf_counter()
-    results = Results(_finish(Pool(args.started), run, quiet=args.json and not sys.stderr.isatty()))
+    with Pool(args.started) as pool, _progress_bar(quiet=args.json and not sys.stderr.isatty()) as watch:
+        results = Results(pool.finish(run, watch))
     timing = {"workers": len(args.started), "run_seconds": time.perf_counter() - started, "fits": run.progress(1).total}
     if args.out:
         results.save(args.out)
     if args.report:
-        results.report(args.report, metric.name)
+        results.report(args.report)
     if args.json:
-        _say_json(results.summary(metric.name) | {"timing": timing | {"seconds_inside_fits": run.inside_fits}})
+        _say_json(results.summary() | {"timing": timing | {"seconds_inside_fits": run.inside_fits}})
     else:
-        _say(text.study(results.study, metric))
+        _say(text.study(results.study, study.chosen_metric))
+    if args.use and study.method(args.use) not in results.study.scored:
+        _say(f"{args.use} was to be used, but it failed. To predict, name another method.", sys.stderr)
 
 
 def predict(args: Namespace) -> None:
     outputs.check_outputs([(args.out, outputs.PREDICTIONS)], [args.study, args.file])
     study = load(args.study).study
-    check_cutoff(study.task, args.cutoff)
-    method, new = method_to_use(study, args.method), read_new(study.task, args.file, options.read_options(args))
-    finished = _finish(Pool(args.started), prediction_run(study, method, new), quiet=not sys.stderr.isatty())
-    found = predictions(finished, method, new, args.cutoff)
+    if args.cutoff is not None or args.no_cutoff:
+        study = study.decide(cutoff=args.cutoff)
+    method = method_to_use(study, args.method)
+    new = read_new(Schema.of(study), args.file, options.read_options(args))
+    with Pool(args.started) as pool, _progress_bar(quiet=not sys.stderr.isatty()) as watch:
+        model = pool.result(final_fit(study, method), watch)
+        found = predictions(study, model, new, pool.result(model.scoring(new.x), watch))
     as_workbook = Path(args.out).suffix.lower() == ".xlsx"
     write_atomically(args.out, to_excel({"predictions": found.typed_table}) if as_workbook else to_csv(found.table))
     _say("\n".join((*found.notes, *new.notes)), sys.stderr)
@@ -103,15 +113,16 @@ def _resumed(study: Study) -> Run:
     return Run(store.fill(study, fits), fits, keep=partial(store.keep, study))
 
 
-def _finish(pool: Pool, run: Run, quiet: bool) -> Study:
-    with pool, tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}{postfix}", leave=False, disable=quiet) as bar:
+@contextmanager
+def _progress_bar(quiet: bool) -> Iterator[Watch]:
+    with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}{postfix}", leave=False, disable=quiet) as bar:
 
         def watch(progress: Progress) -> None:
             left = f", about {duration(max(progress.seconds_left, 1))} left" if progress.seconds_left else ""
-            bar.set_postfix_str(f"{progress.done} of {progress.total} fits{left}", refresh=False)
+            bar.set_postfix_str(f"{progress.done} of {progress.total} {progress.noun}{left}", refresh=False)
             bar.update(max(100 * progress.fraction - bar.n, 0))
 
-        return pool.finish(run, watch)
+        yield watch
 
 
 def _say(words: str, stream: TextIO | None = None) -> None:

@@ -12,6 +12,8 @@ from typing import Any
 from ensemble_core.errors import InputError
 from ensemble_core.versions import VERSION
 
+_CUTOFF_HELP = "with two classes, the probability from which a row is flagged"
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(arguments)
@@ -77,8 +79,10 @@ def _parser() -> argparse.ArgumentParser:
     predict = commands.add_parser("predict", help="score a new file with a method of a saved study")
     predict.add_argument("study", help="a zip from `compare --out` or the dashboard")
     predict.add_argument("file")
-    predict.add_argument("--method", metavar="ID", help="default: the recommended one")
-    predict.add_argument("--cutoff", type=float, help="with two classes, the probability from which a row is flagged")
+    predict.add_argument("--method", metavar="ID", help="default: the study's chosen one, or else the recommended")
+    cutoff = predict.add_mutually_exclusive_group()
+    cutoff.add_argument("--cutoff", type=float, metavar="P", help=f"{_CUTOFF_HELP} (default: the study's)")
+    cutoff.add_argument("--no-cutoff", action="store_true", help="give the method's own classes, whatever was saved")
     predict.add_argument("--out", required=True, metavar="FILE.csv", help="a .csv or .xlsx to write")
     _add_reading(predict)
 
@@ -126,6 +130,8 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--missing", **_repeated("another way that the file says 'missing'", "TEXT"))
     group.add_argument("--kind", **_repeated("number, category, date, text or identifier", "COL=KIND"))
     group.add_argument("--keep-notes", action="store_true", help="keep rows that look like units, totals or footers")
+    group.add_argument("--drop-rows", metavar="N,M-K", default="", help="leave out these lines, such as 12,40-45")
+    group.add_argument("--keep-rows", metavar="N,M-K", default="", help="keep these lines, whatever they look like")
     group.add_argument("--merge-case", **_repeated("read yes and Yes as one label"))
     group.add_argument("--keep-case", **_repeated("read yes and Yes as two labels"))
 
@@ -138,11 +144,14 @@ def _add_design(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--folds", type=int, default=5, metavar="K")
     group.add_argument("--repeats", type=int, default=1, metavar="R")
     group.add_argument("--seed", type=int, default=0, metavar="S")
-    group.add_argument("--metric", help="what to rank by (default: one that suits the table)")
     group.add_argument("--scores-only", action="store_true", help="skip bias, variance and the learning curves")
     group.add_argument("--resume", action="store_true", help="keep fits on this computer, and reuse those kept")
     group.add_argument("--out", metavar="STUDY.zip", help="save the study; it contains the table")
     group.add_argument("--report", metavar="FILE.html", help="write the report")
+    group = parser.add_argument_group("the decision, which the report follows and --out saves")
+    group.add_argument("--metric", help="what to rank by (default: one that suits the table)")
+    group.add_argument("--use", metavar="ID", help="the method to predict with (default: the recommended one)")
+    group.add_argument("--cutoff", type=float, metavar="P", help=_CUTOFF_HELP)
 
 
 if __name__ == "__main__":

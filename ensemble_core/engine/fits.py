@@ -7,17 +7,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.splits import Part, Splits
+from ensemble_core.data.splits import SLICES, Part, Splits
 from ensemble_core.data.training import Rows
 from ensemble_core.methods.combiners.families import needs_lesson
 from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import metrics_for, score
 
 MOST_MEMBER_ROWS = 10_000
 """Each member's answers are kept for this many rows, over all the folds."""
 MOST_TRAINING_ROWS = 1_000
 """The training score of a fit is measured on this many of its rows."""
 
-Probe = Literal["", "members", "importance", "predict"]
+Probe = Literal["", "members", "importance"]
 
 
 class Fit(NamedTuple):
@@ -65,7 +66,7 @@ class Result:
     """For `splits.test(part)`."""
     scores: Array = field(default_factory=_nothing)
     jackknife: Array = field(default_factory=_nothing)
-    """[slice, metric]: the scores without each slice of the held-out rows; NaN where slices ran out."""
+    """[slice, metric], for an outer fit: see `jackknife`."""
     train_outputs: Outputs = field(default_factory=_nothing)
     train_scores: Array = field(default_factory=_nothing)
     sizes: Array = field(default_factory=_nothing)
@@ -89,8 +90,6 @@ class Problem:
     splits: Splits
     sources: Array
     """For each feature, the number of the table column that it comes from."""
-    new: Array | None = None
-    """Unlabelled rows, for the "predict" probe."""
 
 
 class Job(NamedTuple):
@@ -105,3 +104,15 @@ def spaced(count: int, most: int) -> Array:
 
 def member_rows(held_out: int, folds: int) -> Array:
     return spaced(held_out, MOST_MEMBER_ROWS // folds)
+
+
+def jackknife(y: Array, outputs: Outputs, positive: int | None, slices: Array) -> Array:
+    """[slice, metric]: the scores without each slice of a fold's held-out rows; NaN where slices ran out."""
+    classes = outputs.shape[1] if outputs.shape[1] > 1 else 0
+    scores = np.full((SLICES, len(metrics_for(classes))), np.nan)
+    count = slices.max() + 1
+    if count > 1:
+        for place in range(count):
+            scores[place] = score(y[slices != place], outputs[slices != place], positive)
+    # A slice that holds a fold's only row of a class hides how much the score owes to that row.
+    return np.where(np.isnan(scores[:count]).any(axis=0), np.nan, scores)

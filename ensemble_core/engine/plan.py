@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ensemble_core.data.splits import Part
+from ensemble_core.data.splits import INNER_FOLDS, Part
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.cost import forecast, scales_badly
@@ -11,8 +11,11 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.wording import duration, listed
 
 _QUICK_SECONDS = 0.25
+"""Methods this quick get all their folds first, so that a leaderboard shows at once."""
 _IMPORTANCE_FITS = 4
+"""Shuffling every column takes about as long as this many fits."""
 _SLOW_SECONDS = 30
+"""Worth a warning for a method that grows with the square of the rows. Any other is allowed ten times this."""
 
 
 def share_fits(study: Study, method: Method, share: int, pieces: int = 1, repeats: int = 1) -> list[Fit]:
@@ -55,9 +58,14 @@ def outstanding(study: Study, fits: Iterable[Fit]) -> dict[Fit, list[Fit]]:
 
 
 def forecast_fit(study: Study, fit: Fit) -> float:
-    task, part, folds = study.task, fit.part, study.design.folds
-    share = 0.5 if study.splits.ordered else (folds - 1) / folds
-    rows = len(task.y) * (1 if fit.probe == "predict" else share / part.share * (0.75 if part.inner >= 0 else 1))
+    """Seconds of one worker, roughly."""
+    task = study.task
+    part = fit.part
+    folds = study.design.folds
+    training_share = 0.5 if study.splits.ordered else (folds - 1) / folds
+    rows = len(task.y) * training_share / part.share
+    if part.inner >= 0:
+        rows *= (INNER_FOLDS - 1) / INNER_FOLDS
     stored = fit.is_blend and part.inner < 0
     seconds = forecast(fit.method, rows, len(task.features), len(task.classes), with_bases=not stored)
     return seconds * (_IMPORTANCE_FITS if fit.probe == "importance" else 1)

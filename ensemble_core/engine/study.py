@@ -57,6 +57,10 @@ class Study:
     failures: Mapping[Method, str] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=library_versions)
     """Of the libraries that made its results."""
+    tracebacks: Mapping[Method, str] = field(default_factory=dict)
+    """Of the failures. They are not saved, since they name this computer's folders."""
+    labels: tuple[Any, ...] = ()
+    """The classes as a data frame had them, which need not be text. Empty for a file."""
     decision: Decision = Decision()
     """Change it with `decide`."""
     _undecided: "Study | None" = field(default=None, init=False, repr=False)
@@ -124,7 +128,7 @@ class Study:
 
     def metric(self, name: str | None = None) -> Metric:
         """The metric of that name, or else the one that suits the table, whatever the decision."""
-        metric = METRICS.get(name or self.task.metric)
+        metric = METRICS.get((name or self.task.metric).strip().lower())
         if metric is None or metric not in self.metrics:
             raise InputError(f"The metric is one of {', '.join(m.name for m in self.metrics)}, not {name!r}.")
         return metric
@@ -185,4 +189,6 @@ def new_study(task: Task, design: Design, earlier: Study | None = None) -> Study
         return study
     if earlier.key == study.key:
         study = replace(study, splits=earlier.splits, results=earlier.results, versions=earlier.versions)
+    if _question(earlier.task) == _question(task) and earlier.task.classes == task.classes:
+        study = replace(study, labels=earlier.labels)
     return study.with_decision_of(earlier)

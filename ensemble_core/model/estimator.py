@@ -1,80 +1,45 @@
-"""A study's method as a scikit-learn estimator on DataFrames."""
+"""A study's method as a scikit-learn estimator."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
-from threadpoolctl import threadpool_limits
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d
 
-from ensemble_core.analysis.calibration import calibration
-from ensemble_core.analysis.cutoff import decide
 from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.inputs import as_frame, as_written, named_by_position
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.table import ReadOptions
+from ensemble_core.data.target import MIN_ROWS
 from ensemble_core.data.task import FILE_ORDER, Task, TaskOptions
 from ensemble_core.engine.decision import check_cutoff
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.workers import start_workers
-from ensemble_core.engine.study import Design, Study, new_study, rows_of
+from ensemble_core.engine.study import Design, Study, new_study
 from ensemble_core.errors import InputError
-from ensemble_core.methods.fitting import fit_method
-from ensemble_core.methods.spec import Method
+from ensemble_core.methods.spec import Method, Value
 from ensemble_core.model.choice import method_to_use
-from ensemble_core.model.predictions import read_new
+from ensemble_core.model.fitted import FittedModel, final_fit
+from ensemble_core.model.new_rows import read_new
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    """`options.keep` names the columns to learn from. Nothing that a study learned is among the parameters."""
+    """Nothing that a study learned is among the parameters, so a clone learns everything afresh.
 
-    def __init__(self, method: Method, options: TaskOptions, reading: ReadOptions, seed: int = 0) -> None:
-        self.method, self.options, self.reading, self.seed = method, options, reading, seed
+    `options.keep` names the columns to learn from, and `layouts` the columns that an array may stand for. Each of
+    the method's settings is a parameter too, such as `max_depth`; `settings` holds those that have been changed.
+    """
 
-    def _task(self, X: pd.DataFrame, y: Any, positive: str | None = None) -> Task:
-        check_consistent_length(X, y)
-        frame, options = _frame(X).rename(columns=str), self.options
-        if absent := [name for name in options.keep if name not in frame]:
-            raise InputError(f"X lacks {', '.join(map(repr, absent))}, which the study used. Add what is missing.")
-        group, time = (name if name in (*frame, FILE_ORDER) else None for name in (options.group, options.time))
-        names = [name for name in frame if name in (*options.keep, group, time)]
-        kinds = {name: kind for name, kind in self.reading.kinds.items() if name in (*names, options.target)}
-        cases = {name: merge for name, merge in self.reading.merge_case.items() if name in names}
-        frame = frame[names].reset_index(drop=True)
-        frame[options.target] = y
-        table = read_table(frame, replace(self.reading, kinds=kinds, merge_case=cases))
-        drop = tuple(name for name in names if name not in options.keep)
-        return make_task(table, replace(options, group=group, time=time, drop=drop, positive=positive))
-
-    def _learn(self, task: Task) -> Self:
-        training = rows_of(task).prepare(self.seed)
-        with threadpool_limits(1):
-            self.model_, self.encoder_ = fit_method(self.method, training), training.encoder
-        nothing, table = np.empty(0), replace(task.table, frame=task.table.frame.iloc[:0].copy())
-        self.task_ = replace(task, table=table, rows=nothing, x=nothing, y=nothing, units=nothing)
-        self.feature_names_in_, self.n_features_in_ = np.array(task.used, object), len(task.used)
-        return self
-
-    def _outputs(self, X: pd.DataFrame) -> Outputs:
-        check_is_fitted(self)
-        x = read_new(self.task_, _frame(X)).x
-        with threadpool_limits(1):
-            return self.model_.predict(self.encoder_.encode(x))
-
-
-class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
-    def fit(self, X: pd.DataFrame, y: Any) -> Self:
-        return self._learn(self._task(X, column_or_1d(y, dtype=float)))
-
-    def predict(self, X: pd.DataFrame) -> Array:
-        return self._outputs(X)[:, 0]
-
-
-class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
-    """`fit` cross-validates within its own rows, to see whether the probabilities need correcting."""
+    model_: FittedModel
+    layouts_: tuple[tuple[str, ...], ...]
+    feature_names_in_: Array
 
     def __init__(
         self,
@@ -82,46 +47,177 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         options: TaskOptions,
         reading: ReadOptions,
         seed: int = 0,
+        settings: Mapping[str, Value] | None = None,
+        layouts: tuple[tuple[str, ...], ...] = (),
+    ) -> None:
+        self.method = method
+        self.options = options
+        self.reading = reading
+        self.seed = seed
+        self.settings = settings
+        self.layouts = layouts
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """With `deep`, the method's settings too."""
+        own: dict[str, Any] = super().get_params(deep=False)
+        return self._settings() | own if deep else own
+
+    def set_params(self, **params: Any) -> Self:
+        """A setting goes by its name, as `max_depth` or `method__max_depth`. Its value is checked by `fit`."""
+        own = self.get_params(deep=False)
+        super().set_params(**{name: value for name, value in params.items() if name in own})
+        changed = {name.removeprefix("method__"): value for name, value in params.items() if name not in own}
+        known = self._settings()
+        for name in changed.keys() - known.keys():
+            raise InputError(f"Invalid parameter {name!r}. The method's settings are: {', '.join(known) or 'none'}.")
+        if changed := {name: value for name, value in changed.items() if value is not known[name]}:
+            self.settings = {**(self.settings or {}), **changed}
+        return self
+
+    def _settings(self) -> dict[str, Any]:
+        if not isinstance(self.method, Method):  # scikit-learn has anything stored, and checked only by `fit`
+            return {}
+        values = {setting.name: self.method.value(setting.name) for setting in self.method.offered}
+        return values | dict(self.settings) if isinstance(self.settings, Mapping) else values
+
+    def _task(self, X: Any, y: Any, positive: str | None = None) -> Task:
+        check_consistent_length(X, y)
+        options, reading = self.options, self.reading
+        if _has_names(X, options.keep):
+            frame = as_frame(X).rename(columns=as_written)
+        else:
+            frame = _from_array(X, fewest_rows=MIN_ROWS)
+            if frame.shape[1] in map(len, self.layouts):
+                frame = named_by_position(frame, self.layouts)
+            else:  # other columns than the study's: all of them are used
+                frame = frame.add_prefix("x")
+                options = replace(options, target="y", keep=tuple(frame))
+                reading = ReadOptions()
+        if absent := [name for name in options.keep if name not in frame]:
+            raise InputError(f"X lacks {', '.join(map(repr, absent))}, which the study used. Add what is missing.")
+        group, time = (name if name in (*frame, FILE_ORDER) else None for name in (options.group, options.time))
+        names = [name for name in frame if name in (*options.keep, group, time)]
+        kinds = {name: kind for name, kind in reading.kinds.items() if name in names}
+        cases = {name: merge for name, merge in reading.merge_case.items() if name in names}
+        frame = frame[names].reset_index(drop=True)
+        frame[options.target] = y
+        table = read_table(frame, replace(reading, kinds=kinds, merge_case=cases, keep_notes=True))
+        drop = tuple(name for name in names if name not in options.keep)
+        return make_task(table, replace(options, group=group, time=time, drop=drop, positive=positive))
+
+    def _study(self, task: Task, folds: int) -> Study:
+        """Of the baseline and then the method, unless that is the baseline."""
+        study = new_study(task, Design((), folds=folds, seed=self.seed))
+        method = self.method.set(**(self.settings or {}))
+        return replace(study, methods=tuple(dict.fromkeys((study.baseline, method))))
+
+    def _fit(self, study: Study, X: Any) -> Self:
+        with Pool(start_workers(0)) as pool:
+            self._adopt(pool.result(final_fit(study, study.methods[-1])))
+        if not _has_names(X, self.options.keep):
+            self.n_features_in_ = np.shape(np.asarray(X))[1]
+            self.layouts_ = tuple(n for n in (*self.layouts, *self.layouts_) if len(n) == self.n_features_in_)
+            del self.feature_names_in_
+        return self
+
+    def _adopt(self, model: FittedModel) -> Self:
+        self.model_ = model
+        self.layouts_ = (model.schema.used, *self.layouts)
+        self.feature_names_in_ = np.array(model.schema.used, object)
+        self.n_features_in_ = len(model.schema.used)
+        return self
+
+    def _outputs(self, X: Any) -> Outputs:
+        check_is_fitted(self)
+        if _has_names(X, self.model_.schema.used):
+            frame = as_frame(X)
+        else:
+            frame = _from_array(X, fewest_rows=1)
+            if frame.shape[1] not in map(len, self.layouts_):
+                raise InputError(
+                    f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
+                    f"{self.n_features_in_} features as input."
+                )
+            frame = named_by_position(frame, self.layouts_)
+        return self.model_.outputs(read_new(self.model_.schema, frame).x)
+
+
+class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+    """Predicts a number. `Results.estimator` makes one."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from a data frame with the study's columns, or from an array."""
+        task = self._task(X, _target(y).astype(float))
+        return self._fit(self._study(task, folds=2), X)
+
+    def predict(self, X: Any) -> Array:
+        """A number for each row."""
+        return self._outputs(X)[:, 0]
+
+
+class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    """Predicts a class. `Results.estimator` makes one."""
+
+    def __init__(
+        self,
+        method: Method,
+        options: TaskOptions,
+        reading: ReadOptions,
+        seed: int = 0,
+        settings: Mapping[str, Value] | None = None,
+        layouts: tuple[tuple[str, ...], ...] = (),
         folds: int = 5,
         positive: Any = None,
         cutoff: float | None = None,
     ) -> None:
-        super().__init__(method, options, reading, seed)
-        self.folds, self.positive, self.cutoff = folds, positive, cutoff
+        super().__init__(method, options, reading, seed, settings, layouts)
+        self.folds = folds
+        self.positive = positive
+        self.cutoff = cutoff
 
-    def fit(self, X: pd.DataFrame, y: Any) -> Self:
-        codes, labels = pd.factorize(column_or_1d(y), sort=True)
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from a data frame or an array. It cross-validates, to see if the probabilities need correcting."""
+        y = _target(y)
+        if y.dtype.kind != "O":  # which may hold any labels
+            check_classification_targets(y)
+        codes, labels = pd.factorize(y, sort=True)
         names = [f"class {code:03}" for code in range(len(labels))]
         positive = dict(zip(labels.tolist(), names, strict=True)).get(self.positive)
         if self.cutoff is not None and positive is None:
             raise InputError(f"The cut-off is for the class {self.positive!r}, which y lacks. Set `positive`.")
         task = self._task(X, pd.Categorical.from_codes(codes, names), positive)
-        study = new_study(task, Design((), folds=self.folds, seed=self.seed))
-        study = replace(study, methods=tuple(dict.fromkeys((study.baseline, self.method))))
+        check_cutoff(task, self.cutoff)
+        study = self._study(task, self.folds)
+        study = replace(study, labels=tuple(labels[[names.index(name) for name in task.classes]].tolist()))
         with Pool(start_workers(0)) as pool:
-            study = pool.finish(Run(study, study.outer_fits(self.method)))
-        method_to_use(study, self.method.id)
-        return self.adopt(study, labels[[names.index(name) for name in task.classes]])
+            study = pool.finish(Run(study, study.outer_fits(study.methods[-1])))
+        method_to_use(study, study.methods[-1].id)  # refuses one that failed
+        return self._fit(study, X)
 
-    def adopt(self, study: Study, labels: Array) -> Self:
-        """Learn from a study that has already scored the method. `labels` stand for its classes."""
-        check_cutoff(study.task, self.cutoff)
-        self.labels_, self.classes_ = labels, np.sort(labels)
-        self.correction_ = calibration(study, self.method).correction
-        return self._learn(study.task)
-
-    def predict(self, X: pd.DataFrame) -> Array:
-        decided = decide(self._outputs(X), self.correction_, self.task_.positive, self.cutoff)
-        return np.asarray(self.labels_[decided])
-
-    def predict_proba(self, X: pd.DataFrame) -> Outputs:
+    def predict(self, X: Any) -> Array:
+        """A class for each row: the method's own or, with a cut-off, by that."""
         outputs = self._outputs(X)
-        return self.correction_(outputs)[:, np.argsort(self.labels_)]
+        return np.asarray(self.model_.schema.labels[self.model_.answers(outputs, self.cutoff)])
+
+    def predict_proba(self, X: Any) -> Outputs:
+        """The corrected probabilities, in the order of `classes_`."""
+        outputs = self._outputs(X)
+        return self.model_.correction(outputs)[:, _label_order(self.model_.schema.labels)]
+
+    def _adopt(self, model: FittedModel) -> Self:
+        self.classes_ = model.schema.labels[_label_order(model.schema.labels)]
+        return super()._adopt(model)
 
 
-def fitted_estimator(study: Study, method: Method, labels: Array, cutoff: float | None) -> Classifier | Regressor:
-    task, seed = study.task, study.design.seed
-    check_cutoff(task, cutoff)
+def fitted_estimator(study: Study, model: FittedModel) -> Classifier | Regressor:
+    """The study's fitted model as an estimator, with the study's choices as its parameters."""
+    task = study.task
     options = replace(
         task.options,
         kind=task.kind,
@@ -136,13 +232,35 @@ def fitted_estimator(study: Study, method: Method, labels: Array, cutoff: float 
     kinds = {column.name: column.kind for column in task.table.columns if column.name in task.used}
     known = task.table.reading
     reading = ReadOptions(day_first=known.day_first, missing=known.missing, kinds=kinds, merge_case=known.merge_case)
+    without_target, used, _ = model.schema.layouts
+    shared: dict[str, Any] = {"seed": study.design.seed, "layouts": (without_target, used)}
     if not task.classes:
-        return Regressor(method, options, reading, seed)._learn(task)
-    positive = None if task.positive is None else labels.tolist()[task.positive]
-    return Classifier(method, options, reading, seed, study.design.folds, positive, cutoff).adopt(study, labels)
+        return Regressor(model.method, options, reading, **shared)._adopt(model)
+    positive = None if task.positive is None else model.schema.labels.tolist()[task.positive]
+    own: dict[str, Any] = {"folds": study.design.folds, "positive": positive, "cutoff": study.decision.cutoff}
+    return Classifier(model.method, options, reading, **shared, **own)._adopt(model)
 
 
-def _frame(X: Any) -> pd.DataFrame:
-    if not isinstance(X, pd.DataFrame):
-        raise InputError("Columns are matched by name, so X must be a DataFrame with the study's columns.")
-    return X
+def _has_names(X: Any, needed: tuple[str, ...]) -> bool:
+    """A data frame whose columns are only numbered is an array, unless those numbers are the study's names."""
+    names = getattr(X, "column_names", None) if not hasattr(X, "dtypes") else getattr(X, "columns", None)
+    if names is None:
+        return False
+    return any(isinstance(name, str) for name in names) or set(needed) <= set(map(as_written, names))
+
+
+def _from_array(X: Any, fewest_rows: int) -> pd.DataFrame:
+    return as_frame(check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=fewest_rows))
+
+
+def _target(y: Any) -> Array:
+    if y is None:
+        raise InputError("Fitting requires y to be passed, but the target y is None.")
+    values: Array = column_or_1d(y, warn=True)
+    if values.dtype.kind in "fc" and np.isinf(values).any():
+        raise InputError("Input y contains infinity. Correct those rows, or leave them out.")
+    return values
+
+
+def _label_order(labels: Array) -> Array:
+    return np.argsort(pd.factorize(labels, sort=True)[0])

@@ -1,45 +1,22 @@
-"""New rows, and a method's answers for them. The dashboard, the command line and Python all come through here."""
+"""A fitted model's answers for new rows, as a table with notes."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ensemble_core.analysis.calibration import calibration, describe_correction
+from ensemble_core.analysis.calibration import describe_correction
 from ensemble_core.analysis.columns import side_by_side
-from ensemble_core.analysis.cutoff import decide, stated
 from ensemble_core.analysis.verdict import open_doubts, verdict
-from ensemble_core.arrays import Array
-from ensemble_core.data.reading import read_like
-from ensemble_core.data.reading.cells import is_marker, matches
-from ensemble_core.data.reading.column import INFINITE
-from ensemble_core.data.schema import matrix
-from ensemble_core.data.splits import Part
-from ensemble_core.data.table import ReadOptions, Table
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.reading.cells import matches
 from ensemble_core.data.task import Task
-from ensemble_core.engine.fits import Fit
-from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.study import Study
-from ensemble_core.errors import InputError
-from ensemble_core.methods.spec import Method
-from ensemble_core.wording import listed, number, percent, quoted
-
-
-@dataclass(frozen=True, eq=False)
-class NewRows:
-    table: Table
-    cells: pd.DataFrame
-    """As the file has them."""
-    x: Array
-    notes: tuple[str, ...]
-
-    @cached_property
-    def nbytes(self) -> int:
-        return self.x.nbytes + sum(int(frame.memory_usage(deep=True).sum()) for frame in (self.table.frame, self.cells))
+from ensemble_core.model.fitted import FittedModel
+from ensemble_core.model.new_rows import NewRows
+from ensemble_core.wording import count, listed, number, percent
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,66 +53,32 @@ def _is_plain(written: pd.Series, typed: pd.Series) -> bool:
     return bool(np.allclose(np.asarray(numbers), typed.to_numpy(), 1e-12, 0, equal_nan=True))
 
 
-def read_new(
-    task: Task, source: pd.DataFrame | str | Path | bytes, options: ReadOptions = ReadOptions(), name: str = ""
-) -> NewRows:
-    table, cells = read_like(source, task.table, task.used, options, name=name)
-    x, unseen = matrix(table.frame, task.features)
-    notes = []
-    if unseen:
-        counts = listed(f"{count:,} in “{column}”" for column, count in unseen.items())
-        notes.append(f"Values that the study never saw are treated as blanks: {counts}.")
-    used = set(task.used)
-    if empty := [column.name for column in table.columns if column.name in used and column.missing == len(x)]:
-        for column in empty:
-            _refuse_words(column, cells.iloc[:, table.frame.columns.get_loc(column)], table.reading.missing)
-        named = listed(f"“{column}”" for column in empty)
-        notes.append(f"No row has a value for {named}, so the predictions may be worse than the study's.")
-    return NewRows(table, cells, x, (*notes, *(notice.message for notice in table.notices)))
-
-
-def _refuse_words(column: str, written: pd.Series, missing: tuple[str, ...]) -> None:
-    """For a column in which nothing could be read. One word may stand for "unknown"; several are other data."""
-    texts = written.dropna().astype("str").str.strip().unique()
-    blanks = {"", *missing}
-    words = [text for text in texts if not (text in blanks or is_marker(text) or text.lower() in INFINITE)]
-    if len(words) > 1:
-        raise InputError(
-            f"No cell of “{column}” can be read as it was in the study: it holds {quoted(words, 3)}. "
-            "Check that the names stand over the right columns, or empty this one."
-        )
-
-
-def final_fit(method: Method) -> Fit:
-    return Fit(method, Part(0, 0), "predict")
-
-
-def prediction_run(study: Study, method: Method, new: NewRows) -> Run:
-    """Refits the method on every row of the study, and predicts the new ones."""
-    return Run(study, [final_fit(method)], replace(study.problem(), new=new.x))
-
-
-def predictions(finished: Study, method: Method, new: NewRows, cutoff: float | None = None) -> Predictions:
-    """From the study that a `prediction_run` ended with."""
-    if final_fit(method) not in finished.results:
-        raise InputError(f"{method.label} could not score these rows. {finished.failures.get(method, '')}")
-    task, outputs = finished.task, finished.results[final_fit(method)].outputs
-    correction = calibration(finished, method).correction
-    decided = decide(outputs, correction, task.positive, cutoff)
+def predictions(study: Study, model: FittedModel, new: NewRows, outputs: Outputs) -> Predictions:
+    """The model's `outputs` for the new rows, under the study's decision."""
+    task = study.task
+    cutoff = study.decision.cutoff
+    decided = model.answers(outputs, cutoff)
     answers = pd.DataFrame({"prediction": np.array(task.classes)[decided] if task.classes else decided})
-    notes = [
-        f"{method.label}, refitted on the study's {len(task.y):,} rows, scored {len(decided):,} "
-        f"row{'s' * (len(decided) != 1)}: {_spread(task, decided)}."
-    ]
+    notes = [f"{_origin(study, model)}, scored {count(len(decided), 'row')}: {_spread(task, decided)}."]
     if task.classes:
-        chances = pd.DataFrame(stated(outputs, correction), columns=[f"probability_{c}" for c in task.classes])
-        answers = pd.concat([answers, chances], axis=1)
-        notes += [_rule(task, cutoff, bool(correction.curves)), describe_correction(method, correction)]
+        names = [f"probability_{label}" for label in task.classes]
+        answers = pd.concat([answers, pd.DataFrame(model.probabilities(outputs), columns=names)], axis=1)
+        notes.append(_rule(task, cutoff, corrected=bool(model.correction.curves)))
+        notes.append(describe_correction(model.method, model.correction))
     if clashes := [f"“{name}”" for name in answers if name in new.cells]:
         notes.append(f"The file already has {listed(clashes)}, kept with “_in_file” added to the name.")
-    if (found := verdict(finished, finished.metric())) and not found.beats_baseline:
+    if (found := verdict(study, study.metric())) and not found.beats_baseline:
         notes.append("No method of this study beat guessing, so do not rely on these predictions.")
-    return Predictions(new, answers, (*notes, *open_doubts(finished)))
+    return Predictions(new, answers, (*notes, *open_doubts(study)))
+
+
+def _origin(study: Study, model: FittedModel) -> str:
+    label = model.method.label
+    if model.sampled:
+        return f"{label}, fitted on the study's sample of {model.rows:,} rows only"
+    if model.rows > len(study.task.y):
+        return f"{label}, fitted on all {model.rows:,} rows and not just the study's sample"
+    return f"{label}, fitted on the study's {model.rows:,} rows"
 
 
 def _spread(task: Task, decided: Array) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.running.work import Work
 from ensemble_core.engine.study import Study
 from ensemble_core.server.server import Server
 
@@ -17,7 +18,7 @@ class Runs:
 
     def __init__(self, server: Server, study: Study | None = None) -> None:
         self._server = server
-        self.latest: Run | None = None
+        self.latest: Work[Any] | None = None
         self._shared: Run | None = None
         """A sample's run, which other visitors read too."""
         self._follow(study)
@@ -48,15 +49,15 @@ class Runs:
             store.begin(study)
             study = store.fill(study, fits)
             keep = partial(store.keep, study)
-        self.latest = self._server.pool.submit(Run(study, fits, keep=keep))
-        self._follow(self.latest)
+        self.latest = run = self._server.pool.submit(Run(study, fits, keep=keep))
+        self._follow(run)
 
     def watch_sample(self, study: Study) -> None:
         """Take the study from the run that all visitors to this sample share."""
         self.latest = self._shared = self._server.sample_run(study)
-        self._follow(self.latest)
+        self._follow(self._shared)
 
-    def run_aside(self, run: Run) -> None:
+    def run_aside(self, run: Work[Any]) -> None:
         """Start a run whose results do not join the study, such as a prediction."""
         self._server.quotas.check_room()
         self.latest = self._server.pool.submit(run)

@@ -11,7 +11,7 @@ from ensemble_core.data.samples import Sample
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work, plan, slow_warning
-from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.running.work import Work
 from ensemble_core.engine.storage.archive import open_study
 from ensemble_core.engine.storage.store import Stored
 from ensemble_core.engine.study import Design, Study, new_study
@@ -46,7 +46,7 @@ class Workspace:
         return self.runs.study
 
     @property
-    def run(self) -> Run | None:
+    def run(self) -> Work[Any] | None:
         return self.runs.latest
 
     @property
@@ -145,7 +145,7 @@ class Workspace:
         if not self.busy and (study := self.study):
             self.runs.launch(study, list(fits))
 
-    def run_aside(self, run: Run) -> None:
+    def run_aside(self, run: Work[Any]) -> None:
         """A run whose results do not join the study, such as a prediction."""
         if not self.busy and self.study:
             self.runs.run_aside(run)

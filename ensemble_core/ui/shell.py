@@ -1,10 +1,12 @@
 """What surrounds every page: navigation, the run's progress, and messages."""
 
 import time
+from typing import Any
 
 import streamlit as st
 
 from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.running.work import Work
 from ensemble_core.paths import APP_ROOT
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import ahead, state
@@ -89,8 +91,8 @@ def _status(space: Workspace) -> None:
     if message := state.take_message():
         callout(message, tone="error")
     if space.run and space.busy:
-        _progress(space, len(space.run.study().scored), time.monotonic())
-    elif space.run and space.run.stopped:
+        _progress(space, _scored(space), time.monotonic())
+    elif isinstance(space.run, Run) and space.run.stopped:
         callout(
             f"The run ended early. {space.run.stopped} What was finished is kept; Run carries on from there.",
             tone="warning",
@@ -103,11 +105,15 @@ def _progress(space: Workspace, scored: int, drawn: float) -> None:
     if run is None or not space.busy:
         st.rerun()
     space.used, age = time.monotonic(), time.monotonic() - drawn
-    if (len(run.study().scored) != scored and (scored < 2 or age > 1)) or age > _CURVE_REFRESH_SECONDS:
+    if (_scored(space) != scored and (scored < 2 or age > 1)) or age > _CURVE_REFRESH_SECONDS:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", border=True, key="progress"):
         st.progress(*_describe(space, run))
         st.button("Stop", "stop", on_click=state.action(_stop, space), icon=":material/stop:")
+
+
+def _scored(space: Workspace) -> int:
+    return len(space.study.scored) if space.study else 0
 
 
 def _stop(space: Workspace) -> None:
@@ -116,10 +122,10 @@ def _stop(space: Workspace) -> None:
         space.run.finished.wait(0.5)
 
 
-def _describe(space: Workspace, run: Run) -> tuple[float, str]:
+def _describe(space: Workspace, run: Work[Any]) -> tuple[float, str]:
     pool = space.server.pool
     progress, place = pool.progress(run), pool.place(run)
-    text = f"{progress.done:,} of {progress.total:,} fits"
+    text = f"{progress.done:,} of {progress.total:,} {progress.noun}"
     if progress.seconds_left is not None:
         text += f", about {duration(max(round(progress.seconds_left), 1))} left"
     if place and space.server.hosting.hosted:

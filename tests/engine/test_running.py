@@ -13,9 +13,10 @@ from ensemble_core.data.splits import Part
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import outstanding, plan, slow_warning
 from ensemble_core.engine.running.execute import run_jobs
-from ensemble_core.engine.running.paces import Paces
 from ensemble_core.engine.running.pool import Budget, Pool
 from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.running.timing import Timings
+from ensemble_core.engine.running.work import Failure
 from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.engine.study import new_study
 from ensemble_core.methods.combiners.families import VOTING
@@ -141,8 +142,8 @@ def test_a_fit_for_a_chart_that_fails_takes_no_score_down():
     run = Run(study, sorted(plan(study), key=lambda fit: -fit.part.share))
     while jobs := run.take():
         spoiled = [fit.method.id == "knn" and fit.part.share == 2 for fit, _ in jobs]
-        outcomes = run_jobs(run.problem, jobs)
-        run.deliver(jobs, ["No room." if bad else good for bad, good in zip(spoiled, outcomes, strict=True)])
+        outcomes = run_jobs(run.shared, jobs)
+        run.deliver(jobs, [Failure("No room.") if bad else good for bad, good in zip(spoiled, outcomes, strict=True)])
     assert run.finished.is_set() and len(run.study().scored) == 4
     assert run.study().failed[study.method("knn")] == "One of its further fits: No room."
 
@@ -164,10 +165,10 @@ def test_learners_that_cannot_scale_are_flagged_on_a_long_table_only():
 def test_a_fit_is_expected_to_go_as_the_nearest_measured_one_did():
     study = made.planned(made.table(2, 60), "tree,knn")
     tree, knn = study.method("tree"), study.method("knn")
-    paces = Paces()
-    assert paces.of(Fit(tree, Part(0, 0))) == 1
-    paces.record(Fit(tree, Part(0, 0)), 8, 2)
-    assert paces.of(Fit(tree, Part(0, 1))) == paces.of(Fit(tree, Part(0, 1, share=4))) == 4
-    paces.record(Fit(tree, Part(0, 0, share=2)), 1, 2)
-    assert (paces.of(Fit(tree, Part(0, 1))), paces.of(Fit(tree, Part(0, 1, share=4)))) == (4, 0.5)
-    assert 1 < paces.of(Fit(knn, Part(0, 0))) < 9 / 4
+    timings = Timings()
+    assert timings.factor(Fit(tree, Part(0, 0))) == 1
+    timings.record(Fit(tree, Part(0, 0)), 8, 2)
+    assert timings.factor(Fit(tree, Part(0, 1))) == timings.factor(Fit(tree, Part(0, 1, share=4))) == 4
+    timings.record(Fit(tree, Part(0, 0, share=2)), 1, 2)
+    assert (timings.factor(Fit(tree, Part(0, 1))), timings.factor(Fit(tree, Part(0, 1, share=4)))) == (4, 0.5)
+    assert 1 < timings.factor(Fit(knn, Part(0, 0))) < 9 / 4

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
-from ensemble_core.engine.fits import Job, Problem, Result
 from ensemble_core.engine.running.workers import POLL_SECONDS, Check, Worker, WorkerLost, run_on_one_thread
 from ensemble_core.errors import InputError
 from ensemble_core.versions import library_versions
@@ -58,7 +57,7 @@ class _Cluster:
 
     def __init__(self, client: Any) -> None:
         self._client, self._lock = client, threading.Lock()
-        self._sent = weakref.WeakKeyDictionary[Problem, Any]()
+        self._sent = weakref.WeakKeyDictionary[Any, Any]()
 
     def wait_for_workers(self, seconds: float, check: Check = lambda _: None) -> None:
         deadline = time.monotonic() + seconds
@@ -70,18 +69,18 @@ class _Cluster:
                 raise InputError("The Dask cluster has no workers. Start some with `dask worker ADDRESS`.")
             time.sleep(POLL_SECONDS)
 
-    def run(self, problem: Problem, jobs: Sequence[Job], check: Check) -> list[Result | str]:
+    def run(self, shared: Any, jobs: Sequence[Any], check: Check) -> list[Any]:
         from distributed import KilledWorker
 
         with self._lock:
-            if problem not in self._sent or self._sent[problem].status != "finished":
+            if shared not in self._sent or self._sent[shared].status != "finished":
                 self.wait_for_workers(_PATIENCE_SECONDS, check)
-                [self._sent[problem]] = self._client.scatter([problem], broadcast=True, hash=False)
-            shared = self._sent[problem]
-        future, started = self._client.submit(_Batch(jobs), shared, pure=False), time.monotonic()
+                [self._sent[shared]] = self._client.scatter([shared], broadcast=True, hash=False)
+            sent = self._sent[shared]
+        future, started = self._client.submit(_Batch(jobs), sent, pure=False), time.monotonic()
         while True:
             try:
-                outcomes: list[Result | str] = future.result(POLL_SECONDS * 4)
+                outcomes: list[Any] = future.result(POLL_SECONDS * 4)
                 return outcomes
             except TimeoutError:
                 check(time.monotonic() - started)
@@ -101,8 +100,8 @@ class _Cluster:
 class _Batch:
     """Hides the jobs from Dask, which would look for tasks inside their tuples."""
 
-    def __init__(self, jobs: Sequence[Job]) -> None:
+    def __init__(self, jobs: Sequence[Any]) -> None:
         self.jobs = jobs
 
-    def __call__(self, problem: Problem) -> list[Result | str]:
-        return run_on_one_thread(problem, self.jobs)
+    def __call__(self, shared: Any) -> list[Any]:
+        return run_on_one_thread(shared, self.jobs)

@@ -15,17 +15,25 @@ from ensemble_core.metrics import score
 
 MOST_COLUMNS = 64
 """A wider table is first narrowed to this many columns."""
-_TRACED_COLUMNS, _POINTS = 16, 8
-_MOST_PREDICTIONS, _ENOUGH_PREDICTIONS, _MOST_SHUFFLES = 150_000, 20_000, 5
-_MOST_CELLS, _CELLS_AT_ONCE = 60_000_000, 2_000_000
+_TRACED_COLUMNS = 16
+_POINTS = 8
+"""The leading columns each get a curve, through this many values."""
+_MOST_PREDICTIONS = 150_000
+_MOST_CELLS = 60_000_000
+"""With the above, this holds the measuring to a few fits' time, by sampling the rows of a large table."""
+_ENOUGH_PREDICTIONS = 20_000
+_MOST_SHUFFLES = 5
+"""A small table is shuffled several times, to average out the luck of one shuffle."""
+_CELLS_AT_ONCE = 2_000_000
 _FEW_ROWS = 200
+"""Enough for a steady mean of the outputs."""
 
 _Change = tuple[Array, Array]
 """Which features to overwrite, and with what."""
 
 
 @dataclass(frozen=True, eq=False)
-class _Bench:
+class _ModelOnRows:
     """A model and some rows to try changes on."""
 
     model: Model
@@ -33,10 +41,10 @@ class _Bench:
     raw: Array
     sources: Array
 
-    def first(self, rows: int) -> "_Bench":
-        return _Bench(self.model, self.encoder, self.raw[:rows], self.sources)
+    def first(self, rows: int) -> "_ModelOnRows":
+        return _ModelOnRows(self.model, self.encoder, self.raw[:rows], self.sources)
 
-    def plain(self) -> Outputs:
+    def unchanged(self) -> Outputs:
         return self.model.predict(self.encoder.encode(self.raw))
 
     def shuffled(self, groups: Iterable[Array], order: Array) -> Iterator[Outputs]:
@@ -58,56 +66,64 @@ def measure_importance(model: Model, training: Training, problem: Problem, test:
     """Columns are numbered as in `problem.sources`.
 
     "columns" were measured, and "changes" [column, metric] is what shuffling each did to the scores.
-    "traced" columns were set to the values of "donors" [column, point], which are rows of the task or -1,
+    "traced" columns were set to the values of "grid_rows" [column, point], which are rows of the task or -1,
     and gave "effects" [column, point, row, output].
     """
-    rng, count = training.rng(), min(int(problem.sources.max()) + 1, MOST_COLUMNS)
+    rng = training.rng()
+    count = min(int(problem.sources.max()) + 1, MOST_COLUMNS)
     affordable = min(_MOST_PREDICTIONS, _MOST_CELLS // len(problem.sources)) // count
     rows = rng.permutation(test)[: max(affordable, _FEW_ROWS)]
-    bench, y = _Bench(model, training.encoder, problem.rows.raw[rows], problem.sources), problem.rows.y[rows]
-    columns, plain = _promising(bench.first(_FEW_ROWS // 2), rng), bench.plain()
+    sample = _ModelOnRows(model, training.encoder, problem.rows.raw[rows], problem.sources)
+    y = problem.rows.y[rows]
+    columns = _promising(sample.first(_FEW_ROWS // 2), rng)
+    unchanged = sample.unchanged()
     shuffles = int(np.clip(_ENOUGH_PREDICTIONS // (len(rows) * count), 1, _MOST_SHUFFLES))
-    scores, moved = [], []
-    for outputs in chain(*(bench.shuffled(columns[:, None], rng.permutation(len(rows))) for _ in range(shuffles))):
+    scores = []
+    moved = []
+    for outputs in chain(*(sample.shuffled(columns[:, None], rng.permutation(len(rows))) for _ in range(shuffles))):
         scores.append(score(y, outputs, problem.rows.positive))
-        moved.append(np.abs(outputs - plain).mean())
-    changes = np.reshape(scores, (shuffles, len(columns), -1)).mean(axis=0) - score(y, plain, problem.rows.positive)
+        moved.append(np.abs(outputs - unchanged).mean())
+    changes = np.reshape(scores, (shuffles, len(columns), -1)).mean(axis=0) - score(y, unchanged, problem.rows.positive)
     traced = columns[np.argsort(-np.reshape(moved, (shuffles, -1)).mean(axis=0), kind="stable")[:_TRACED_COLUMNS]]
-    few = bench.first(min(_FEW_ROWS, max(4 * _FEW_ROWS // plain.shape[1], 20)))
+    few = sample.first(min(_FEW_ROWS, max(4 * _FEW_ROWS // unchanged.shape[1], 20)))
     return {"columns": columns, "changes": changes, "traced": traced} | _effects(few, problem, traced)
 
 
-def _promising(bench: _Bench, rng: np.random.Generator) -> Array:
+def _promising(sample: _ModelOnRows, rng: np.random.Generator) -> Array:
     """Columns are shuffled in groups, and the groups that move the outputs most are halved, until all are single.
 
     The target plays no part, so the choice cannot flatter the columns that are chosen.
     """
-    columns = np.unique(bench.sources)
+    columns = np.unique(sample.sources)
     if len(columns) <= MOST_COLUMNS:
         return columns
-    plain = bench.plain()
+    unchanged = sample.unchanged()
     while len(columns) > MOST_COLUMNS:
         groups = np.array_split(rng.permutation(columns), min(len(columns), 2 * MOST_COLUMNS))
-        moved = [np.abs(outputs - plain).mean() for outputs in bench.shuffled(groups, rng.permutation(len(plain)))]
+        moved = [
+            np.abs(outputs - unchanged).mean() for outputs in sample.shuffled(groups, rng.permutation(len(unchanged)))
+        ]
         columns = np.concatenate([groups[place] for place in np.argsort(moved)[-MOST_COLUMNS:]])
     return np.sort(columns)
 
 
-def _effects(bench: _Bench, problem: Problem, traced: Array) -> dict[str, Array]:
+def _effects(sample: _ModelOnRows, problem: Problem, traced: Array) -> dict[str, Array]:
     """Partial dependence: every row is given the same value of one column, and keeps the rest."""
-    raw, masks = problem.rows.raw, problem.sources == traced[:, None]
-    donors = np.full((len(traced), _POINTS), -1)
+    raw = problem.rows.raw
+    masks = problem.sources == traced[:, None]
+    grid_rows = np.full((len(traced), _POINTS), -1)
     for place, feature in enumerate(masks.argmax(axis=1)):
-        found = _donors(raw[:, feature], problem.rows.levels[feature] > 0)
-        donors[place, : len(found)] = found
-    places = np.argwhere(donors >= 0)
-    outputs = list(bench.changed((masks[place], raw[donors[place, point], masks[place]]) for place, point in places))
-    effects = np.zeros((*donors.shape, *outputs[0].shape), np.float32 if problem.rows.classes else float)
-    effects[donors >= 0] = outputs
-    return {"donors": donors, "effects": effects}
+        found = _grid_rows(raw[:, feature], problem.rows.levels[feature] > 0)
+        grid_rows[place, : len(found)] = found
+    places = np.argwhere(grid_rows >= 0)
+    changes = ((masks[place], raw[grid_rows[place, point], masks[place]]) for place, point in places)
+    outputs = list(sample.changed(changes))
+    effects = np.zeros((*grid_rows.shape, *outputs[0].shape), np.float32 if problem.rows.classes else float)
+    effects[grid_rows >= 0] = outputs
+    return {"donors": grid_rows, "effects": effects}
 
 
-def _donors(values: Array, is_category: bool) -> Array:
+def _grid_rows(values: Array, is_category: bool) -> Array:
     """Rows with the commonest labels, or with numbers from low to high: the same rows in every fold."""
     distinct, rows, counts = np.unique(values, return_index=True, return_counts=True)
     if is_category:

@@ -6,13 +6,18 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import Any, Self, TypeVar
 
-from ensemble_core.engine.fits import Job
-from ensemble_core.engine.running.run import Progress, Run
+from ensemble_core.engine.running.calls import Calls
+from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.running.work import Failure, Progress, Work
 from ensemble_core.engine.running.workers import Worker, WorkerLost
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
+
+T = TypeVar("T")
+W = TypeVar("W", bound=Work[Any])
+Watch = Callable[[Progress], None]
 
 
 @dataclass(frozen=True)
@@ -38,8 +43,9 @@ class Pool:
     """A thread for each worker takes the next batch from the run that has had the least time."""
 
     def __init__(self, workers: Sequence[Worker], budget: Budget = Budget()) -> None:
-        self.workers, self.budget = workers, budget
-        self._runs: list[Run] = []
+        self.workers = workers
+        self.budget = budget
+        self._runs: list[Work[Any]] = []
         self._changed = threading.Condition()
         self._closed = False
         for worker in workers:
@@ -51,29 +57,30 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def submit(self, run: Run) -> Run:
+    def submit(self, run: W) -> W:
         with self._changed:
             self._runs.append(run)
             self._changed.notify_all()
         return run
 
-    def finish(self, run: Run, watch: Callable[[Progress], None] | None = None) -> Study:
-        """Run it to its end, telling `watch` how it is going."""
-        self.submit(run)
-        while not run.finished.wait(0.2):
-            if watch:
-                watch(self.progress(run))
-        if run.stopped:
-            raise InputError(run.stopped)
+    def finish(self, run: Run, watch: Watch | None = None) -> Study:
+        """The study at the end of the run. `watch` is told how it is going."""
+        self._wait(run, watch)
         return run.study()
 
-    def progress(self, run: Run) -> Progress:
-        progress, others = run.progress(len(self.workers)), max(len(self._queue()), 1)
+    def result(self, calls: Calls[T], watch: Watch | None = None) -> T:
+        """What the calls come to. `watch` is told how they are going."""
+        self._wait(calls, watch)
+        return calls.result()
+
+    def progress(self, run: Work[Any]) -> Progress:
+        progress = run.progress(len(self.workers))
+        others = max(len(self._queue()), 1)
         if progress.seconds_left is None:
             return progress
         return replace(progress, seconds_left=progress.seconds_left * others)
 
-    def place(self, run: Run) -> int:
+    def place(self, run: Work[Any]) -> int:
         """Its place among the runs that wait for a worker, from 1; 0 while it has one."""
         waiting = [other for other in self._queue() if not other.in_flight]
         return waiting.index(run) + 1 if run in waiting else 0
@@ -87,7 +94,15 @@ class Pool:
         for worker in self.workers:
             worker.close()
 
-    def _queue(self) -> list[Run]:
+    def _wait(self, run: Work[Any], watch: Watch | None) -> None:
+        self.submit(run)
+        while not run.finished.wait(0.2):
+            if watch:
+                watch(self.progress(run))
+        if run.stopped:
+            raise InputError(run.stopped)
+
+    def _queue(self) -> list[Work[Any]]:
         with self._changed:
             self._runs = [run for run in self._runs if not run.finished.is_set()]
             return sorted(self._runs, key=lambda run: (run.in_flight, run.busy))
@@ -101,9 +116,10 @@ class Pool:
                 worker.refresh()
                 used = False
 
-    def _next(self) -> tuple[Run, list[Job]] | None:
+    def _next(self) -> tuple[Work[Any], list[Any]] | None:
         """Only one long fit runs at a time, so that short ones always keep moving."""
-        runs, long = self._queue(), self.budget.long_seconds
+        runs = self._queue()
+        long = self.budget.long_seconds
         crowded = len(self.workers) > 1 and any(run.longest_active > long for run in runs)
         return next(((run, jobs) for run in runs if (jobs := run.take(long if crowded else math.inf))), None)
 
@@ -116,14 +132,14 @@ class Pool:
         run, jobs = found
         started = time.monotonic()
         try:
-            run.deliver(jobs, worker.run(run.problem, jobs, partial(self._check, worker, run)))
+            run.deliver(jobs, worker.run(run.shared, jobs, partial(self._check, worker, run)))
         except (WorkerLost, _Stopped):
             run.take_back(jobs)
         except _OverBudget as error:
             if len(jobs) > 1:
                 run.take_back(jobs)
             else:
-                run.deliver(jobs, [str(error)])
+                run.deliver(jobs, [Failure(str(error))])
         except Exception as error:  # such as a full disk or a lost cluster; the pool must outlive it
             told = str(error) if isinstance(error, InputError) else getattr(error, "strerror", None)
             run.stop(f"The fits could not be run: {told or type(error).__name__}")
@@ -135,7 +151,7 @@ class Pool:
             self._changed.notify_all()
         return True
 
-    def _check(self, worker: Worker, run: Run, seconds: float) -> None:
+    def _check(self, worker: Worker, run: Work[Any], seconds: float) -> None:
         advice = "that one fit may have here. Try fewer members or a sample of the rows."
         if run.stopped:
             raise _Stopped

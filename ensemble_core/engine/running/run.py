@@ -1,104 +1,70 @@
-"""One run of fits: what is left, what came back, and how long the rest will take."""
+"""One run of a study's fits: what is left, what came back, and how long the rest will take."""
 
 import math
-import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ensemble_core.engine.fits import Fit, Job, Problem, Result
+from ensemble_core.engine.fits import Fit, Job, Result
 from ensemble_core.engine.plan import forecast_fit, outstanding
-from ensemble_core.engine.running.paces import Paces
+from ensemble_core.engine.running.timing import Timings
+from ensemble_core.engine.running.work import Failure, Progress, Work
 from ensemble_core.engine.study import Study
 
 _BATCH_SECONDS = 0.12
 """Quick fits travel together, as a round trip to a worker costs more than they do."""
 _LOOK_AHEAD = 200
-_DEATHS_ALLOWED = 2
-_KILLER = "It kept ending the process that ran it, most likely by using up the memory. Try a smaller setting."
+"""How far down the waiting fits to look for more to add to a batch, so that a long study is not slow to deal."""
+_SETTLING_SECONDS = 0.5
+"""Any sooner after the first answer, the pace of the workers is mostly noise."""
+_LEAST_BUSY = 0.85
+"""The share of their time that workers are taken to spend in fits, however slowly a run has begun."""
 
 
-@dataclass(frozen=True)
-class Progress:
-    done: int
-    total: int
-    fraction: float
-    """Of the expected time."""
-    seconds_left: float | None
-    working_on: tuple[str, ...]
+class Run(Work[Fit]):
+    """Fits for a study. `keep` is told of each result as it arrives."""
 
-
-class Run:
-    """Safe to use from any thread. A pool takes jobs from it and hands back their outcomes."""
-
-    def __init__(
-        self,
-        study: Study,
-        fits: Iterable[Fit],
-        problem: Problem | None = None,
-        keep: Callable[[Fit, Result], None] | None = None,
-    ) -> None:
-        self.problem = problem or study.problem()
-        self.finished = threading.Event()
-        self.stopped = ""
-        """Why it ended early, if it did."""
-        self.busy = 0.0
-        """Seconds that workers have spent on it."""
+    def __init__(self, study: Study, fits: Iterable[Fit], keep: Callable[[Fit, Result], None] | None = None) -> None:
+        super().__init__(study.problem(), outstanding(study, fits))
         self.inside_fits = 0.0
-        self._waiting = outstanding(study, fits)
+        """Seconds that the fits themselves have taken."""
         retried = {fit.method for fit in self._waiting}
         self._failures = {method: reason for method, reason in study.failures.items() if method not in retried}
-        self._study, self._keep = replace(study, failures=dict(self._failures)), keep
+        self._tracebacks = {method: text for method, text in study.tracebacks.items() if method not in retried}
+        self._study = replace(study, failures=dict(self._failures), tracebacks=dict(self._tracebacks))
+        self._keep = keep
         self._results = dict(study.results)
         self._forecasts = {fit: forecast_fit(study, fit) for fit in self._waiting}
-        self._active: dict[Fit, list[Fit]] = {}
-        self._deaths = Counter[Fit]()
-        self._paces = Paces()
+        self._timings = Timings()
         self._first_answer: tuple[float, float] | None = None
-        self._lock = threading.RLock()
-        self._settle()
-
-    @property
-    def in_flight(self) -> bool:
-        return bool(self._active)
-
-    @property
-    def longest_active(self) -> float:
-        """The expected seconds of the longest fit that is under way."""
-        with self._lock:
-            return max(map(self._expect, self._active), default=0.0)
+        """Its time, and `inside_fits` then."""
 
     def study(self) -> Study:
         """The study as it stands; the same object until something more arrives."""
         with self._lock:
             if (len(self._study.results), len(self._study.failures)) != (len(self._results), len(self._failures)):
-                self._study = replace(self._study, results=dict(self._results), failures=dict(self._failures))
+                self._study = replace(
+                    self._study,
+                    results=dict(self._results),
+                    failures=dict(self._failures),
+                    tracebacks=dict(self._tracebacks),
+                )
             return self._study
-
-    def stop(self, reason: str = "You stopped it.") -> None:
-        with self._lock:
-            if not self.finished.is_set():
-                self.stopped = self.stopped or reason
-                self._waiting.clear()
-                self._settle()
 
     def progress(self, workers: int) -> Progress:
         with self._lock:
-            measured, left = self.inside_fits, sum(map(self._expect, (*self._waiting, *self._active)))
-            seconds = None
-            if self._first_answer and (elapsed := time.monotonic() - self._first_answer[0]) > 0.5:
-                pace = (measured - self._first_answer[1]) / elapsed
-                seconds = left / min(max(pace, 0.85 * workers), workers)
+            left = sum(map(self._expect, (*self._waiting, *self._active)))
+            fraction = self.inside_fits / (self.inside_fits + left) if left else 1.0
             total = len(self._forecasts)
             done = total - len(self._waiting) - len(self._active)
             labels = tuple(dict.fromkeys(fit.method.label for fit in self._active))
-            return Progress(done, total, measured / (measured + left) if left else 1.0, seconds, labels)
+            return Progress(done, total, fraction, self._seconds_for(left, workers), labels)
 
     def take(self, longest: float = math.inf) -> list[Job]:
         """The next fits whose needs are met. A fit that saw a worker die goes alone, to show if it is the cause."""
         with self._lock:
-            batch, seconds = list[Fit](), 0.0
+            batch: list[Fit] = []
+            seconds = 0.0
             for place, (fit, needs) in enumerate(self._waiting.items()):
                 if batch and place > _LOOK_AHEAD:
                     break
@@ -110,50 +76,47 @@ class Run:
             self._active |= {fit: self._waiting.pop(fit) for fit in batch}
             return [Job(fit, {need: self._results[need] for need in self._active[fit]}) for fit in batch]
 
-    def deliver(self, jobs: Sequence[Job], outcomes: Sequence[Result | str]) -> None:
+    def deliver(self, jobs: Sequence[Job], outcomes: Sequence[Result | Failure]) -> None:
         for (fit, _), outcome in zip(jobs, outcomes, strict=True):
             if self._keep and isinstance(outcome, Result):
                 self._keep(fit, outcome)
         with self._lock:
-            for job, outcome in zip(jobs, outcomes, strict=True):
-                fit = job.fit
+            for (fit, _), outcome in zip(jobs, outcomes, strict=True):
                 del self._active[fit]
-                if isinstance(outcome, str):
+                if isinstance(outcome, Failure):
                     self._fail(fit, outcome)
                     continue
                 self._results[fit] = outcome
                 self.inside_fits += outcome.seconds
-                self._paces.record(fit, outcome.seconds, self._forecasts[fit])
+                self._timings.record(fit, outcome.seconds, self._forecasts[fit])
             self._first_answer = self._first_answer or (time.monotonic(), self.inside_fits)
             self._settle()
 
-    def take_back(self, jobs: Sequence[Job]) -> None:
-        """The worker went away before it answered."""
-        with self._lock:
-            again = {fit: self._active.pop(fit) for fit, _ in jobs}
-            if not self.stopped:
-                self._waiting = again | self._waiting
-                self._deaths.update(list(again))
-                for fit in again:
-                    if self._deaths[fit] > _DEATHS_ALLOWED:
-                        self._fail(fit, _KILLER)
-            self._settle()
+    def _seconds_for(self, work: float, workers: int) -> float | None:
+        """How long this many seconds of fitting will take on the clock; None while it is too soon to say."""
+        if self._first_answer is None:
+            return None
+        moment, inside_fits_then = self._first_answer
+        elapsed = time.monotonic() - moment
+        if elapsed <= _SETTLING_SECONDS:
+            return None
+        busy_workers = (self.inside_fits - inside_fits_then) / elapsed
+        return work / min(max(busy_workers, _LEAST_BUSY * workers), workers)
 
-    def _expect(self, fit: Fit) -> float:
-        return self._forecasts[fit] * self._paces.of(fit)
+    def _key(self, job: Job) -> Fit:
+        return job.fit
 
-    def _fail(self, failed: Fit, reason: str) -> None:
+    def _expect(self, key: Fit) -> float:
+        return self._forecasts[key] * self._timings.factor(key)
+
+    def _fail(self, key: Fit, failure: Failure) -> None:
         """Gives up the method's other fits, and what needs them. A chart's fit takes no score down with it."""
-        self._failures.setdefault(
-            failed.method, reason if failed.is_for_score else f"One of its further fits: {reason}"
-        )
-        alike = (fit for fit in self._waiting if fit.method == failed.method)
-        lost = {failed, *(fit for fit in alike if failed.is_for_score or not fit.is_for_score)}
+        reason = failure.reason if key.is_for_score else f"One of its further fits: {failure.reason}"
+        self._failures.setdefault(key.method, reason)
+        self._tracebacks.setdefault(key.method, failure.traceback)
+        alike = (fit for fit in self._waiting if fit.method == key.method)
+        lost = {key, *(fit for fit in alike if key.is_for_score or not fit.is_for_score)}
         self._waiting = {fit: needs for fit, needs in self._waiting.items() if fit not in lost}
         for fit in [fit for fit, needs in self._waiting.items() if not lost.isdisjoint(needs)]:
             if fit in self._waiting:
-                self._fail(fit, f"It builds on {failed.method.label}, which failed.")
-
-    def _settle(self) -> None:
-        if not self._waiting and not self._active:
-            self.finished.set()
+                self._fail(fit, Failure(f"It builds on {key.method.label}, which failed.", failure.traceback))

@@ -14,16 +14,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, wait
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import joblib
 import psutil
 from joblib.externals import loky
 
 from ensemble_core.errors import InputError
-
-if TYPE_CHECKING:
-    from ensemble_core.engine.fits import Job, Problem, Result
 
 POLL_SECONDS = 0.05
 _MOST_WORKERS = 256
@@ -42,7 +39,7 @@ class WorkerLost(Exception):
 class Worker(Protocol):
     """Runs one batch of fits at a time, on one core."""
 
-    def run(self, problem: "Problem", jobs: Sequence["Job"], check: Check) -> list["Result | str"]:
+    def run(self, shared: Any, jobs: Sequence[Any], check: Check) -> list[Any]:
         """Calls `check` with the seconds spent fitting, as it waits. If that raises, the batch is abandoned."""
 
     def memory(self) -> int:
@@ -69,8 +66,8 @@ def start_workers(count: int | None = None, scheduler: str | None = None) -> lis
 
 
 class InlineWorker:
-    def run(self, problem: "Problem", jobs: Sequence["Job"], check: Check) -> list["Result | str"]:
-        return run_on_one_thread(problem, jobs)
+    def run(self, shared: Any, jobs: Sequence[Any], check: Check) -> list[Any]:
+        return run_on_one_thread(shared, jobs)
 
     def memory(self) -> int:
         return 0
@@ -80,12 +77,12 @@ class InlineWorker:
     def close(self) -> None: ...
 
 
-def run_on_one_thread(problem: "Problem", jobs: Sequence["Job"]) -> list["Result | str"]:
+def run_on_one_thread(shared: Any, jobs: Sequence[Any]) -> list[Any]:
     """For a process whose libraries were loaded without a limit on threads."""
     from ensemble_core.engine.running.execute import run_jobs
 
     with _thread_pools().limit(limits=1):
-        return run_jobs(problem, jobs)
+        return run_jobs(shared, jobs)
 
 
 @lru_cache(1)
@@ -97,23 +94,23 @@ def _thread_pools() -> Any:
 
 
 class _SharedFiles:
-    """Each problem is written once to a private folder, and workers map it instead of copying it."""
+    """What a run's jobs share is written once to a private folder, and workers map it instead of copying it."""
 
     def __init__(self) -> None:
         self.folder = tempfile.mkdtemp(prefix="ensemble-lab-")
         self.remove = weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
-        self._paths = weakref.WeakKeyDictionary["Problem", Path]()
+        self._paths = weakref.WeakKeyDictionary[Any, Path]()
         self._lock = threading.Lock()
 
-    def path(self, problem: "Problem") -> Path:
+    def path(self, shared: Any) -> Path:
         with self._lock:
-            if problem not in self._paths:
+            if shared not in self._paths:
                 Path(self.folder).mkdir(0o700, exist_ok=True)  # the system may clear old temporary folders
                 folder = Path(tempfile.mkdtemp(dir=self.folder))
-                weakref.finalize(problem, shutil.rmtree, folder, ignore_errors=True)
-                joblib.dump(problem, folder / "problem")
-                self._paths[problem] = folder / "problem"
-            return self._paths[problem]
+                weakref.finalize(shared, shutil.rmtree, folder, ignore_errors=True)
+                joblib.dump(shared, folder / "shared")
+                self._paths[shared] = folder / "shared"
+            return self._paths[shared]
 
 
 class ProcessWorker:
@@ -123,14 +120,14 @@ class ProcessWorker:
         self._files, self._closed, self._lock = files, False, threading.Lock()
         self._start()
 
-    def run(self, problem: "Problem", jobs: Sequence["Job"], check: Check) -> list["Result | str"]:
-        path = self._files.path(problem)
+    def run(self, shared: Any, jobs: Sequence[Any], check: Check) -> list[Any]:
+        path = self._files.path(shared)
         try:
             future, started = self._executor.submit(_run_from_file, path, jobs), time.monotonic()
             while not wait([future], POLL_SECONDS).done:
                 started = started if self._pid.done() else time.monotonic()  # loading libraries is not fitting
                 check(time.monotonic() - started)
-            outcomes: list[Result | str] = future.result()
+            outcomes: list[Any] = future.result()
         except BaseException as error:
             self.refresh()
             if isinstance(error, BrokenExecutor):
@@ -198,12 +195,12 @@ def _follow(parent: int, folder: str) -> None:
 
 
 @lru_cache(2)
-def _open(path: Path) -> "Problem":
-    problem: Problem = joblib.load(path, mmap_mode="r" if path.stat().st_size > 2**22 else None)
-    return problem
+def _open(path: Path) -> Any:
+    shared: Any = joblib.load(path, mmap_mode="r" if path.stat().st_size > 2**22 else None)
+    return shared
 
 
-def _run_from_file(path: Path, jobs: Sequence["Job"]) -> list["Result | str"]:
+def _run_from_file(path: Path, jobs: Sequence[Any]) -> list[Any]:
     from ensemble_core.engine.running.execute import run_jobs
 
     return run_jobs(_open(path), jobs)

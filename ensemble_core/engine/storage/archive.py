@@ -8,10 +8,10 @@ from typing import IO, Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as parquet
 from pydantic import TypeAdapter
 
 from ensemble_core.arrays import Array
+from ensemble_core.data.reading.parquet import unpacked_size
 from ensemble_core.data.splits import Part, Splits
 from ensemble_core.data.table import Column, Format, ReadOptions, Table
 from ensemble_core.data.task import Feature, Task, TaskOptions
@@ -127,7 +127,7 @@ def pack_study(study: Study) -> bytes:
     return content.getvalue()
 
 
-def open_study(source: str | Path | bytes, most_bytes: int = MOST_BYTES) -> Study:
+def open_study(source: str | Path | bytes | IO[bytes], most_bytes: int = MOST_BYTES) -> Study:
     """A saved study, with every result that it had."""
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
@@ -185,7 +185,7 @@ def _unpack(archive: zipfile.ZipFile, most_bytes: int) -> Study:
         loaded: Array = np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
         return loaded
 
-    table = Table(frame=_frame(io.BytesIO(archive.read("table.parquet")), most_bytes), **_copy(saved.table, _Table))
+    table = Table(frame=_frame(archive.read("table.parquet"), most_bytes), **_copy(saved.table, _Table))
     arrays: dict[str, Any] = {name: array(f"task/{name}") for name in _TASK_ARRAYS}
     task = Task(table, **arrays, **_copy(saved.task, _Task))
     methods, rows, design = list(map(_restore, saved.methods)), rows_of(task), saved.design
@@ -204,11 +204,9 @@ def _unpack(archive: zipfile.ZipFile, most_bytes: int) -> Study:
     return study
 
 
-def _frame(file: IO[bytes], most_bytes: int) -> pd.DataFrame:
-    facts = parquet.read_metadata(file)
-    unpacked = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
-    _check_size(max(unpacked, facts.num_rows * facts.num_columns * 8), most_bytes)
-    return pd.read_parquet(file)
+def _frame(data: bytes, most_bytes: int) -> pd.DataFrame:
+    _check_size(unpacked_size(data, most_bytes), most_bytes)
+    return pd.read_parquet(io.BytesIO(data))
 
 
 def _check_task(task: Task) -> None:

@@ -1,0 +1,246 @@
+"""A finished study, as a Python program uses it."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from types import EllipsisType
+from typing import IO, TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ensemble_core.analysis.drivers import drivers, drivers_table, importance_fits
+from ensemble_core.analysis.scores import leaderboard_table
+from ensemble_core.analysis.verdict import Verdict, verdict
+from ensemble_core.data.inputs import is_unnamed, named_by_position, opened
+from ensemble_core.data.table import ReadOptions
+from ensemble_core.engine.decision import Decision
+from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.plan import outstanding
+from ensemble_core.engine.running.pool import Pool
+from ensemble_core.engine.running.run import Run
+from ensemble_core.engine.running.workers import start_workers
+from ensemble_core.engine.study import Study
+from ensemble_core.errors import InputError
+from ensemble_core.export.summary import describe_study
+from ensemble_core.files import write_atomically
+from ensemble_core.metrics import Metric
+from ensemble_core.model.choice import method_to_use
+from ensemble_core.model.fitted import FittedModel, final_fit, model_key
+from ensemble_core.model.new_rows import Schema, read_new
+from ensemble_core.model.predictions import predictions
+
+if TYPE_CHECKING:
+    from ensemble_core.model.estimator import Classifier, Regressor
+    from ensemble_core.views.style import Chart
+
+_WORTH_A_PROCESS_SECONDS = 3.0
+"""A shorter fit takes less time than starting a process for it. A longer one must be open to Ctrl-C."""
+
+
+@dataclass(frozen=True)
+class Results:
+    """A finished study, from `compare` or `load`. It never changes: `decide` gives a new one.
+
+    Wherever they appear, these arguments come in this order and are optional:
+
+    - `method`: an id of the leaderboard. By default the decision's, or else the recommended one.
+    - `metric`: a name such as "f1". By default the decision's, or else the one that suits the table.
+    - `cutoff`: with two classes, the probability from which a row is flagged. By default the decision's.
+    """
+
+    study: Study
+    workers: int | None = None
+    scheduler: str | None = None
+    _models: dict[Hashable, FittedModel] = field(default_factory=dict, compare=False)
+
+    def __repr__(self) -> str:
+        found = self.verdict()
+        return f"{found.text if found else ''}\n\n{self.leaderboard().to_string()}"
+
+    @property
+    def decision(self) -> Decision:
+        """What has been settled on: `method`, `metric`, `cutoff` and `costs`, each None until it is chosen."""
+        return self.study.decision
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """By method id, why it failed. `traceback` says where."""
+        return {method.id: reason for method, reason in self.study.failed.items()}
+
+    def traceback(self, method: str) -> str:
+        """The traceback of the error that made a method fail; empty if none was raised, or after `load`."""
+        return self.study.tracebacks.get(self.study.method(method), "")
+
+    def decide(
+        self,
+        method: str | EllipsisType | None = ...,
+        metric: str | EllipsisType | None = ...,
+        *,
+        cutoff: float | EllipsisType | None = ...,
+        costs: tuple[float, float] | EllipsisType | None = ...,
+    ) -> "Results":
+        """These results with a decision, which predictions and exports follow and `save` keeps.
+
+        Whatever is not given stays as it was, and None withdraws a choice. `costs` are those of a false alarm
+        and of a missed row.
+        """
+        given = {"method": method, "metric": metric, "cutoff": cutoff, "costs": costs}
+        study = self.study.decide(**{name: value for name, value in given.items() if value is not ...})
+        if isinstance(method, str):
+            method_to_use(study)  # refuses one that has no score
+        return replace(self, study=study)
+
+    def leaderboard(self, metric: str | None = None) -> pd.DataFrame:
+        """A row for each method, best first: the metric with its 95% interval, then every other score."""
+        return leaderboard_table(self.study, self._metric(metric))
+
+    def verdict(self, metric: str | None = None) -> Verdict | None:
+        """Which method to use and how sure that is; `.text` has it in words. None if every method failed."""
+        return verdict(self.study, self._metric(metric))
+
+    def summary(self, metric: str | None = None) -> dict[str, Any]:
+        """What `ensemble-lab compare --json` prints."""
+        return describe_study(self.study, self._metric(metric))
+
+    def extend(self, fits: Iterable[Fit]) -> "Results":
+        """These results and those of some more fits, such as a deeper view needs."""
+        todo = outstanding(self.study, fits)
+        return replace(self, study=self._finish(Run(self.study, todo))) if todo else self
+
+    def with_importance(self, method: str | None = None) -> "Results":
+        """These results with the method's drivers measured, for the report, the charts and a saved study."""
+        chosen = method_to_use(self.study, method)
+        more = self.extend(importance_fits(self.study, chosen))
+        if not more.study.has(importance_fits(self.study, chosen)):
+            raise InputError(f"{chosen.label} could not be measured. {more.study.failures[chosen]}")
+        return more
+
+    def importance(self, method: str | None = None, metric: str | None = None) -> pd.DataFrame:
+        """By column: how much worse the held-out score gets when it is shuffled, and which way it pushes."""
+        decided = self._decided(method, metric)
+        chosen = method_to_use(decided)
+        study = self.with_importance(chosen.id).study
+        return drivers_table(drivers(study, chosen, decided.chosen_metric)).set_index("column")
+
+    def model(self, method: str | None = None) -> FittedModel:
+        """The fitted model behind `predict` and `estimator`. It is fitted when first asked for, and then kept."""
+        chosen = method_to_use(self.study, method)
+        key = model_key(self.study, chosen)
+        if key not in self._models:
+            fitting = final_fit(self.study, chosen)
+            here = self.workers == 0 or fitting.seconds < _WORTH_A_PROCESS_SECONDS
+            with Pool(start_workers(0 if here else 1, self.scheduler)) as pool:
+                self._models[key] = pool.result(fitting)
+        return self._models[key]
+
+    def predict(
+        self,
+        source: Any,
+        method: str | None = None,
+        *,
+        cutoff: float | None = None,
+        reading: ReadOptions = ReadOptions(),
+    ) -> pd.DataFrame:
+        """Score new rows.
+
+        Args:
+            source: Anything that `compare` takes. Columns are matched by name, and an array's by position.
+            method: See `Results`.
+            cutoff: See `Results`.
+            reading: Corrections to how a file is read.
+
+        Returns:
+            The source's own columns, then `prediction` in the target's own labels, then `probability_<class>` for
+            each class. `attrs["notes"]` says what was done, and what to beware of.
+        """
+        study = self._decided(method, cutoff=cutoff)
+        schema = Schema.of(study)
+        given = opened(source, reading)
+        frame = given.source if isinstance(given.source, pd.DataFrame) else None
+        if frame is not None and is_unnamed(source):
+            given = given._replace(source=named_by_position(frame, schema.layouts))
+        new = read_new(schema, *given)
+        as_given = frame is not None and len(frame) == len(new.x) and frame.columns.nlevels == 1
+        if frame is not None and as_given:
+            new = replace(new, cells=frame.reset_index(drop=True))
+        model = self.model(method)
+        found = predictions(study, model, new, model.outputs(new.x))
+        table = found.table
+        if schema.classes:
+            table["prediction"] = schema.labels[pd.Index(schema.classes).get_indexer(table["prediction"])]
+        if frame is not None and as_given:
+            table.index = frame.index
+        table.attrs["notes"] = (*found.notes, *new.notes)
+        return table
+
+    def estimator(self, method: str | None = None, *, cutoff: float | None = None) -> "Classifier | Regressor":
+        """The fitted model as a scikit-learn estimator, whose parameters include the method's settings."""
+        from ensemble_core.model.estimator import fitted_estimator
+
+        return fitted_estimator(self._decided(method, cutoff=cutoff), self.model(method))
+
+    def charts(
+        self, method: str | None = None, metric: str | None = None, *, cutoff: float | None = None
+    ) -> "dict[str, Chart]":
+        """The report's charts by name, each with its `title`, `reading`, Plotly `figure` and `table`."""
+        from ensemble_core.export.contents import charts_of
+        from ensemble_core.views.standalone import on_white
+
+        charts = charts_of(self._decided(method, metric, cutoff))
+        return {name: replace(chart, figure=on_white(chart)) for name, chart in charts.items()}
+
+    def report(
+        self, path: str | Path, method: str | None = None, metric: str | None = None, *, cutoff: float | None = None
+    ) -> None:
+        """Write the verdict and the main charts to `path`, as one HTML file that opens offline."""
+        from ensemble_core.export.document import html_report
+
+        write_atomically(path, html_report(self._decided(method, metric, cutoff)))
+
+    def to_excel(
+        self, path: str | Path, method: str | None = None, metric: str | None = None, *, cutoff: float | None = None
+    ) -> None:
+        """Write a workbook to `path`: the verdict, and a sheet with the numbers of each chart."""
+        from ensemble_core.export.document import workbook
+
+        write_atomically(path, workbook(self._decided(method, metric, cutoff)))
+
+    def script(self, metric: str | None = None) -> str:
+        """The text of a Python program that repeats the study from its file."""
+        from ensemble_core.export.script import python_script
+
+        return python_script(self.study, self._metric(metric))
+
+    def save(self, path: str | Path) -> None:
+        """Write the study and its decision to `path`, as one zip for `load`. It contains the whole table."""
+        from ensemble_core.engine.storage.archive import pack_study
+
+        write_atomically(path, pack_study(self.study))
+
+    def _finish(self, run: Run) -> Study:
+        with Pool(start_workers(self.workers, self.scheduler)) as pool:
+            return pool.finish(run)
+
+    def _metric(self, name: str | None) -> Metric:
+        return self.study.metric(name or self.decision.metric)
+
+    def _decided(self, method: str | None, metric: str | None = None, cutoff: float | None = None) -> Study:
+        """The study with whichever of these are given in place of its own decision's."""
+        given: dict[str, Any] = {"method": method, "metric": metric, "cutoff": cutoff}
+        return self.decide(**{name: value for name, value in given.items() if value is not None}).study
+
+
+def load(path: str | Path | IO[bytes], *, workers: int | None = None, scheduler: str | None = None) -> Results:
+    """Open a study that was saved from Python, the command line or the dashboard.
+
+    Args:
+        path: The zip's path, or the zip as an open file.
+        workers: As for `compare`, for any further fits.
+        scheduler: As for `compare`.
+
+    Raises:
+        InputError: The file is missing, damaged or not a saved study.
+    """
+    from ensemble_core.engine.storage.archive import open_study
+
+    return Results(open_study(path), workers, scheduler)

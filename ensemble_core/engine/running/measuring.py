@@ -1,0 +1,91 @@
+"""A fit's model, reduced to the small result that the study keeps. `started` is when its training began."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.training import Training
+from ensemble_core.engine.fits import Fit, Problem, Result, jackknife, member_rows
+from ensemble_core.engine.running.prepared import PreparedRows
+from ensemble_core.errors import InputError
+from ensemble_core.methods.model import Model
+from ensemble_core.metrics import answers, score
+
+SIZES = frozenset((1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000, 1500))
+"""The numbers of members at which an ensemble is scored: about evenly spread on a log axis."""
+
+
+def measure_inner_fit(model: Model, rows: PreparedRows, started: float) -> Result:
+    """Only the out-of-fold predictions, for a combiner to learn from."""
+    outputs = _as_stored(model.predict(rows.x))
+    return Result(time.perf_counter() - started, len(rows.training), outputs)
+
+
+def measure_scores(model: Model, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> Result:
+    """The outputs and the scores, on the held-out rows and on some training rows."""
+    return _scored(_as_stored(model.predict(rows.x)), problem, fit, rows, started)
+
+
+def measure_members(model: Model, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> Result:
+    """As `measure_scores`, and for an ensemble also its members' votes and its scores as it grows."""
+    y = problem.rows.y[rows.test]
+    watched = member_rows(len(y), problem.splits.count)
+    outputs = None
+    scores_by_size = {}
+    votes = []
+    for step in model.unfold(rows.x, SIZES):
+        if step.member is not None:
+            votes.append(answers(step.member[watched]))
+        if step.combined is not None:
+            outputs = _as_stored(step.combined)
+            scores_by_size[step.size] = score(y, outputs[: len(y)], problem.rows.positive)
+    if outputs is None:
+        outputs = _as_stored(model.predict(rows.x))
+    return replace(
+        _scored(outputs, problem, fit, rows, started),
+        sizes=np.array(list(scores_by_size), np.intp),
+        size_scores=np.array(list(scores_by_size.values())),
+        votes=np.array(votes, np.uint8 if problem.rows.classes else float),
+        facts=_facts(model, problem, rows.training),
+    )
+
+
+def check_finite(outputs: Outputs) -> None:
+    """Refuse outputs that no score or prediction can be made of."""
+    if not np.isfinite(outputs).all():
+        raise InputError("Its answers were not finite numbers. Check the table for extremely large values.")
+
+
+def _scored(outputs: Outputs, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> Result:
+    seconds = time.perf_counter() - started
+    y = problem.rows.y[rows.test]
+    positive = problem.rows.positive
+    held_out, seen = np.split(outputs, [len(y)])
+    return Result(
+        seconds,
+        len(rows.training),
+        held_out,
+        scores=score(y, held_out, positive),
+        jackknife=jackknife(y, held_out, positive, problem.splits.slices(fit.part)) if fit.is_outer else np.empty(0),
+        train_outputs=seen,
+        train_scores=score(rows.training.y[rows.checked], seen, positive),
+    )
+
+
+def _as_stored(outputs: Outputs) -> Outputs:
+    """Scores are taken from the stored precision, so that every view of a study agrees."""
+    check_finite(outputs)
+    return outputs.astype(np.float32 if outputs.shape[1] > 1 else float)
+
+
+def _facts(model: Model, problem: Problem, training: Training) -> dict[str, Array]:
+    facts = dict(model.facts())
+    rows = facts.pop("oob_rows", None)
+    outputs = facts.pop("oob_outputs", None)
+    # Out-of-bag rows are fair only where no other row of their group, or of a later time, was in the bag.
+    independent = not problem.rows.ordered and np.bincount(training.source.units).max() == 1
+    if rows is not None and outputs is not None and len(rows) and independent:
+        facts["oob_scores"] = score(training.y[rows], outputs, problem.rows.positive)
+    return facts
