@@ -11,6 +11,8 @@ from ensemble_core.notices import Notice
 from ensemble_core.wording import count, listed
 
 Kind = Literal["number", "category", "date", "text", "identifier"]
+Notation = Literal["plain", "scaled", "hours", "minutes"]
+"""How numbers are written: in full, abbreviated as in 850K, or like 1:30 for one and a half hours or minutes."""
 Format = Literal["text", "excel", "parquet", "arff", "stata", "spss", "sas", "frame"]
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
@@ -38,6 +40,8 @@ class ReadOptions:
     """Rows to leave out, by their line in the file (or their row in the sheet), counted from 1."""
     keep_rows: tuple[int, ...] = ()
     """Rows to keep, whatever they look like. They are counted in the same way."""
+    missing_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """By column: the numbers that stand for a missing value. An empty tuple keeps them all as numbers."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +50,16 @@ class Column:
     kind: Kind
     missing: int
     decimal: str | None = None
-    """This field and the next three say how the column was written, so that new rows are read alike."""
+    """This field and those after it say how the column was written, so that new rows are read alike."""
     day_first: bool | None = None
     unit: str = ""
     keeps_case: bool = False
+    notation: Notation = "plain"
+    looks_back: bool = False
+    """Whether its dates record the past, so that a two-digit year is never in the future."""
+    missing_codes: tuple[float, ...] = ()
+    span: tuple[float, float] | None = None
+    """The least and the greatest number."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,18 @@ import pyarrow.compute as pc
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading import cells as cell
-from ensemble_core.data.reading import dates, labels, numbers
+from ensemble_core.data.reading import clock, dates, labels, lookalikes, numbers
 from ensemble_core.data.reading.cells import Cells
+from ensemble_core.data.reading.extremes import Extremes, find_extremes
+from ensemble_core.data.reading.letter_case import settle_case
+from ensemble_core.data.reading.prose import kind_of_labels
 from ensemble_core.data.reading.sheet import Sheet, line_noun
 from ensemble_core.data.reading.stored import as_dates, as_numbers, as_text
-from ensemble_core.data.table import Column, Kind
+from ensemble_core.data.table import Column, Kind, Notation
 from ensemble_core.notices import Notice, Remedy
-from ensemble_core.wording import count, listed, places, quote, quoted
+from ensemble_core.wording import count, listed, places, quote
 
 INFINITE = frozenset({"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞"})
-_FEW_VALUES = 10
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,28 @@ class ColumnReader:
     """A cell like 1,234, if nothing in the column shows how to read it."""
     open_date: str | None = None
     unit: str = ""
+    notation: Notation = "plain"
+    looks_back: bool = False
     keeps_case: bool = False
+    extremes: Extremes = field(default_factory=Extremes)
 
     def read(self, cells: Cells) -> tuple[Column, Any]:
+        """The column's description, and its values for the frame."""
         kind, values = self._read(cells)
-        missing = int(pd.isna(values).sum())
-        return Column(self.name, kind, missing, self.decimal, self.day_first, self.unit, self.keeps_case), values
+        column = Column(
+            self.name,
+            kind,
+            missing=int(pd.isna(values).sum()),
+            decimal=self.decimal,
+            day_first=self.day_first,
+            unit=self.unit,
+            keeps_case=self.keeps_case,
+            notation=self.notation,
+            looks_back=self.looks_back,
+            missing_codes=self.extremes.codes,
+            span=self.extremes.span,
+        )
+        return column, values
 
     def _read(self, cells: Cells) -> tuple[Kind, Any]:
         known = self.hints.known
@@ -64,27 +83,50 @@ class ColumnReader:
         if kind in (None, "date") and (moments := as_dates(cells)) is not None:
             self.changes["Moved times to UTC"] = len(cells) - cells.null_count if getattr(cells.type, "tz", None) else 0
             return "date", moments
+        if kind in (None, "number") and pa.types.is_duration(cells.type):
+            self.notation = "hours"
+            self.changes["Read a duration as a number of hours"] = len(cells) - cells.null_count
+            return "number", self._finish_numbers(cells.to_numpy(zero_copy_only=False) / np.timedelta64(1, "h"))
         if kind in (None, "number") and (values := as_numbers(cells, exact=kind is None)) is not None:
             return "number", self._finish_numbers(values)
 
         text = self._clean(as_text(cells))
-        if kind in (None, "number", "date"):
-            some = cell.sample(text)
-            if kind is None and not some:
-                return "number", np.full(len(text), np.nan)
-            if kind != "date" and (values := self._numbers(text, some, forced=bool(kind))) is not None:
-                return "number", values
-            if (moments := self._dates(text, some, forced=bool(kind))) is not None:
-                return "date", moments
-        return self._labels(text, kind)
+        if kind is None and text.null_count == len(text):
+            return "number", np.full(len(text), np.nan)
+        if kind in (None, "number", "date") and (found := self._values(text, cell.sample(text), kind)):
+            return found
+        if kind is None and (some := labels.sample_if_unique(text)) is not None:
+            return kind_of_labels(some, np.ones(len(some))), labels.to_strings(text)
+        different, codes = labels.find_labels(text)
+        counts = np.bincount(codes + 1, minlength=len(different) + 1)[1:]
+        # One placeholder may have crowded all else out of the sample.
+        crowded = kind is None and len(different) > lookalikes.FEW_VALUES and counts.max() > counts.sum() / 3
+        if crowded and (found := self._values(text, cell.sample(different), kind)):
+            return found
+        kind = kind or kind_of_labels(different, counts)
+        if kind == "category":
+            return kind, self._categories(different, codes)
+        return kind, labels.to_strings(different.take(pa.array(codes, mask=codes < 0)))
+
+    def _values(self, text: Cells, some: list[str], kind: Kind | None) -> tuple[Kind, Array] | None:
+        """The cells as numbers or dates, if the sample `some` suggests it and the rest agree, or if `kind` says so."""
+        some = [value for value in some if not cell.is_marker(value)]
+        if kind != "date":
+            read = self._clocks if self._are_clocks(some) else self._numbers
+            if (values := read(text, some, forced=bool(kind))) is not None:
+                return "number", self._finish_numbers(values)
+        moments = self._dates(text, some, forced=bool(kind))
+        return None if moments is None else ("date", moments)
 
     def _clean(self, raw: Cells) -> Cells:
         """Trim the cells, and make missing those that are missing in any kind of column."""
         text = cell.trim(raw)
         sizes = cell.lengths(text)
-        if text is not raw:
-            self.changes["Removed the spaces around values"] = int((sizes != cell.lengths(raw)).sum())
         missing = sizes == 0
+        if text is not raw:
+            trimmed = sizes != cell.lengths(raw)
+            self.changes["Removed the spaces around values"] = int((trimmed & ~missing).sum())
+            self.changes["Read spaces with no value as missing"] = int((trimmed & missing).sum())
         content, extra = cell.content(text), self.sheet.reading.missing
         if extra or b"?" in content or b"#" in content:
             marked = cell.among(text, [*cell.NO_VALUE, *(marker.strip() for marker in extra)]) & ~missing
@@ -96,28 +138,62 @@ class ColumnReader:
         for marker, times in Counter(markers.to_pylist()).items():
             self.changes[f"Read {quote(marker)} as missing"] += times
 
-    def _numbers(self, text: Cells, some: list[str], forced: bool) -> Array | None:
+    def _are_clocks(self, some: list[str]) -> bool:
+        if known := self.hints.known:
+            return known.notation in ("hours", "minutes")
+        return sum(map(clock.is_clock, some)) > len(some) / 2
+
+    def _clocks(self, text: Cells, some: list[str], forced: bool) -> Array | None:
         known = self.hints.known
-        some = [value for value in some if not cell.is_marker(value)]
-        unit = known.unit if known else ""
-        if not known and sum(map(numbers.is_number, some[:8])) < len(some[:8]) / 2:
+        unit = known.notation if known else clock.find_clock_unit(text)
+        values = clock.parse_clocks(text, in_minutes=unit == "minutes")
+        read = int(np.isfinite(values).sum())
+        if (not forced and lookalikes.are_levels(values)) or not self._accept(text, values, "number", forced):
+            return None
+        self.notation = unit
+        self.changes[f"Read a time as a number of {unit} (1:30 is 1.5)"] = read
+        return values
+
+    def _find_notation(self, text: Cells, some: list[str], forced: bool) -> tuple[str, bool] | None:
+        """The numbers' unit, and whether they are abbreviated as in 850K. None if the sample shows no numbers."""
+        if known := self.hints.known:
+            has_unit = bool(known.unit) and not numbers.is_number(f"1{known.unit}")
+            return known.unit, known.notation == "scaled" or (not has_unit and numbers.has_scales(text))
+        unit = ""
+        if sum(map(numbers.is_number, some[:8])) < len(some[:8]) / 2:
             unit = numbers.find_unit(some) if forced or len(some) >= 5 else ""
-            if not (unit or forced) and sum(map(numbers.is_number, some)) < len(some) / 3:
+            if not (unit or forced) and sum(map(numbers.is_amount, some)) < len(some) / 3:
                 return None
-        plain = numbers.to_plain(text, unit)
+        if not numbers.has_scales(text):
+            return unit, False
+        return "" if numbers.is_amount(f"1{unit}") else unit, True
+
+    def _numbers(self, text: Cells, some: list[str], forced: bool) -> Array | None:
+        if (notation := self._find_notation(text, some, forced)) is None:
+            return None
+        known, (unit, scaled) = self.hints.known, notation
+        short = numbers.to_plain(text, unit)
+        plain = numbers.expand_scales(short) if scaled else short
         decimal, example = numbers.find_decimal(plain, some)
         if example:
             decimal = self.hints.decimal or numbers.guess_decimal(plain, example, self.sheet.reading.separator)
         found = numbers.parse_numbers(plain, decimal or ".", percent=unit == "%")
-        if not forced and _are_codes(text, found.values):
+        if not forced and lookalikes.are_codes(text, some, found.values):
+            return None
+        if not forced and scaled and lookalikes.are_levels(found.values):
             return None
         if not self._accept(text, found.values, "number", forced):
             return None
 
         self.decimal, self.open_number = decimal, example
         self.changes.update(found.changes)
-        if plain is not text and unit and unit not in found.units:
-            self.changes[f"Removed the unit {quote(unit)}"] = int(cell.flags(pc.ends_with(text, unit)).sum())
+        if scaled:
+            self.notation = "scaled"
+            self.changes["Wrote out an abbreviation (1.2K is 1,200)"] = int(
+                cell.flags(pc.not_equal(short, plain)).sum()
+            )
+        if short is not text and unit and unit not in found.units:
+            self.changes[f"Removed the unit {quote(unit)}"] = int(cell.flags(pc.match_substring(text, unit)).sum())
         self.unit = unit or (found.units[0] if found.units else "")
         if self.unit == "%" and not known and cell.matches(text, "%").sum() <= np.isfinite(found.values).sum() / 2:
             self.unit = ""
@@ -125,7 +201,7 @@ class ColumnReader:
             shown = listed([quote(unit) if unit else "plain numbers" for unit in units])
             message = f"{quote(self.name)} mixes {shown}. The amounts were not converted; check that they compare."
             self.notices.append(Notice("mixed_units", message, (self.name,), doubt=True))
-        return self._finish_numbers(found.values)
+        return found.values
 
     def _finish_numbers(self, values: Array) -> Array:
         gone = np.isinf(values)
@@ -136,6 +212,10 @@ class ColumnReader:
                 self.changes[f"Read {quote(marker)} as missing"] += int(marked.sum())
                 gone |= marked
         values = np.where(gone, np.nan, values) if gone.any() else values
+        self.extremes = find_extremes(values, self.sheet.reading.missing_codes.get(self.name), self.hints.known)
+        if self.extremes.missing:
+            values = values.copy()
+            values[self.extremes.missing.rows] = np.nan
         chosen = self.hints.known or self.name in self.sheet.reading.kinds
         if not chosen and dates.could_be_dates(self.name, values):
             message = f"{quote(self.name)} was read as numbers, but these could stand for dates."
@@ -143,10 +223,15 @@ class ColumnReader:
         return values
 
     def _dates(self, text: Cells, some: list[str], forced: bool) -> Array | None:
-        some = [value for value in some if not cell.is_marker(value)]
         if not forced and not any(map(dates.is_date, some[:6])):
             return None
         found = dates.parse_dates(text)
+        first_year, last_year = dates.year_span(found)
+        looks_back = self.hints.known.looks_back if self.hints.known else dates.look_back(first_year, last_year)
+        moved = 0
+        if looks_back and last_year > date.today().year:
+            ahead, found = found, dates.parse_dates(text, last_year=date.today().year)
+            moved = int((found.read(True) < ahead.read(True)).sum())
         proof, open_rows = found.proof, found.open_rows
         day_first = example = None
         if any(proof):
@@ -166,6 +251,8 @@ class ColumnReader:
             return None
 
         self.day_first, self.open_date = day_first, example
+        self.looks_back = looks_back
+        self.changes["Read a two-digit year as 19.., since 20.. would lie in the future,"] = moved
         order = {None: "", True: " with the day first", False: " with the month first"}[day_first]
         self.changes[f"Read dates{order}"] = int((~np.isnat(values)).sum())
         self.changes["Moved times to UTC"] = found.zoned
@@ -187,7 +274,7 @@ class ColumnReader:
         lowered = pc.utf8_lower(words)
         marker = cell.among(lowered, cell.NO_NUMBER | INFINITE)
         stray = rows[~marker[codes]]
-        if not forced and not _are_slips(values[~unread], len(stray), int((~marker).sum())):
+        if not forced and not lookalikes.are_slips(values[~unread], len(stray), int((~marker).sum())):
             return False
         self._count_markers(text.take(rows[marker[codes]]))
         if len(stray):
@@ -198,47 +285,22 @@ class ColumnReader:
                 f"({places(self.sheet.lines[stray], line_noun(self.sheet.format))})."
             )
             remedies = () if self.hints.known else (self._remedy("category"),)
-            doubt = len(stray) > 0.02 * len(values)
+            is_placeholder = len(examples) == 1 and not cell.matches(examples, "[0-9]").any()
+            doubt = len(stray) > 0.02 * len(values) and (forced or not is_placeholder)
             self.notices.append(Notice("unreadable", message, (self.name,), remedies, doubt))
         return True
 
-    def _labels(self, text: Cells, kind: Kind | None) -> tuple[Kind, Any]:
-        if kind is None and (some := labels.sample_if_unique(text)) is not None:
-            return labels.kind_of_labels(some, len(some)), labels.to_strings(text)
-        found, codes = labels.find_labels(text)
-        kind = kind or labels.kind_of_labels(found, len(text) - text.null_count)
-        if kind != "category":
-            return kind, labels.to_strings(found.take(pa.array(codes, mask=codes < 0)))
+    def _categories(self, found: Cells, codes: Array) -> pd.Categorical:
         if self.hints.known and self.hints.known_labels is not None:
             self.keeps_case = self.hints.known.keeps_case
             old = found.to_pylist()
             new = labels.match_labels(old, self.hints.known_labels.tolist(), not self.keeps_case)
             changed = np.array([*map(str.__ne__, old, new), False])
             self.changes["Matched another spelling to a known label"] = int(changed[codes].sum())
-            return kind, labels.to_categorical(*labels.relabel(new, codes))
-
-        choice = self.sheet.reading.merge_case.get(self.name)
-        self.keeps_case = choice is False
-        if groups := labels.case_groups(found, codes):
-            self.keeps_case = not (labels.are_slips(groups) if choice is None else choice)
-            self.notices.append(self._describe_case(groups, asked=choice is not None))
-            if not self.keeps_case:
-                usual = {spelling: next(iter(group)) for group in groups for spelling in group}
-                found, codes = labels.relabel([usual.get(label, label) for label in found.to_pylist()], codes)
-        return kind, labels.to_categorical(found, codes)
-
-    def _describe_case(self, groups: list[dict[str, int]], asked: bool) -> Notice:
-        if self.keeps_case:
-            shown = [" / ".join(f"{quote(label)} ({n:,})" for label, n in group.items()) for group in groups[:5]]
-            message = f"Kept apart labels of {quote(self.name)} that differ only in letter case: "
-        else:
-            shown = [f"{quoted(list(group)[1:])} as {quote(next(iter(group)))}" for group in groups[:5]]
-            changed = sum(sum(list(group.values())[1:]) for group in groups)
-            message = f"Respelled {count(changed, 'value')} of {quote(self.name)} that differed only in letter case: "
-        choices = {**self.sheet.reading.merge_case, self.name: self.keeps_case}
-        remedy = Remedy("Merge them" if self.keeps_case else "Keep them apart", {"merge_case": choices})
-        message += listed(shown, total=len(groups)) + "."
-        return Notice("letter_case", message, (self.name,), (remedy,), doubt=self.keeps_case and not asked)
+            return labels.to_categorical(*labels.relabel(new, codes))
+        found, codes, self.keeps_case, notices = settle_case(self.name, found, codes, self.sheet.reading.merge_case)
+        self.notices += notices
+        return labels.to_categorical(found, codes)
 
     def _remedy(self, kind: Kind) -> Remedy:
         return Remedy(f"Read it as a {kind}", {"kinds": {**self.sheet.reading.kinds, self.name: kind}})
@@ -246,30 +308,3 @@ class ColumnReader:
 
 def other_order(day_first: bool | None) -> Remedy:
     return Remedy(f"Read the {'month' if day_first else 'day'} first", {"day_first": not day_first})
-
-
-def _are_codes(text: Cells, values: Array) -> bool:
-    """Whole numbers are codes if a number would lose some of their digits: 007, or a card number."""
-    if _has_fractions(values[:100]):
-        return False
-    suspects = cell.flags(pc.starts_with(text, "0")) & (cell.lengths(text) > 1)
-    suspects |= np.abs(values) >= 2**53
-    if not suspects.any() or _has_fractions(values):
-        return False
-    return bool(cell.matches(text.filter(pa.array(suspects)), "^[0-9]+(?:[eE][0-9]+)?$").any())
-
-
-def _has_fractions(values: Array) -> bool:
-    return bool((values > np.floor(values)).any())
-
-
-def _are_slips(values: Array, words: int, different: int) -> bool:
-    """Whether some words among these values are slips, and not levels like the "3+" of 0, 1, 2, 3+."""
-    if not words or not len(values):
-        return len(values) > 0
-    if words == 1 and len(values) >= 4:
-        return True
-    share = words / (words + len(values))
-    if len(pd.unique(values[:: len(values) // 10_000 + 1])) <= _FEW_VALUES:
-        return share <= 0.01
-    return share <= (0.5 if different <= 5 else 0.1)

@@ -58,6 +58,10 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _DATE_NAME = re.compile(r"(?<![a-z])date|date$|datum|fecha|дата|日期|日付", re.IGNORECASE)
+LAST_YEAR = 2049
+"""The latest year that two digits can stand for."""
+_LONG_AGO = 1980
+_YEARS_AHEAD = 15
 _EPOCH = date(1970, 1, 1).toordinal()
 _NO_DATE = np.datetime64("NaT", "us")
 
@@ -93,14 +97,14 @@ def _day(year: int, month: int, day: int) -> float:
         return np.nan
 
 
-def _days(text: str) -> tuple[float, float]:
+def _days(text: str, last_year: int = LAST_YEAR) -> tuple[float, float]:
     """Days since 1970, read day first and month first."""
     for spelling in _SPELLINGS:
         if found := spelling.fullmatch(text.lower()):
             parts = found.groupdict()
             year = int(parts["y"])
             if len(parts["y"]) == 2:
-                year += 1900 if year >= 50 else 2000
+                year = last_year - (last_year - year) % 100
             if "a" in parts:
                 first, second = int(parts["a"]), int(parts["b"])
                 return _day(year, second, first), _day(year, first, second)
@@ -132,7 +136,8 @@ def _moments(days: Array, seconds: Array | float = 0.0) -> Array:
     return np.where(known, micros.view("datetime64[us]"), _NO_DATE)
 
 
-def parse_dates(cells: Cells) -> Dates:
+def parse_dates(cells: Cells, last_year: int = LAST_YEAR) -> Dates:
+    """A two-digit year is the latest one up to `last_year`."""
     with suppress(pa.ArrowInvalid):
         for part in (cells.drop_null()[:5], cells):  # a cast that fails is slow, so try a few cells first
             iso = part.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
@@ -147,9 +152,24 @@ def parse_dates(cells: Cells) -> Dates:
     both[1::2] = np.where(cuts < 0, bounds[1:], bounds[:-1] + cuts)
     halves = pa.StringArray.from_buffers(2 * len(cells), pa.py_buffer(both), cells.buffers()[2])
     (day_texts, day_codes), (clock_texts, clock_codes) = distinct(halves[0::2]), distinct(halves[1::2])
-    days = np.array([_days(text) for text in day_texts.to_pylist()])[day_codes]
+    days = np.array([_days(text, last_year) for text in day_texts.to_pylist()])[day_codes]
     seconds, zoned = np.array([_seconds(text) for text in clock_texts.to_pylist()])[clock_codes].T
     return Dates(_moments(days[:, 0], seconds), _moments(days[:, 1], seconds), int(zoned.sum()))
+
+
+def year_span(dates: Dates) -> tuple[int, int]:
+    """The first and the last year, or this one if there is no date."""
+    either = np.fmin(dates.day_first, dates.month_first)
+    if np.isnat(either).all():
+        return date.today().year, date.today().year
+    first, last = np.array([np.nanmin(either), np.nanmax(either)]).astype("datetime64[Y]").astype(int) + 1970
+    return int(first), int(last)
+
+
+def look_back(first_year: int, last_year: int) -> bool:
+    """Whether dates record the past, as births do. Due dates start about now, and may run into the future."""
+    now = date.today().year
+    return first_year < _LONG_AGO or (first_year > now and last_year > now + _YEARS_AHEAD)
 
 
 def guess_day_first(cells: Cells, dates: Dates, european: bool) -> bool:

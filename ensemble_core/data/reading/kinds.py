@@ -8,11 +8,12 @@ from typing import Any, get_args
 import pandas as pd
 
 from ensemble_core.data.reading.column import ColumnReader, Hints, other_order
+from ensemble_core.data.reading.extremes import extreme_notices
 from ensemble_core.data.reading.sheet import Sheet
-from ensemble_core.data.table import Kind, ReadOptions, Table
+from ensemble_core.data.table import Column, Kind, ReadOptions, Table
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
-from ensemble_core.wording import listed, quote, quoted
+from ensemble_core.wording import count, listed, quote, quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _BLANK_LIKE = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null")
@@ -41,22 +42,24 @@ def to_table(sheet: Sheet, name: str, known: Table | None = None) -> Table:
 
     frame = pd.DataFrame({column.name: values for column, values in results}, copy=False)
     notices = [*sheet.notices, *_changes(readers), *(n for reader in readers for n in reader.notices)]
+    columns = tuple(column for column, _ in results)
+    notices += extreme_notices({reader.name: reader.extremes for reader in readers}, sheet, known is None)
     if decimal is None and not (known and known.reading.separator == options.separator):
         notices += _open_numbers(readers, options.separator, known is not None)
     if known is None:
         notices += _open_dates(readers) if day_first is None else []
         notices += _blank_like_labels(results, options)
+        notices += _gaps(columns)
     reading = replace(
         options,
         decimal=decimal or _commonest([reader.decimal for reader in readers]) or ".",
         day_first=_commonest([reader.day_first for reader in readers]) if day_first is None else day_first,
     )
-    columns = tuple(column for column, _ in results)
     return Table(name, frame, columns, reading, tuple(notices), sheet.sheets, sheet.format)
 
 
 def _check(options: ReadOptions, names: Sequence[str]) -> None:
-    if unknown := sorted({*options.kinds, *options.merge_case} - set(names)):
+    if unknown := sorted({*options.kinds, *options.merge_case, *options.missing_codes} - set(names)):
         raise InputError(f"The table has no column {quoted(unknown)}. Its columns are {quoted(names, 30)}.")
     if unknown := sorted(set(options.kinds.values()) - set(get_args(Kind))):
         raise InputError(f"{quoted(unknown)} is not a kind of column. Use {', '.join(get_args(Kind))}.")
@@ -97,12 +100,20 @@ def _changes(readers: list[ColumnReader]) -> list[Notice]:
                 changes[change][reader.name] = times
     notices = []
     for change, counts in changes.items():
-        total = sum(counts.values())
-        shown = [f"{quote(name)} ({times:,})" for name, times in counts.items()]
-        where = listed(shown) if len(counts) > 1 else quote(next(iter(counts)))
-        message = f"{change} in {total:,} {'cell' if total == 1 else 'cells'} of {where}."
-        notices.append(Notice("reading", message, tuple(counts)))
+        notices.append(Notice("reading", f"{change} in {_cells_of(counts)}.", tuple(counts)))
     return notices
+
+
+def _gaps(columns: Sequence[Column]) -> list[Notice]:
+    counts = {column.name: column.missing for column in columns if column.missing}
+    return [Notice("gaps", f"In all, a value is missing in {_cells_of(counts)}.", tuple(counts))] if counts else []
+
+
+def _cells_of(counts: dict[str, int]) -> str:
+    """As in: 7 cells of 'a' (5) and 'b' (2)."""
+    shown = [f"{quote(name)} ({times:,})" for name, times in counts.items()]
+    where = listed(shown) if len(counts) > 1 else quote(next(iter(counts)))
+    return f"{count(sum(counts.values()), 'cell')} of {where}"
 
 
 def _open_numbers(readers: list[ColumnReader], separator: str | None, was_known: bool) -> list[Notice]:

@@ -1,4 +1,4 @@
-"""Columns of words: categories, identifiers and free text."""
+"""A column's labels: finding them, matching them to known ones, and putting them in order."""
 
 import re
 import unicodedata
@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from ensemble_core.arrays import Array
-from ensemble_core.data.reading.cells import Cells, content, distinct, from_strings, sample
-from ensemble_core.data.table import Kind
+from ensemble_core.data.reading.cells import Cells, content, distinct, from_strings
 
-_ANSWERS = frozenset({"true", "false", "yes", "no"})
+SHORT_LABEL = 2
+"""In a label of up to this many letters, case often has a meaning."""
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[-+][0-9]{1,3})?")
 _DIGITS = re.compile(r"([0-9]{1,18})")
 _STR = pd.StringDtype("pyarrow", na_value=np.nan)
@@ -47,43 +47,6 @@ def sample_if_unique(cells: Cells) -> Cells | None:
     return some if len(some.unique()) == len(some) else None
 
 
-def kind_of_labels(labels: Cells, filled: int) -> Kind:
-    if len(labels) < 8 or (len(labels) <= filled / 2 and len(labels) <= 200):
-        return "category"
-    some = sample(labels)
-    # Chinese and Japanese have no spaces, and about two characters to a word.
-    words = np.mean([len(label.split()) + sum(char >= "\u3040" for char in label) / 2 for label in some])
-    if words >= (4 if len(labels) > filled / 2 else 7):
-        return "text"
-    return "identifier" if len(labels) >= (0.9 if filled >= 50 else 1) * filled else "category"
-
-
-def case_groups(labels: Cells, codes: Array) -> list[dict[str, int]]:
-    """The spellings of each label that has several, with their counts, the commonest first."""
-    if len(pc.utf8_lower(labels).unique()) == len(labels):
-        return []
-    counts = np.bincount(codes[codes >= 0], minlength=len(labels))
-    spellings = labels.to_pylist()
-    groups: dict[str, dict[str, int]] = defaultdict(dict)
-    for place in np.argsort(-counts, kind="stable"):
-        groups[spellings[place].lower()][spellings[place]] = int(counts[place])
-    return [group for group in groups.values() if len(group) > 1]
-
-
-def are_slips(groups: list[dict[str, int]]) -> bool:
-    """A slip is rare beside its usual spelling. Short labels, like the genotypes AA and Aa, must be rarer."""
-    slips = usual = 0
-    short = True
-    for group in groups:
-        (label, commonest), *_ = group.items()
-        if label.lower() not in _ANSWERS:
-            others = sum(group.values()) - commonest
-            if others >= 10 and others > commonest / 2:
-                return False
-            slips, usual, short = slips + others, usual + commonest, short and len(label) <= 2
-    return slips <= usual / (10 if short else 4) or (not short and slips <= 2 and slips < usual)
-
-
 def _value(label: str) -> Decimal | None:
     return Decimal(label.replace(",", ".")) if _PLAIN_NUMBER.fullmatch(label) else None
 
@@ -94,9 +57,14 @@ def match_labels(labels: list[str], known: Sequence[str], ignore_case: bool) -> 
     if exact.issuperset(labels):
         return labels
 
+    # Where 1.1 and 1.10 are two labels, 1.30 is not 1.3.
+    numbers = [value for value in map(_value, known) if value is not None]
+    by_value = len(set(numbers)) == len(numbers)
+
     def key(label: str) -> Decimal | str:
-        value = _value(label)
-        return value if value is not None else label.lower() if ignore_case else label
+        if by_value and (value := _value(label)) is not None:
+            return value
+        return label.lower() if ignore_case or len(label) > SHORT_LABEL else label
 
     meanings = defaultdict(list)
     for label in known:

@@ -3,9 +3,10 @@
 from collections import Counter
 
 from ensemble_core.data.reading.cells import is_marker, sample, trim
+from ensemble_core.data.reading.clock import is_clock
 from ensemble_core.data.reading.dates import is_date
 from ensemble_core.data.reading.header import Expected
-from ensemble_core.data.reading.numbers import is_number
+from ensemble_core.data.reading.numbers import is_amount, is_number
 from ensemble_core.data.reading.sheet import Sheet, name_key
 from ensemble_core.data.reading.stored import as_text
 from ensemble_core.errors import InputError
@@ -72,5 +73,5 @@ def _misfits(expected: Expected, name: str, cells: list[str]) -> int:
     if known.dtype == "category":
         return sum(cell not in known.cat.categories for cell in cells)
     if known.dtype == "float64":
-        return sum(not is_number(cell) for cell in cells)
+        return sum(not (is_amount(cell) or is_clock(cell)) for cell in cells)
     return sum(not is_date(cell) if known.dtype.kind == "M" else is_number(cell) for cell in cells)

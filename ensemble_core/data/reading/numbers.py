@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1.234,5 and $1,234.50 and (12) and 7%."""
+"""Numbers as people write them: 1.234,5 and $1,234.50 and (12) and 7% and 850K."""
 
 import re
 from collections import Counter
@@ -17,7 +17,24 @@ _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN|CZK|RUB|kr
 _CURRENCY = rf"(?:(?:US|CA|AU|NZ|HK|NT|[RACS])?[{_SYMBOLS}]|{_CODES})"
 _CURRENCY_LETTERS = "".join(sorted(set(_SYMBOLS + _CODES + "NZHKT") - set("|")))
 _SHORT_UNITS = "kg|mg|g|lbs?|oz|km|cm|mm|m|ft|ml|ms|s|min|h|kWh?|[KMGT]B|m²|m2|°[CF]?|℃"
-_UNIT = re.compile(rf"(.*\d)(?: ?({_SHORT_UNITS})| ([^\W\d][\w/]{{0,11}}))")
+_SYMBOL = r"""[^\w\s<>=≤≥#№+\-−–(),.:;/?]"""
+"""Any sign but those that make a number a range, a rank or a piece of a code."""
+_UNIT_AFTER = re.compile(
+    rf"(?P<number>.*\d)(?: ?(?P<sign>{_SHORT_UNITS}|{_SYMBOL}{{1,2}}|[\u4e00-\u9fff][\u4e00-\u9fff/㎡]{{0,4}})"
+    r"| (?P<word>[^\W\d][\w/]{0,11}))"
+)
+_UNIT_BEFORE = re.compile(
+    rf"(?:(?P<sign>{_SYMBOL}{{1,2}}|R[sp]\.?|RM|S?Fr\.|约) ?|(?P<word>R|ZAR|AED|MXN) )(?P<number>.+)"
+)
+_SCALES = {"[kK]|千|thousand": 3, "万|萬": 4, "MM?|mn?|Mio\\.?|million": 6, "亿|億": 8, "B|bn?|Mrd\\.?|billion": 9}
+"""Each abbreviation's power of ten."""
+_SURE_SCALE = (
+    r"[0-9](?:[kKM]| ?(?:[千万萬亿億]|[mb]n|[mb]illion|Mio|Mrd)|\.[0-9]+B)(?:[^\pL]|[元円]|$)"
+    rf"|{_CURRENCY}.*[0-9] ?[mMbB]$"
+)
+"""By themselves, 12m may be metres, 12B a seat and 300 K a temperature."""
+_ANY_SCALE = re.compile(rf"(?<=[0-9]) ?(?:{'|'.join(_SCALES)})(?![A-Za-z])")
+_ACCOUNTING_ZERO = rf"{_CURRENCY} *-|- *{_CURRENCY}"
 _LOOKALIKES = dict(
     zip("０１２３４５６７８９．，％－＋（）＄￥−–’\xa0\u202f\u2009", "0123456789.,%-+()$¥--'   ", strict=True)
 )
@@ -33,7 +50,7 @@ def _pattern(decimal: str) -> str:
     digits = rf"(?:{whole}(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:[eE][-+]?[0-9]{{1,3}})?"
     before, after = rf"(?:{_CURRENCY} *)?", rf"(?: ?(?:%|{_CURRENCY}))?"
     signed = rf"[-+] ?{before}{digits}{after}|{before}(?:[-+]?{digits}|{digits}-){after}"
-    return rf"^(?:{signed}|{before}\({before}{digits}{after}\){after})$"
+    return rf"^(?:{signed}|{before}\({before}{digits}{after}\){after}|{_ACCOUNTING_ZERO})$"
 
 
 _PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
@@ -60,17 +77,35 @@ def is_number(cell: str) -> bool:
     return bool(_COMPILED["."].match(cell[:400]) or _marks(cell))
 
 
+def is_amount(cell: str) -> bool:
+    """Whether a cell is a number, perhaps abbreviated as in 850K."""
+    return is_number(cell) or is_number(_ANY_SCALE.sub("", cell[:400]))
+
+
 def find_unit(cells: list[str]) -> str:
-    """The unit written after most of these numbers, as in "12 kg"."""
-    found = [_UNIT.fullmatch(cell) for cell in cells if len(cell) < 50 and not is_number(cell)]
-    units = Counter(match[2] or match[3] for match in found if match and is_number(match[1]))
+    """The unit or sign written beside most of these numbers, as in "12 kg" or "★4.5"."""
+    short = [cell for cell in cells if len(cell) < 50 and not is_number(cell)]
+    found = [_UNIT_AFTER.fullmatch(cell) or _UNIT_BEFORE.fullmatch(cell) for cell in short]
+    units = Counter(match["sign"] or match["word"] for match in found if match and is_number(match["number"]))
     return next((unit for unit, times in units.most_common(1) if times > 0.8 * len(cells)), "")
+
+
+def has_scales(cells: Cells) -> bool:
+    """Whether the column abbreviates its thousands or millions."""
+    return bool(content(cells).translate(None, b"0123456789-+eE.,() '$%")) and bool(matches(cells, _SURE_SCALE).any())
+
+
+def expand_scales(cells: Cells) -> Cells:
+    """1.2M as 1.2e6, which is exact where multiplying is not."""
+    for scale, power in _SCALES.items():
+        cells = pc.replace_substring_regex(cells, rf"([0-9]) ?(?:{scale})([^\pL]|[元円]|$)", rf"\1e{power}\2")
+    return cells
 
 
 def to_plain(cells: Cells, unit: str) -> Cells:
     """Without the unit, and with ordinary digits, signs and spaces."""
     if unit and unit != "%" and not re.fullmatch(_CURRENCY, unit):
-        cells = pc.replace_substring_regex(cells, rf" ?\Q{unit}\E$", "")
+        cells = pc.replace_substring_regex(cells, rf"^\Q{unit}\E ?| ?\Q{unit}\E$", "")
     if not (text := content(cells)).isascii():
         for odd, plain in _LOOKALIKES.items():
             if odd.encode() in text:
@@ -157,9 +192,12 @@ def _convert(cells: Cells, decimal: str, changes: Counter[str]) -> Array:
     tally("Removed a currency sign", _CURRENCY_LETTERS, _CURRENCY)
     tally("Read brackets or a closing minus as negative", "(-", r"\(|[0-9.,]-(?:[^0-9]|$)")
     percent = tally("Read a percentage as a fraction (7% is 0.07)", "%", "%")
-    negative = matches(cells, r"\(|(?:^|[^eE])-")
+    zero = tally("Read a currency sign with a dash as 0", "-", "^[^0-9]*$")
+    negative = matches(cells, r"\(|(?:^|[^eE])-") & ~zero
 
     digits = pc.utf8_trim(cells, _CURRENCY_LETTERS + "%()+- ")
+    if zero.any():
+        digits = pc.if_else(pa.array(zero), "0", digits)
     for old, new in [*((group, "") for group in groups), (decimal, ".")]:
         if old != new and old.encode() in text:
             digits = pc.replace_substring(digits, old, new)

@@ -12,10 +12,16 @@ from ensemble_core.data.reading import read_like, read_table
 from ensemble_core.errors import InputError
 
 NAMES = ["size", "mass [kg]", "région", "code", "day"]
+
+
+def is_no_code(number):
+    return number != -9 and "99" not in str(number)
+
+
 rows = st.lists(
     st.tuples(
-        st.integers(-(10**8), 10**8).map(lambda cents: cents / 100),
-        st.none() | st.integers(0, 999),
+        st.integers(-(10**8), 10**8).map(lambda cents: cents / 100).filter(is_no_code),
+        st.none() | st.integers(0, 999).filter(is_no_code),
         st.sampled_from(["EU", "NA", "北京", "a, b", "x;y", 'say "hi"', "<5"]),
         st.sampled_from(["007", "012"]),
         st.dates(date(1990, 1, 1), date(2040, 1, 1)),
