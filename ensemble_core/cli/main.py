@@ -128,6 +128,8 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sheet", help="a workbook's sheet")
     group.add_argument("--day-first", action=argparse.BooleanOptionalAction, help="01/02 is 1 February")
     group.add_argument("--missing", **_repeated("another way that the file says 'missing'", "TEXT"))
+    group.add_argument("--missing-code", **_repeated("a number that means 'missing' in one column", "COL=NUMBER"))
+    group.add_argument("--keep-codes", **_repeated("read this column's -999 and the like as numbers"))
     group.add_argument("--kind", **_repeated("number, category, date, text or identifier", "COL=KIND"))
     group.add_argument("--keep-notes", action="store_true", help="keep rows that look like units, totals or footers")
     group.add_argument("--drop-rows", metavar="N,M-K", default="", help="leave out these lines, such as 12,40-45")

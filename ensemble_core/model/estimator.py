@@ -104,10 +104,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         group, time = (name if name in (*frame, FILE_ORDER) else None for name in (options.group, options.time))
         names = [name for name in frame if name in (*options.keep, group, time)]
         kinds = {name: kind for name, kind in reading.kinds.items() if name in names}
+        codes = {name: found for name, found in reading.missing_codes.items() if name in (*names, options.target)}
         cases = {name: merge for name, merge in reading.merge_case.items() if name in names}
         frame = frame[names].reset_index(drop=True)
         frame[options.target] = y
-        table = read_table(frame, replace(reading, kinds=kinds, merge_case=cases, keep_notes=True))
+        table = read_table(frame, replace(reading, kinds=kinds, merge_case=cases, missing_codes=codes, keep_notes=True))
         drop = tuple(name for name in names if name not in options.keep)
         return make_task(table, replace(options, group=group, time=time, drop=drop, positive=positive))
 
@@ -231,7 +232,14 @@ def fitted_estimator(study: Study, model: FittedModel) -> Classifier | Regressor
     )
     kinds = {column.name: column.kind for column in task.table.columns if column.name in task.used}
     known = task.table.reading
-    reading = ReadOptions(day_first=known.day_first, missing=known.missing, kinds=kinds, merge_case=known.merge_case)
+    codes = {column.name: column.missing_codes for column in task.table.columns if column.missing_codes}
+    reading = ReadOptions(
+        day_first=known.day_first,
+        missing=known.missing,
+        kinds=kinds,
+        merge_case=known.merge_case,
+        missing_codes=known.missing_codes | codes,
+    )
     without_target, used, _ = model.schema.layouts
     shared: dict[str, Any] = {"seed": study.design.seed, "layouts": (without_target, used)}
     if not task.classes:

@@ -53,7 +53,16 @@ def read_parquet(data: bytes, options: ReadOptions) -> Sheet:
     except (pa.ArrowException, OSError, UnicodeError):
         raise InputError("The Parquet file is damaged or incomplete. Export it again.") from None
     kept = [place for place, name in enumerate(names) if not name.startswith("__index_level_")]
-    return _sheet("parquet", [names[place] for place in kept], [table[place] for place in kept], options)
+    return _sheet("parquet", [names[place] for place in kept], [_column(table, place) for place in kept], options)
+
+
+def _column(table: pa.Table, place: int) -> Cells:
+    """Only pandas can read its periods and intervals, which are stored as plain counts."""
+    field = table.field(place)
+    extension = getattr(field.type, "extension_name", "") or (field.metadata or {}).get(b"ARROW:extension:name", b"")
+    if extension in ("pandas.period", "pandas.interval", b"pandas.period", b"pandas.interval"):
+        return _to_arrow(table.select([place]).to_pandas().reset_index().iloc[:, -1])
+    return table[place]
 
 
 def _sheet(format: Format, header: Sequence[str], columns: Sequence[Cells], options: ReadOptions) -> Sheet:
