@@ -101,26 +101,27 @@ def column_names(grid: Grid, header: list[int]) -> list[str]:
 
 
 def _is_under_groups(grid: Grid, row: int) -> bool:
-    """Whether this row leaves columns without a name of their own, and the row above it makes up for that."""
+    """Whether the row above has the very name of a column that this row leaves blank, or calls as it does another."""
     if row == 0 or grid.filled[row - 1] < 2 or any(cell.endswith(":") for cell in grid.row(row - 1)):
         return False
-    alone = set(grid.row(row)) - {""}
-    joined = set(column_names(grid, [row - 1, row])) - {""}
-    return len(joined) > len(alone)
+    parts = grid.row(row)
+    times = Counter(parts)
+    names = zip(grid.row(row - 1), parts, column_names(grid, [row - 1, row]), strict=True)
+    return any(above == name.strip() != "" and (not part or times[part] > 1) for above, part, name in names)
 
 
 def _is_unlike_data(grid: Grid, row: int) -> bool:
     """Whether a row has words over numbers and new words over labels, and nothing that the rows below have."""
+    cells = [column[row].as_py() for column in grid.trimmed[:_HEAD_COLUMNS]]
+    if any(cell and not (is_marker(cell) or is_word(cell)) for cell in cells):
+        return False
     below = np.arange(len(grid.lines)) > row
-    cells = grid.row(row)[:_HEAD_COLUMNS]
     sample = grid.rows(np.flatnonzero(below & (grid.filled > 0))[:_COMPARED_ROWS], slice(_HEAD_COLUMNS))
     over_values = over_labels = over_text = 0
     for place, (cell, *others) in enumerate(zip(cells, *sample, strict=True)):
         column = list(filter(None, others))
         if not cell or is_marker(cell) or not column:
             continue
-        if not is_word(cell):
-            return False
         if holds_values(column):
             over_values += 1
         elif set(column) == {cell} and len(column) < len(sample):

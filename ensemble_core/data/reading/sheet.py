@@ -1,5 +1,6 @@
 """What every format is turned into before its columns get their kinds."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,11 +8,13 @@ from dataclasses import dataclass, field
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading.cells import PADDING, Cells
 from ensemble_core.data.table import Format, ReadOptions
+from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
 from ensemble_core.wording import count, listed, quote
 
 SHOWN_ROWS = 50
 """Of the rows that are left out for one reason, so many are kept to be shown."""
+_MOST_TYPED_LINES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,19 @@ def keep_remedy(options: ReadOptions, lines: Array) -> Remedy:
 
 def line_noun(format: Format) -> str:
     return "line" if format in ("text", "arff") else "row"
+
+
+def parse_lines(typed: str) -> tuple[int, ...]:
+    """Line numbers as people list them: 12, 40-45."""
+    lines: set[int] = set()
+    for part in re.sub(r"\s*[-–]\s*", "-", typed).replace(",", " ").replace(";", " ").split():
+        span = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", part)
+        if not span or not (numbers := range(int(span[1]), int(span[2] or span[1]) + 1)):
+            raise InputError(f"{quote(part)} is not a line number. Write them as in 12, 40-45.")
+        if len(lines) + len(numbers) > _MOST_TYPED_LINES:
+            raise InputError(f"That is more than {_MOST_TYPED_LINES:,} lines. Remove them from the file itself.")
+        lines.update(numbers)
+    return tuple(sorted(lines))
 
 
 def tidy_name(name: str) -> str:
