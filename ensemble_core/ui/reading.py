@@ -20,7 +20,6 @@ from ensemble_core.ui.widgets import optional_choice, panel
 _PREVIEW_ROWS = 8
 _END_ROWS = 6
 _ROW_COLUMNS = 30
-_OTHER_READINGS = 6
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
 _ENCODINGS = ("utf-8", "utf-16", *CODE_PAGES)
 
@@ -47,7 +46,7 @@ def preview(space: Workspace) -> None:
 def _other_readings(notice: Notice, reread: Callable[..., None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html('<p class="lab-note">Garbled? Pick the one that reads well:</p>', width="content")
-        for number, remedy in enumerate(notice.remedies[:_OTHER_READINGS]):
+        for number, remedy in enumerate(notice.remedies):
             st.button(literal(remedy.label), f"encoding_{number}", on_click=state.action(reread, **remedy.changes))
 
 

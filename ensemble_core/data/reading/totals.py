@@ -108,7 +108,8 @@ class _Sums:
         adds_up = errors < _ROUNDING * np.abs(cells)
         bits = 0.0
         if row - start > 1:
-            bits += sum(_bits(self.columns[place], start, row, errors[place]) for place in np.flatnonzero(adds_up))
+            each = [_bits(self.columns[place], start, row, errors[place]) for place in np.flatnonzero(adds_up)]
+            bits += np.unique(np.round(each, 3)).sum()  # columns in proportion say the same thing, and count once
         bits -= np.log2(np.count_nonzero(cells) / max(adds_up.sum(), 1) or 1)  # any column might have added up
         if start > 0:
             bits -= np.log2(row - start) + 1  # any of the rows above might have been the first
@@ -116,7 +117,7 @@ class _Sums:
             is_total = bits > 0 or adds_up[cells != 0].all()
         else:
             is_total = (adds_up & usual).sum() > (usual & (cells != 0)).sum() / 2
-        return [_Total(row, start, bits, adds_up)] if is_total else []
+        return [_Total(row, start, float(bits), adds_up)] if is_total else []
 
 
 def _gaps_as_zero(values: Array) -> Array:
