@@ -164,7 +164,7 @@ class Results:
         if frame is not None and as_given:
             new = replace(new, cells=frame.reset_index(drop=True))
         model = self.model(method)
-        found = predictions(study, model, new, model.outputs(new.x))
+        found = predictions(study, model, new, model.outputs(new))
         table = found.table
         if schema.classes:
             table["prediction"] = schema.labels[pd.Index(schema.classes).get_indexer(table["prediction"])]

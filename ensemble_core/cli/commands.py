@@ -91,7 +91,7 @@ def predict(args: Namespace) -> None:
     new = read_new(Schema.of(study), args.file, options.read_options(args))
     with Pool(args.started) as pool, _progress_bar(quiet=not sys.stderr.isatty()) as watch:
         model = pool.result(final_fit(study, method), watch)
-        found = predictions(study, model, new, pool.result(model.scoring(new.x), watch))
+        found = predictions(study, model, new, pool.result(model.scoring(new), watch))
     as_workbook = Path(args.out).suffix.lower() == ".xlsx"
     write_atomically(args.out, to_excel({"predictions": found.typed_table}) if as_workbook else to_csv(found.table))
     _say("\n".join((*found.notes, *new.notes)), sys.stderr)

@@ -8,7 +8,6 @@ import pandas as pd
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.task import Feature
-from ensemble_core.data.text import Texts
 from ensemble_core.errors import InputError
 
 _ROWS_AT_ONCE = 4096  # turning columns into rows is quickest in blocks that fit the cache
@@ -85,20 +84,6 @@ def matrix(frame: pd.DataFrame, features: Sequence[Feature]) -> tuple[Array, dic
         rows = slice(start, start + _ROWS_AT_ONCE)
         x[rows] = np.array([column[rows] for column in values]).T
     return x, unseen
-
-
-def texts_of(frame: pd.DataFrame, features: Sequence[Feature], x: Array, rows: Array | None = None) -> dict[int, Texts]:
-    """By text feature, what the codes in `x` stand for. `x` is the matrix of the frame, or of these `rows` of it."""
-    found = {}
-    for place, feature in enumerate(features):
-        if feature.text:
-            written = np.flatnonzero(~np.isnan(x[:, place]))
-            codes, firsts = np.unique(x[written, place].astype(np.intp), return_index=True)
-            cells = frame[feature.column].iloc[written[firsts] if rows is None else rows[written[firsts]]]
-            strings = np.full(codes.max(initial=0) + 1, "", object)
-            strings[codes] = [label_of(cell) for cell in cells.tolist()]
-            found[place] = Texts(strings.tolist())
-    return found
 
 
 def _convert(column: pd.Series, parts: list[Feature]) -> tuple[list[Array], int]:

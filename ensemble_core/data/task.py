@@ -1,14 +1,17 @@
 """What to predict, from which columns, as the plain arrays that fits work on."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.table import Table
+from ensemble_core.data.text import Texts
 from ensemble_core.notices import Notice
 
 TaskKind = Literal["classification", "regression"]
@@ -111,13 +114,30 @@ class Task:
         return dict(zip(self.classes, np.bincount(self.y, minlength=len(self.classes)).tolist(), strict=True))
 
     @cached_property
+    def texts(self) -> dict[int, Texts]:
+        """For each text feature, what its codes in `x` stand for."""
+        return texts_of(self.table.frame, self.features, self.x, self.rows)
+
+    @cached_property
     def digest(self) -> str:
         """Changes whenever anything that a fit can see does."""
         facts = (self.features, self.classes, self.positive, self.options.balance, self.options.log_target, self.time)
         digest = hashlib.sha256(repr(facts).encode())
         for array in (self.x, self.y, self.units):
             digest.update(np.ascontiguousarray(array).data)
-        for feature in self.features:
-            if feature.text:
-                digest.update(repr(self.table.frame[feature.column].iloc[self.rows].tolist()).encode())
+        for texts in self.texts.values():
+            digest.update(repr(texts.strings).encode())
         return digest.hexdigest()
+
+
+def texts_of(frame: pd.DataFrame, features: Sequence[Feature], x: Array, rows: Array | None = None) -> dict[int, Texts]:
+    """By text feature, what the codes in `x` stand for. `x` is the matrix of the frame, or of these `rows` of it."""
+    found = {}
+    for place in (place for place, feature in enumerate(features) if feature.text):
+        written = np.flatnonzero(~np.isnan(x[:, place]))
+        codes, firsts = np.unique(x[written, place].astype(np.intp), return_index=True)
+        examples = written[firsts] if rows is None else rows[written[firsts]]
+        strings = np.full(codes.max(initial=0) + 1, "", object)
+        strings[codes] = frame[features[place].column].iloc[examples].astype(str).tolist()
+        found[place] = Texts(strings.tolist())
+    return found

@@ -6,7 +6,7 @@ Counting words learns nothing, so a process does it once for all the fits. The r
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 from unicodedata import normalize
 
@@ -27,9 +27,13 @@ _HASHES = 2**20
 _MOST_TERMS = 50_000
 _TOKENS_IN_ALL = 8_000_000
 _FEWEST_TOKENS, _MOST_TOKENS = 50, 2_000
-_LONGEST_TOKEN = 20
+"""Of each text. Between these, all the texts of a column share `_TOKENS_IN_ALL`, which bounds time and memory."""
+_USUAL_TOKEN, _LONGEST_TOKEN = 5, 20
+"""In characters."""
 _MOST_PRODUCTS = 20_000_000
 """Stored terms times outputs, in one ridge regression. Beyond it, the rows are sampled."""
+_RIDGE = {"alpha": 0.5, "solver": "sparse_cg", "tol": 0.01, "max_iter": 20}
+"""A rough solution will do, since the method that follows learns what to make of the score."""
 _TOPIC_ROWS = 2_000
 
 
@@ -48,6 +52,16 @@ class Texts:
 
     strings: Sequence[str]
     _counts: dict[int, Any] = field(default_factory=dict, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The counts do not travel: they are larger than the texts."""
+        return Texts, (self.strings,)
+
+    @cached_property
+    def characters(self) -> int:
+        """About how many are read, over all the texts."""
+        most = tokens_read(len(self.strings)) * _USUAL_TOKEN
+        return sum(min(len(text), most) for text in self.strings)
 
     def counts(self, most_tokens: int) -> Any:
         """Sparse [text, hash]: how often each token, and each pair of neighbours, occurs."""
@@ -135,7 +149,7 @@ def _cross_fitted_scores(matrix: Any, targets: Array, folds: Array) -> tuple[Arr
     for fold in names:
         train, held = sample[folds[sample] != fold], folds == fold
         centred = (targets[train] - targets[train].mean(axis=0)) / unit
-        found = ridge_regression(matrix[train], centred, alpha=0.5, solver="sparse_cg", tol=0.01, max_iter=20)
+        found = ridge_regression(matrix[train], centred, **_RIDGE)
         found = found.reshape(outputs, -1).T
         scores[held] = matrix[held] @ found
         weights += found / len(names)

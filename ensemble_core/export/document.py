@@ -67,13 +67,15 @@ def procedure(study: Study) -> str:
     elif task.group:
         how = f"at random, with all rows of one “{task.group}” kept together"
     repeats = f" This was repeated {design.repeats} times with new folds." * (design.repeats > 1)
-    weights = " Classes were weighted equally in training." * task.options.balance
+    weights = " Classes were weighted equally in training." if task.options.balance else ""
+    scale = " The target was learned on a log scale, and scored in its own units." if task.options.log_target else ""
     versions = ", ".join(f"{name} {version}" for name, version in study.versions.items())
     return (
         f"The rows were split into {design.folds} folds {how}. Each method was scored on each fold after learning "
         f"without it (cross-validation), and blanks, scales and categories were handled anew each time.{repeats}"
-        f"{weights} Intervals allow for the overlap between training sets (Nadeau and Bengio's correction), and tests "
-        f"also for the number of pairs compared (Holm's). The seed was {design.seed}. Versions: {versions}."
+        f"{weights}{scale} Intervals allow for the overlap between training sets (Nadeau and Bengio's correction), "
+        f"and tests also for the number of pairs compared (Holm's). The seed was {design.seed}. "
+        f"Versions: {versions}."
     )
 
 

@@ -69,7 +69,7 @@ def _notices(table: Table, task: Task | None) -> list[Json]:
 
 def _column(table: Table, column: Column, task: Task | None) -> Json:
     values = table.frame[column.name]
-    used = column.name in task.used if task else column.kind not in ("identifier", "text")
+    used = column.name in task.used if task else column.kind != "identifier"
     summary: Json = {"name": column.name, "kind": column.kind, "used": used, "missing": column.missing}
     if column.kind == "number":
         summary |= {"min": float(values.min()), "max": float(values.max())}

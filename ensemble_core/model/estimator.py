@@ -146,7 +146,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
                     f"{self.n_features_in_} features as input."
                 )
             frame = named_by_position(frame, self.layouts_)
-        return self.model_.outputs(read_new(self.model_.schema, frame).x)
+        return self.model_.outputs(read_new(self.model_.schema, frame))
 
 
 class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]

@@ -17,7 +17,7 @@ from ensemble_core.engine.study import Study, rows_of
 from ensemble_core.errors import InputError
 from ensemble_core.methods.cost import forecast
 from ensemble_core.methods.spec import Method
-from ensemble_core.model.new_rows import Schema
+from ensemble_core.model.new_rows import NewRows, Schema
 
 AFFORDABLE_SECONDS = 120.0
 """How long a user who chose a sample, to save time, is asked to wait for a model of all the rows."""
@@ -54,9 +54,9 @@ class FittedModel:
             raise InputError("Residuals need a target that is a number, and a method that was cross-validated.")
         return np.asarray(self.held_out.y - self.held_out.outputs[:, 0])
 
-    def outputs(self, x: Array) -> Outputs:
-        """The method's own outputs for `NewRows.x`, worked out in this process. See also `scoring`."""
-        return self.predictor.outputs(x)
+    def outputs(self, new: NewRows) -> Outputs:
+        """The method's own outputs for new rows, worked out in this process. See also `scoring`."""
+        return self.predictor.outputs(new.x, new.texts)
 
     def probabilities(self, outputs: Outputs) -> Outputs:
         """Each class's probability, corrected and rounded as it is shown."""
@@ -66,14 +66,14 @@ class FittedModel:
         """Each row's number, or the position of its class."""
         return decide(outputs, self.correction, self.schema.positive, cutoff)
 
-    def scoring(self, x: Array) -> Calls[Outputs]:
+    def scoring(self, new: NewRows) -> Calls[Outputs]:
         """`outputs` as work for a pool, where it can be stopped. Some methods take long over a large file."""
-        share_of_a_fit = min(len(x) / self.rows, 1)
-        seconds = share_of_a_fit * forecast(self.method, self.rows, x.shape[1], len(self.schema.classes))
+        share_of_a_fit = min(len(new.x) / self.rows, 1)
+        seconds = share_of_a_fit * forecast(self.method, self.rows, new.x.shape[1], len(self.schema.classes))
         return Calls(
             "scoring the rows",
             self.predictor,
-            [Call(Predictor.outputs, (x,), seconds)],
+            [Call(Predictor.outputs, (new.x, new.texts), seconds)],
             gather=lambda values: values[0],
             failed=f"{self.method.label} could not score these rows.",
         )

@@ -14,7 +14,8 @@ from ensemble_core.data.reading.cells import is_marker
 from ensemble_core.data.reading.column import INFINITE
 from ensemble_core.data.schema import matrix
 from ensemble_core.data.table import ReadOptions, Table
-from ensemble_core.data.task import Feature
+from ensemble_core.data.task import Feature, texts_of
+from ensemble_core.data.text import Texts
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.wording import listed, quoted
@@ -59,6 +60,8 @@ class NewRows:
     cells: pd.DataFrame
     """As the file has them."""
     x: Array
+    texts: dict[int, Texts]
+    """For each text feature, what its codes in `x` stand for. The codes mean nothing in any other matrix."""
     notes: tuple[str, ...]
 
     @cached_property
@@ -80,7 +83,13 @@ def read_new(schema: Schema, source: Source, options: ReadOptions = ReadOptions(
             _refuse_words(column, cells.iloc[:, table.frame.columns.get_loc(column)], table.reading.missing)
         named = listed(f"“{column}”" for column in empty)
         notes.append(f"No row has a value for {named}, so the predictions may be worse than the study's.")
-    return NewRows(table, cells, x, (*notes, *(notice.message for notice in table.notices)))
+    return NewRows(
+        table,
+        cells,
+        x,
+        texts_of(table.frame, schema.features, x),
+        (*notes, *(notice.message for notice in table.notices)),
+    )
 
 
 def _refuse_words(column: str, written: pd.Series, missing: tuple[str, ...]) -> None:

@@ -152,7 +152,7 @@ class NewFile:
         if model is None:
             return None
         if self._scoring is None and not self._space.busy:
-            scoring = model.scoring(rows.x)
+            scoring = model.scoring(rows)
             self._space.run_aside(scoring)
             self._scoring = scoring
             scoring.finished.wait(_BRIEF_SECONDS)

@@ -31,7 +31,7 @@ def target_form(space: Workspace) -> None:
 
     def retarget(name: str) -> None:
         drop = tuple(other for other in options.drop if other != name)
-        space.choose(target=name, kind=None, positive=None, keep=(), drop=drop, drop_classes=())
+        space.choose(target=name, kind=None, positive=None, keep=(), drop=drop, drop_classes=(), log_target=False)
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         st.selectbox(

@@ -1,4 +1,4 @@
-"""The Data page's form for how the rows are split into folds, sampled and weighted."""
+"""The Data page's form for how the rows are split into folds, sampled, weighted and scaled."""
 
 import streamlit as st
 
@@ -39,3 +39,7 @@ def folds_form(space: Workspace) -> None:
     if task and task.classes:
         shown = state.bound("balance", options.balance, lambda balance: space.choose(balance=balance))
         right.toggle("Weight the classes equally", help="Finds more of a rare class, with more false alarms.", **shown)
+    if options.log_target or (task and not task.classes and task.y.min() >= 0):
+        shown = state.bound("log_target", options.log_target, lambda on: space.choose(log_target=on))
+        explained = "For a skewed amount, such as revenue. Predictions and scores stay in its own units."
+        right.toggle("Learn the target on a log scale", help=explained, **shown)

@@ -7,7 +7,6 @@ from itertools import chain, islice
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.features import Encoder
 from ensemble_core.data.training import Training
 from ensemble_core.engine.fits import Problem
 from ensemble_core.methods.model import Model
@@ -37,15 +36,15 @@ class _ModelOnRows:
     """A model and some rows to try changes on."""
 
     model: Model
-    encoder: Encoder
+    training: Training
     raw: Array
     sources: Array
 
     def first(self, rows: int) -> "_ModelOnRows":
-        return _ModelOnRows(self.model, self.encoder, self.raw[:rows], self.sources)
+        return _ModelOnRows(self.model, self.training, self.raw[:rows], self.sources)
 
     def unchanged(self) -> Outputs:
-        return self.model.predict(self.encoder.encode(self.raw))
+        return self.model.predict(self.training.encode(self.raw))
 
     def shuffled(self, groups: Iterable[Array], order: Array) -> Iterator[Outputs]:
         """The outputs when each group of columns in turn is taken from other rows. A date's parts move together."""
@@ -58,7 +57,7 @@ class _ModelOnRows:
             copies = np.tile(self.raw, (len(batch), 1, 1))
             for copy, (mask, values) in zip(copies, batch, strict=True):
                 copy[:, mask] = values
-            outputs = self.model.predict(self.encoder.encode(copies.reshape(-1, self.raw.shape[1])))
+            outputs = self.model.predict(self.training.encode(copies.reshape(-1, self.raw.shape[1])))
             yield from np.split(outputs, len(batch))
 
 
@@ -73,7 +72,7 @@ def measure_importance(model: Model, training: Training, problem: Problem, test:
     count = min(int(problem.sources.max()) + 1, MOST_COLUMNS)
     affordable = min(_MOST_PREDICTIONS, _MOST_CELLS // len(problem.sources)) // count
     rows = rng.permutation(test)[: max(affordable, _FEW_ROWS)]
-    sample = _ModelOnRows(model, training.encoder, problem.rows.raw[rows], problem.sources)
+    sample = _ModelOnRows(model, training, problem.rows.raw[rows], problem.sources)
     y = problem.rows.y[rows]
     columns = _promising(sample.first(_FEW_ROWS // 2), rng)
     unchanged = sample.unchanged()
@@ -84,7 +83,9 @@ def measure_importance(model: Model, training: Training, problem: Problem, test:
         scores.append(score(y, outputs, problem.rows.positive))
         moved.append(np.abs(outputs - unchanged).mean())
     changes = np.reshape(scores, (shuffles, len(columns), -1)).mean(axis=0) - score(y, unchanged, problem.rows.positive)
-    traced = columns[np.argsort(-np.reshape(moved, (shuffles, -1)).mean(axis=0), kind="stable")[:_TRACED_COLUMNS]]
+    leading = columns[np.argsort(-np.reshape(moved, (shuffles, -1)).mean(axis=0), kind="stable")]
+    texts = problem.sources[list(problem.rows.texts)]  # a text has no values to draw a curve through
+    traced = leading[~np.isin(leading, texts)][:_TRACED_COLUMNS]
     few = sample.first(min(_FEW_ROWS, max(4 * _FEW_ROWS // unchanged.shape[1], 20)))
     return {"columns": columns, "changes": changes, "traced": traced} | _effects(few, problem, traced)
 
@@ -109,6 +110,8 @@ def _promising(sample: _ModelOnRows, rng: np.random.Generator) -> Array:
 
 def _effects(sample: _ModelOnRows, problem: Problem, traced: Array) -> dict[str, Array]:
     """Partial dependence: every row is given the same value of one column, and keeps the rest."""
+    if not len(traced):
+        return {}
     raw = problem.rows.raw
     masks = problem.sources == traced[:, None]
     grid_rows = np.full((len(traced), _POINTS), -1)

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.training import Training
 from ensemble_core.engine.fits import Fit, Problem, Result, jackknife, member_rows
 from ensemble_core.engine.running.prepared import PreparedRows
 from ensemble_core.errors import InputError
@@ -48,7 +47,7 @@ def measure_members(model: Model, problem: Problem, fit: Fit, rows: PreparedRows
         sizes=np.array(list(scores_by_size), np.intp),
         size_scores=np.array(list(scores_by_size.values())),
         votes=np.array(votes, np.uint8 if problem.rows.classes else float),
-        facts=_facts(model, problem, rows.training),
+        facts=_facts(model, problem, rows),
     )
 
 
@@ -80,12 +79,12 @@ def _as_stored(outputs: Outputs) -> Outputs:
     return outputs.astype(np.float32 if outputs.shape[1] > 1 else float)
 
 
-def _facts(model: Model, problem: Problem, training: Training) -> dict[str, Array]:
+def _facts(model: Model, problem: Problem, prepared: PreparedRows) -> dict[str, Array]:
     facts = dict(model.facts())
     rows = facts.pop("oob_rows", None)
     outputs = facts.pop("oob_outputs", None)
     # Out-of-bag rows are fair only where no other row of their group, or of a later time, was in the bag.
-    independent = not problem.rows.ordered and np.bincount(training.source.units).max() == 1
+    independent = not problem.rows.ordered and np.bincount(prepared.training.source.units).max() == 1
     if rows is not None and outputs is not None and len(rows) and independent:
-        facts["oob_scores"] = score(training.y[rows], outputs, problem.rows.positive)
+        facts["oob_scores"] = score(problem.rows.y[prepared.train[rows]], outputs, problem.rows.positive)
     return facts

@@ -1,6 +1,7 @@
 """An encoder and the model that was trained on its features, in a form that travels between processes."""
 
 import pickle
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Encoder
+from ensemble_core.data.text import Texts
 from ensemble_core.data.training import Rows
 from ensemble_core.engine.running.measuring import check_finite
 from ensemble_core.methods.fitting import fit_method
@@ -36,10 +38,10 @@ class Predictor:
     def model(self) -> Model:
         return self._unpacked[1]
 
-    def outputs(self, x: Array) -> Outputs:
+    def outputs(self, x: Array, texts: Mapping[int, Texts] = {}) -> Outputs:
         """The model's own outputs for rows like those of `Task.x`. One thread gives the same digits anywhere."""
         with self._thread_pools.limit(limits=1):
-            outputs = self.model.predict(self.encoder.encode(x))
+            outputs = self.model.predict(self.encoder.encode(x, texts))
         check_finite(outputs)
         return outputs
 

@@ -68,8 +68,8 @@ def _prepare(problem: Problem, part: Part) -> PreparedRows:
         rows = replace(rows, y=_add_label_noise(rows.y, rows.classes, part.noise / 100, rng))
     training = rows.prepare(splits.seed)
     checked = spaced(len(train), MOST_TRAINING_ROWS if part.inner < 0 else 0)
-    x = training.encoder.encode(problem.rows.raw[np.concatenate([test, train[checked]])])
-    if training.encoder.level_means:  # a training row is shown as it was learned
+    x = training.encode(problem.rows.raw[np.concatenate([test, train[checked]])])
+    if training.encoder.is_cross_fitted:  # a training row is shown as it was learned
         x.values[len(test) :] = training.x.values[checked]
     return PreparedRows(training, train, test, checked, x)
 

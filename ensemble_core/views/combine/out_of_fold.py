@@ -61,5 +61,5 @@ def sittings(study: Study, members: Sequence[Method], part: Part, learns: bool =
 
 
 def _without_columns(study: Study, rows: Array) -> Training:
-    blank = replace(rows_of(study.task), raw=np.zeros((len(study.task.y), 1)), levels=np.zeros(1, np.intp))
+    blank = replace(rows_of(study.task), raw=np.zeros((len(study.task.y), 1)), levels=np.zeros(1, np.intp), texts={})
     return blank.take(rows).prepare(study.splits.seed)

@@ -1,0 +1,89 @@
+"""A skewed target, and whether a log scale would help to learn it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ensemble_core.arrays import Array
+from ensemble_core.data.log_scale import LogScale
+from ensemble_core.data.task import Task
+from ensemble_core.data.training import Rows
+from ensemble_core.errors import InputError
+from ensemble_core.notices import Notice, Remedy
+from ensemble_core.wording import number, percent
+
+_LOPSIDED = 2.0
+"""A skewed target reaches this many times further above its median than below it."""
+_WORTH_OFFERING = 0.05
+"""The least fall in a quick linear model's typical error."""
+_FEWEST_ROWS, _MOST_ROWS = 30, 1_000
+_MOST_COLUMNS = 30
+
+
+def offer_log_scale(task: Task) -> Task:
+    """The task, with a notice if a log scale is in use or would help."""
+    notice = _in_use(task) if task.options.log_target else _offer(task)
+    return replace(task, notices=(*task.notices, notice)) if notice else task
+
+
+def _in_use(task: Task) -> Notice:
+    target = task.options.target
+    if task.classes:
+        raise InputError(f"A log scale is for a number, and {target!r} is predicted as a category. Turn it off.")
+    if task.y.min() < 0:
+        raise InputError(
+            f"{target!r} goes down to {number(task.y.min())}, and a negative number has no logarithm. "
+            "Turn the log scale off."
+        )
+    message = f"{target!r} is learned on a log scale. Predictions and scores are in its own units."
+    return Notice("log_target", message, (target,), (Remedy("Use its own scale", {"log_target": False}),))
+
+
+def _offer(task: Task) -> Notice | None:
+    if task.classes or len(task.y) < _FEWEST_ROWS or task.y.min() < 0:
+        return None
+    low, median, high = np.quantile(task.y, [0.05, 0.5, 0.95])
+    if high - median <= _LOPSIDED * (median - low) or (gain := _gain(task)) < _WORTH_OFFERING:
+        return None
+    target = task.options.target
+    return Notice(
+        "skewed_target",
+        f"{target!r} is skewed: half of it is at most {number(median)}, and it reaches {number(task.y.max())}. "
+        f"On a log scale, a quick model's typical error was {percent(gain)} smaller.",
+        (target,),
+        (Remedy("Learn it on a log scale", {"log_target": True}),),
+    )
+
+
+def _gain(task: Task) -> float:
+    """The share by which a log scale lowers the mean absolute error of a ridge regression, on held-out rows.
+
+    It is 0 if the squared error rises instead, as it does where the target is a straight line of a skewed column.
+    """
+    columns = [place for place, feature in enumerate(task.features) if not feature.text][:_MOST_COLUMNS]
+    if not columns:
+        return 0.0
+    sample = np.arange(0, len(task.y), 1 + len(task.y) // _MOST_ROWS)
+    levels = np.array([len(task.features[place].levels) for place in columns])
+    rows = Rows(task.x[np.ix_(sample, columns)], levels, task.y[sample], 0, task.units[sample], False, False)
+    plain_misses, log_misses = [], []
+    for training, held_out, positions in rows.prepare(0).inner_folds(3):
+        seen, unseen, y = training.x.scaled, held_out.scaled, training.y
+        plain_misses.append(np.maximum(_ridge(seen, y, unseen), 0) - rows.y[positions])
+        scale = LogScale.of(y)
+        factor = scale.correction(_ridge(seen, scale.apply(y), seen), y)
+        log_misses.append(scale.undo(_ridge(seen, scale.apply(y), unseen), factor) - rows.y[positions])
+    if not plain_misses:
+        return 0.0
+    plain, logged = np.concatenate(plain_misses), np.concatenate(log_misses)
+    if np.linalg.norm(logged) >= np.linalg.norm(plain):
+        return 0.0
+    return float(1 - np.abs(logged).sum() / np.abs(plain).sum())
+
+
+def _ridge(seen: Array, y: Array, unseen: Array) -> Array:
+    """Predictions for `unseen`, by hand because scikit-learn is not loaded while a table is read."""
+    centre = seen.mean(axis=0)
+    seen = seen - centre
+    weights = np.linalg.solve(seen.T @ seen + np.eye(seen.shape[1]), seen.T @ (y - y.mean()))
+    return np.asarray((unseen - centre) @ weights + y.mean())
