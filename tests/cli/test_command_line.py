@@ -118,7 +118,7 @@ def test_the_input_is_never_overwritten(capsys, csv):
 def test_a_busy_port_is_named(capsys):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         code, _, err = call(capsys, "--no-browser", "--port", busy.getsockname()[1])
-    assert code == 2 and "--port" in err
+    assert code == 2 and "already in use" in err and "--port" in err
 
 
 def test_without_xgboost_the_rest_still_works(csv, tmp_path):
@@ -130,25 +130,32 @@ def test_without_xgboost_the_rest_still_works(csv, tmp_path):
     assert len(found["methods"]) == 11
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_signal_leaves_no_worker_and_no_file(csv, tmp_path, number):
+@pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
+@pytest.mark.parametrize(
+    ("name", "workers_too"),
+    [("SIGINT", False), ("SIGTERM", False), ("SIGKILL", False), ("SIGHUP", True), ("SIGKILL", True)],
+)
+def test_a_signal_leaves_no_worker_and_no_file(csv, tmp_path, name, workers_too):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
-    words = ["compare", csv, "--target", "y", "--methods", "bagging:neural_net", "--members", "2000"]
+    words = ["compare", csv, "--target", "y", "--methods", "bagging:neural_net", "--members", "2000", "--workers=1"]
     process = subprocess.Popen(
         [*made.COMMAND, *words, "--out", scratch / "study.zip"],
         cwd=made.ROOT,
         env=os.environ | {"TMPDIR": str(scratch)},
         stderr=subprocess.PIPE,
         text=True,
+        start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    while not list(scratch.rglob("problem")):
+    progress = ""
+    while " fits" not in progress:
         assert process.poll() is None
-        time.sleep(0.1)
-    time.sleep(2)
+        progress += process.stderr.read(1)
+    time.sleep(1)
+    assert not list(scratch.iterdir())
     children = psutil.Process(process.pid).children(recursive=True)
-    process.send_signal(number)
+    (os.killpg if workers_too else os.kill)(process.pid, getattr(signal, name))
     _, err = process.communicate(timeout=60)
     assert children and not made.survivors(children)
     assert not list(scratch.iterdir()) and "Traceback" not in err

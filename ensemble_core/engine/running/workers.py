@@ -3,23 +3,19 @@
 import contextlib
 import gc
 import os
-import shutil
 import signal
-import sys
-import tempfile
+import socket
 import threading
 import time
-import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, wait
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, Protocol
 
-import joblib
 import psutil
 from joblib.externals import loky
 
+from ensemble_core.engine.running import internals, sharing
 from ensemble_core.errors import InputError
 
 POLL_SECONDS = 0.05
@@ -61,8 +57,8 @@ def start_workers(count: int | None = None, scheduler: str | None = None) -> lis
         raise InputError(f"Choose from 0 to {_MOST_WORKERS} workers, not {count}.")
     if count == 0:
         return [InlineWorker()]
-    files = _SharedFiles()
-    return [ProcessWorker(files) for _ in range(count or loky.cpu_count())]
+    blocks = sharing.Blocks()
+    return [ProcessWorker(blocks) for _ in range(count or loky.cpu_count())]
 
 
 class InlineWorker:
@@ -93,37 +89,20 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-class _SharedFiles:
-    """What a run's jobs share is written once to a private folder, and workers map it instead of copying it."""
-
-    def __init__(self) -> None:
-        self.folder = tempfile.mkdtemp(prefix="ensemble-lab-")
-        self.remove = weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
-        self._paths = weakref.WeakKeyDictionary[Any, Path]()
-        self._lock = threading.Lock()
-
-    def path(self, shared: Any) -> Path:
-        with self._lock:
-            if shared not in self._paths:
-                Path(self.folder).mkdir(0o700, exist_ok=True)  # the system may clear old temporary folders
-                folder = Path(tempfile.mkdtemp(dir=self.folder))
-                weakref.finalize(shared, shutil.rmtree, folder, ignore_errors=True)
-                joblib.dump(shared, folder / "shared")
-                self._paths[shared] = folder / "shared"
-            return self._paths[shared]
-
-
 class ProcessWorker:
     """A pool of one process, so that its death has one suspect and ending it disturbs no other fit."""
 
-    def __init__(self, files: _SharedFiles) -> None:
-        self._files, self._closed, self._lock = files, False, threading.Lock()
+    def __init__(self, blocks: sharing.Blocks) -> None:
+        self._blocks = blocks
+        self._closed = False
+        self._lock = threading.Lock()
         self._start()
 
     def run(self, shared: Any, jobs: Sequence[Any], check: Check) -> list[Any]:
-        path = self._files.path(shared)
+        block = self._blocks.of(shared)
         try:
-            future, started = self._executor.submit(_run_from_file, path, jobs), time.monotonic()
+            future = self._executor.submit(_run_shared, block.send(self._our_end), jobs)
+            started = time.monotonic()
             while not wait([future], POLL_SECONDS).done:
                 started = started if self._pid.done() else time.monotonic()  # loading libraries is not fitting
                 check(time.monotonic() - started)
@@ -143,29 +122,34 @@ class ProcessWorker:
     def refresh(self) -> None:
         with self._lock:
             self._executor.shutdown(kill_workers=True)
+            for end in filter(None, (self._our_end, self._its_end)):
+                end.close()
             if not self._closed:
                 self._start()
 
     def close(self) -> None:
         self._closed = True
         self.refresh()
-        self._files.remove()
 
     def _start(self) -> None:
-        arguments = (os.getpid(), self._files.folder)
+        self._our_end, self._its_end = sharing.new_line()
+        arguments = (os.getpid(), self._its_end)
         self._executor = loky.ProcessPoolExecutor(1, env=_ONE_THREAD, initializer=_begin, initargs=arguments)
         self._pid = self._executor.submit(os.getpid)
 
 
-def _begin(parent: int, folder: str) -> None:
+_receiver = sharing.Receiver()
+"""Used only inside a worker process."""
+
+
+def _begin(parent: int, line: socket.socket | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends its workers
-    threading.Thread(target=_follow, args=(parent, folder), daemon=True).start()
-    # loky takes growth by 300 MB for a leak and restarts the process; here it is only a large table.
-    loky.process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    _receiver.line = line
+    internals.allow_worker_to_grow()
     gc.disable()  # importing makes many objects and no garbage
-    sys.modules["pandas"] = None  # type: ignore[assignment]  # the libraries would load it, and no fit needs it
-    load_libraries()
-    del sys.modules["pandas"]
+    with internals.pandas_hidden():
+        load_libraries()
     gc.freeze()
     gc.enable()
 
@@ -184,23 +168,16 @@ def load_libraries() -> None:
         native.load(name)
 
 
-def _follow(parent: int, folder: str) -> None:
-    """Clean up and leave when the parent is gone, even if it was killed outright."""
+def _follow(parent: int) -> None:
+    """Leave when the parent is gone, even if it was killed outright."""
     with contextlib.suppress(psutil.NoSuchProcess):
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.2)
-    shutil.rmtree(folder, ignore_errors=True)
     os._exit(1)
 
 
-@lru_cache(2)
-def _open(path: Path) -> Any:
-    shared: Any = joblib.load(path, mmap_mode="r" if path.stat().st_size > 2**22 else None)
-    return shared
-
-
-def _run_from_file(path: Path, jobs: Sequence[Any]) -> list[Any]:
+def _run_shared(ticket: sharing.Ticket, jobs: Sequence[Any]) -> list[Any]:
     from ensemble_core.engine.running.execute import run_jobs
 
-    return run_jobs(_open(path), jobs)
+    return run_jobs(_receiver.receive(ticket), jobs)
