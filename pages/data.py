@@ -2,7 +2,7 @@ import streamlit as st
 
 from ensemble_core.ui import data, folds, reading, state
 from ensemble_core.ui.shell import page
-from ensemble_core.ui.sources import sources
+from ensemble_core.ui.sources import earlier_tables, sources
 from ensemble_core.ui.text import callout
 from ensemble_core.ui.widgets import panel
 
@@ -13,11 +13,15 @@ if setup.table is None:
     if setup.problem:
         callout(f"{setup.name} could not be read. {setup.problem}", tone="error")
         reading.reading_form(setup, space.reread)
+    earlier_tables(space)
     sources(space)
     st.stop()
 
 panel("Open another file, a sample or a saved study", f"sources_{space.edition}", lambda: sources(space))
 with st.container():  # a fixed place, so that a new notice does not close the panels below
+    earlier_tables(space)
+    if setup.remarks:
+        callout(*setup.remarks, tone="warning")
     data.target_form(space)
     if setup.problem:
         callout(setup.problem, tone="error")

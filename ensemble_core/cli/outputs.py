@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from ensemble_core.engine.storage.recognising import is_saved_study
 from ensemble_core.errors import InputError
 from ensemble_core.files import check_writable, same_file
 
@@ -47,10 +48,6 @@ def _entry(path: Path, name: str) -> bytes:
         return b""
 
 
-def _is_study(path: Path) -> bool:
-    return bool(_entry(path, "study.json"))
-
-
 def _is_report(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(_REPORT_BYTES)
@@ -67,6 +64,6 @@ def _is_predictions(path: Path) -> bool:
             return False
 
 
-STUDY = Output("a saved study", _is_study)
+STUDY = Output("a saved study", is_saved_study)
 REPORT = Output("a report of Ensemble Lab", _is_report)
 PREDICTIONS = Output("a file of predictions", _is_predictions)

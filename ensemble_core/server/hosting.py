@@ -3,16 +3,19 @@
 import os
 from dataclasses import dataclass
 
+import psutil
+
 from ensemble_core.data.table import Table
 from ensemble_core.engine.running.pool import Budget
 from ensemble_core.engine.storage.archive import MOST_BYTES
-from ensemble_core.engine.study import MOST_FOLDS, MOST_REPEATS
-from ensemble_core.environment import HOSTED_FILE_MB, is_hosted
+from ensemble_core.engine.study import MOST_FOLDS, MOST_REPEATS, Study
+from ensemble_core.environment import HOSTED_FILE_MB, HOSTED_STUDY_MB, HOSTED_VISITOR_MB, is_hosted
 from ensemble_core.errors import InputError
 from ensemble_core.methods.spec import Method
 from ensemble_core.wording import duration
 
 _MB = 2**20
+_DAY = 24 * 3600
 _UNLIMITED = 2**62
 _RUN_IT_YOURSELF = "Ensemble Lab has no such limit on your own computer."
 
@@ -23,13 +26,18 @@ def _setting(name: str, default: int) -> int:
 
 @dataclass(frozen=True)
 class Hosting:
+    """The limits. Without `hosted` there are hardly any, and visitors are kept apart all the same."""
+
     hosted: bool = False
     workers: int | None = None
     scheduler: str | None = None
     budget: Budget = Budget()
-    idle_seconds: int = _UNLIMITED
+    idle_seconds: int = _DAY
+    """After which a visitor's work is deleted, unless the visitor is the computer's own user."""
     file_bytes: int = _UNLIMITED
     unpacked_bytes: int = MOST_BYTES
+    study_bytes: int = MOST_BYTES
+    """Of a saved study, packed or unpacked."""
     rows: int = _UNLIMITED
     cells: int = _UNLIMITED
     members: int = _UNLIMITED
@@ -37,38 +45,72 @@ class Hosting:
     folds: int = MOST_FOLDS
     repeats: int = MOST_REPEATS
     visitor_bytes: int = _UNLIMITED
+    history_bytes: int = _UNLIMITED
+    """Of a visitor's open table and earlier tables together. The open one is never let go."""
     total_bytes: int = _UNLIMITED
 
     @classmethod
     def from_environment(cls) -> "Hosting":
         scheduler = os.environ.get("ENSEMBLE_LAB_SCHEDULER")
         if not is_hosted():
-            return cls(workers=_setting("WORKERS", 0) or None, scheduler=scheduler)
+            return cls(
+                workers=_setting("WORKERS", 0) or None,
+                scheduler=scheduler,
+                idle_seconds=_setting("IDLE_SECONDS", _DAY),
+                history_bytes=psutil.virtual_memory().total // 4,  # the rest is for fits and other programs
+            )
         idle = _setting("IDLE_SECONDS", 30 * 60)
         return cls(
             hosted=True,
             workers=_setting("WORKERS", 2) or 1,
             scheduler=scheduler,
-            budget=Budget(45, 600 * _MB, _setting("RUN_SECONDS", 300), min(idle, 60), long_seconds=4),
+            budget=Budget(
+                fit_seconds=45,
+                fit_bytes=600 * _MB,
+                run_seconds=_setting("RUN_SECONDS", 300),
+                idle_seconds=min(idle, 60),
+                long_seconds=4,
+            ),
             idle_seconds=idle,
             file_bytes=HOSTED_FILE_MB * _MB,
             unpacked_bytes=150 * _MB,
+            study_bytes=HOSTED_STUDY_MB * _MB,
             rows=50_000,
             cells=3_000_000,
             members=300,
             methods=40,
             folds=10,
             repeats=5,
-            visitor_bytes=200 * _MB,
+            visitor_bytes=HOSTED_VISITOR_MB * _MB,
+            history_bytes=HOSTED_VISITOR_MB * _MB,
             total_bytes=_setting("TOTAL_MB", 700) * _MB,
         )
 
     def describe(self) -> str:
+        """For whoever is not the computer's own user."""
+        if not self.hosted:
+            return (
+                f"Only this browser sees your data, and it is deleted after {duration(self.idle_seconds)} "
+                "without use. To keep a study, save it."
+            )
         return (
             f"This is a shared demo. Only this browser sees your data, and it is deleted after "
             f"{duration(self.idle_seconds)} without use. Files may have up to {self.file_bytes // _MB} MB and "
             f"{self.rows:,} rows, and a run may compute for {duration(self.budget.run_seconds)}."
         )
+
+    def describe_uploads(self, server_megabytes: int) -> str:
+        """The largest files that are taken, given the web server's own limit."""
+        if not self.hosted:
+            return f"Files may have up to {server_megabytes:,} MB."
+        return (
+            f"This demo takes tables of up to {self.file_bytes // _MB} MB, and saved studies of up to "
+            f"{min(self.study_bytes // _MB, server_megabytes)} MB in their own box. {_RUN_IT_YOURSELF}"
+        )
+
+    def check_study(self, content: bytes) -> None:
+        if self.hosted and len(content) > self.study_bytes:
+            raise InputError(f"This demo takes studies of up to {self.study_bytes // _MB} MB. {_RUN_IT_YOURSELF}")
 
     def check_file(self, content: bytes) -> None:
         if len(content) > self.file_bytes:
@@ -80,6 +122,11 @@ class Hosting:
                 f"This demo takes up to {self.rows:,} rows and {self.cells:,} cells, and the file has "
                 f"{len(table.frame):,} rows and {table.frame.size:,} cells. {_RUN_IT_YOURSELF}"
             )
+
+    def check_results(self, study: Study) -> None:
+        """A study that has outgrown its room gets no more fits, or it could not be reopened here."""
+        if self.hosted and sum(result.nbytes for result in study.results.values()) > self.visitor_bytes:
+            raise InputError(f"This study's results fill the memory that one visitor may have. {_RUN_IT_YOURSELF}")
 
     def check_work(self, seconds: dict[Method, float]) -> None:
         """Forecasts are rough, so only a run that is plainly too long is refused before it starts."""

@@ -14,6 +14,8 @@ _SPARE_CELLS = 500_000
 """For titles, blank lines and the like, which are not part of the table."""
 _GROWTH = 5
 """A file, its table and its task take up to about this many times the file's size."""
+_STUDY_GROWTH = 2
+"""Predictions compress to about half."""
 
 
 class Holder(Protocol):
@@ -48,6 +50,11 @@ class Quotas:
         """Refuse a file that is too large, or for which there is no room just now."""
         self._hosting.check_file(content)
         self.check_room(_GROWTH * len(content))
+
+    def check_study(self, content: bytes) -> None:
+        """The same for a saved study."""
+        self._hosting.check_study(content)
+        self.check_room(_STUDY_GROWTH * len(content))
 
     @contextmanager
     def reading(self) -> Iterator[None]:

@@ -9,6 +9,7 @@ from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.work import Work
+from ensemble_core.engine.storage.store import Store
 from ensemble_core.engine.study import Study
 from ensemble_core.server.server import Server
 
@@ -16,8 +17,9 @@ from ensemble_core.server.server import Server
 class Runs:
     """One run at a time. Reading changes nothing and takes no lock; changes are made under the workspace's lock."""
 
-    def __init__(self, server: Server, study: Study | None = None) -> None:
+    def __init__(self, server: Server, store: Store | None, study: Study | None = None) -> None:
         self._server = server
+        self._store = store
         self.latest: Work[Any] | None = None
         self._shared: Run | None = None
         """A sample's run, which other visitors read too."""
@@ -43,9 +45,10 @@ class Runs:
     def launch(self, study: Study, fits: Sequence[Fit]) -> None:
         """Make this the study, and run whichever of these fits neither it nor the store has."""
         self._server.quotas.check_room()
+        self._server.hosting.check_results(study)
         self._server.hosting.check_work(forecast_work(study, fits))
         keep = None
-        if store := self._server.store:
+        if store := self._store:
             store.begin(study)
             study = store.fill(study, fits)
             keep = partial(store.keep, study)

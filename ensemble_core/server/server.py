@@ -1,13 +1,12 @@
 """What all visitors share: the workers, the memory, and the samples' results."""
 
-import atexit
 import threading
 
 from ensemble_core.engine.plan import plan
+from ensemble_core.engine.running.internals import before_threads_are_joined
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.workers import start_workers
-from ensemble_core.engine.storage.store import Store
 from ensemble_core.engine.study import Study
 from ensemble_core.server.hosting import Hosting
 from ensemble_core.server.quotas import Quotas
@@ -17,12 +16,10 @@ class Server:
     def __init__(self, hosting: Hosting) -> None:
         self.hosting = hosting
         self.quotas = Quotas(hosting)
-        self.store = None if hosting.hosted else Store()
         self.pool = Pool(start_workers(hosting.workers, hosting.scheduler), hosting.budget)
         self._samples: dict[str, Run] = {}
         self._lock = threading.Lock()
-        # At exit, Python waits for running fits before it calls `atexit` hooks; only this hook comes earlier.
-        getattr(threading, "_register_atexit", atexit.register)(self.pool.close)
+        before_threads_are_joined(self.pool.close)
 
     def sample_run(self, study: Study) -> Run:
         """A sample's standard study: run once, and then shared."""

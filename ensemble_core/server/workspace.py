@@ -6,20 +6,21 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ensemble_core.data.reading import read_table
 from ensemble_core.data.samples import Sample
-from ensemble_core.data.task import TaskOptions
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work, plan, slow_warning
 from ensemble_core.engine.running.work import Work
-from ensemble_core.engine.storage.archive import open_study
-from ensemble_core.engine.storage.store import Stored
+from ensemble_core.engine.storage.recognising import is_saved_study
+from ensemble_core.engine.storage.store import Store, Stored
 from ensemble_core.engine.study import Design, Study, new_study
 from ensemble_core.errors import InputError
+from ensemble_core.server import history, opening
+from ensemble_core.server.history import OpenTable
 from ensemble_core.server.memo import Memo
 from ensemble_core.server.runs import Runs
 from ensemble_core.server.server import Server
 from ensemble_core.server.setup import Setup
+from ensemble_core.wording import listed
 
 T = TypeVar("T")
 
@@ -27,19 +28,35 @@ T = TypeVar("T")
 class Workspace:
     """What pages call. A study holds its own task, so results can be out of date but never another table's."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, store: Store | None = None) -> None:
         self.server = server
+        self.store = store
+        """The studies kept on disk. Only the computer's own user has them."""
         self.lock = threading.RLock()
         self.used = time.monotonic()
         self.expired = False
         self.edition = 0
         """Goes up with each new table, so that a tab which still shows the old one cannot change the new."""
-        self.setup = Setup()
-        self.runs = Runs(server)
-        self.memo = Memo()
-        self.kept: dict[str, Any] = {}
-        """What pages keep for this table: the view shown, a file to score."""
+        self.earlier: tuple[OpenTable, ...] = ()
+        """The tables that were open before, the latest first."""
+        self.refused: Setup | None = None
+        """The last upload, if it could not be used and so was not opened."""
+        self.loss = ""
+        """What was let go without the visitor's asking, since the last table was opened."""
+        self._current = self._new_table(Setup())
         server.quotas.count(self)
+
+    @property
+    def setup(self) -> Setup:
+        return self._current.setup
+
+    @property
+    def runs(self) -> Runs:
+        return self._current.runs
+
+    @property
+    def kept(self) -> dict[str, Any]:
+        return self._current.kept
 
     @property
     def study(self) -> Study | None:
@@ -56,20 +73,15 @@ class Workspace:
     @property
     def nbytes(self) -> int:
         """Takes no lock, since other visitors' threads ask for it."""
-        kept = sum(getattr(value, "nbytes", 0) for value in list(self.kept.values()))
-        return self.setup.nbytes + self.runs.nbytes + kept
+        return sum(part.nbytes for part in (self._current, self.refused, *self.earlier) if part)
 
     def remember(self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives, worked out once for this study and key."""
-        return self.memo.remember(study, key, compute)
+        return self._current.memo.remember(study, key, compute)
 
     def computed(self, function: Callable[..., T], study: Study, *args: Hashable) -> T:
         """`function(study, *args)`, worked out once."""
         return self.remember(study, (function, args), lambda: function(study, *args))
-
-    def decide(self, **changes: Any) -> None:
-        """Change fields of the study's decision."""
-        self.runs.decide(**changes)
 
     def outlook(self) -> tuple[float, str]:
         """The seconds that Run would take, and a warning if some methods will be slow."""
@@ -84,36 +96,49 @@ class Workspace:
 
         return self.remember(earlier, (Workspace.outlook, wanted.key, repr(wanted.design)), forecast)
 
-    def open_file(self, name: str, content: bytes, target: str | None = None) -> None:
-        """A file that cannot be read changes nothing, unless there is nothing to lose."""
-        if target is None:
-            self.server.quotas.check_upload(content)
-        setup = self._read(Setup(name, content, options=TaskOptions(target) if target else None))
-        if setup.table is None and self.setup.table is not None:
+    def open_file(self, name: str, content: bytes) -> None:
+        """A table or a saved study. One that cannot be used changes nothing, unless there is nothing to lose."""
+        self.refused = None
+        if is_saved_study(content):
+            self._open_study(opening.read_study(self.server, content))
+            return
+        self.server.quotas.check_upload(content)
+        setup = opening.read_file(self.server, name, content, self.setup)
+        if setup.task is None and self.setup.table is not None:
+            self.refused = setup if content else None
             raise InputError(f"{name} was not opened. {setup.problem}")
-        self._reset(setup)
+        self._open(self._new_table(setup))
+
+    def open_refused(self) -> None:
+        """Open the last upload after all, so that its target or its reading can be corrected."""
+        if self.refused:
+            self._open(self._new_table(self.refused))
 
     def open_sample(self, sample: Sample) -> None:
-        self.open_file(sample.name, sample.path.read_bytes(), sample.target)
-        if self.server.hosting.hosted and self.setup.wanted:
-            self.runs.watch_sample(self.setup.wanted)
-
-    def open_saved(self, content: bytes) -> None:
-        self.server.quotas.check_upload(content)
-        with self.server.quotas.reading():
-            study = open_study(content, self.server.hosting.unpacked_bytes)
-        self.server.hosting.check_table(study.task.table)
-        self._reset(Setup.of(study), study)
+        """In a demo, a sample with the usual methods comes with its results."""
+        setup = opening.read_file(self.server, sample.name, sample.path.read_bytes(), self.setup, sample.target)
+        self._open(self._new_table(setup))
+        if self.server.hosting.hosted and setup.wanted:
+            if setup.chosen_design == Design():
+                self.runs.watch_sample(setup.wanted)
+            else:
+                self.start()
 
     def resume(self, stored: Stored) -> None:
-        assert self.server.store
-        study = self.server.store.open(stored)
-        self._reset(Setup.of(study), study)
+        """Open a study that is kept on disk, and finish it."""
+        assert self.store
+        self._open_study(self.store.open(stored))
         self.start()
+
+    def go_back(self, opened: OpenTable) -> None:
+        """Return to one of the `earlier` tables, as it was left."""
+        if opened in self.earlier:
+            self.earlier = tuple(other for other in self.earlier if other is not opened)
+            self._open(opened)
 
     def reread(self, **changes: Any) -> None:
         """Read the file again, with these fields of `ReadOptions` changed."""
-        setup = self._read(replace(self.setup, reading=replace(self.setup.reading, **changes)))
+        setup = opening.read_again(self.server, self.setup, **changes)
         if setup.table is None and self.setup.table is not None:
             raise InputError(f"That was not changed. {setup.problem}")
         self._change(setup)
@@ -125,6 +150,10 @@ class Workspace:
     def redesign(self, **changes: Any) -> None:
         """Change these fields of `Design`."""
         self._change(self.setup.with_design(**changes))
+
+    def decide(self, **changes: Any) -> None:
+        """Change these fields of the study's `Decision`."""
+        self.runs.decide(**changes)
 
     def start(self) -> None:
         """Fit whatever the current choices need and no earlier run has fitted."""
@@ -154,9 +183,25 @@ class Workspace:
         with self.lock:
             self.runs.stop(reason)
 
+    def shrink_to(self, room: float) -> None:
+        """Let go of the earlier tables for which so many bytes leave no room, and say so."""
+        with self.lock:
+            if self.refused and self.nbytes > room:
+                self.refused = None
+            staying = history.within(self.earlier, room - self._current.nbytes)
+            if gone := [opened.setup.name or "a table" for opened in self.earlier if opened not in staying]:
+                self.loss = f"To make room, you can no longer go back to {listed(gone)}."
+            self.earlier = staying
+
     def expire(self) -> None:
-        self.expired = self.setup.name != ""
-        self._reset(Setup())
+        """Delete everything."""
+        with self.lock:
+            self.stop()
+            self.expired = self.setup.name != ""
+            self.edition += 1
+            self.earlier = ()
+            self.refused = None
+            self._current = self._new_table(Setup())
 
     def _extend(self, changes: Callable[[Design], dict[str, Any]]) -> None:
         """Choices that were made since the last Run stay unfitted, so the study on screen is never replaced."""
@@ -166,28 +211,28 @@ class Workspace:
         self.runs.launch(study, plan(study))
         task = self.setup.task
         if task and (task.options.target, task.kind) == (shown.task.options.target, shown.task.kind):
-            self.setup = self.setup.with_design(**changes(self.setup.design))
+            self._current.setup = self.setup.with_design(**changes(self.setup.design))
 
     def _change(self, setup: Setup) -> None:
-        self.setup = setup
+        self._current.setup = setup
         study, wanted = self.study, setup.wanted
         if study and wanted and study.key == wanted.key and study.task is not wanted.task:
             self.runs.amend(task=wanted.task)  # the same fits, but a doubt may be settled
 
-    def _reset(self, setup: Setup, study: Study | None = None) -> None:
-        with self.lock:
-            self.stop()
-            self.edition += 1
-            self.setup = setup
-            self.runs = Runs(self.server, study)
-            self.memo = Memo()
-            self.kept = {}
+    def _new_table(self, setup: Setup, study: Study | None = None) -> OpenTable:
+        return OpenTable(setup, Runs(self.server, self.store, study))
 
-    def _read(self, setup: Setup) -> Setup:
-        try:
-            with self.server.quotas.reading():
-                table = read_table(setup.content, setup.reading, name=setup.name)
-            self.server.hosting.check_table(table)
-        except InputError as error:
-            return replace(setup, table=None, task=None, problem=str(error))
-        return setup.with_table(table)
+    def _open_study(self, study: Study) -> None:
+        self._open(self._new_table(Setup.of(study), study))
+
+    def _open(self, opened: OpenTable) -> None:
+        with self.lock:
+            self.stop("You opened another table.")
+            if self.setup.table is not None:
+                self._current.memo = Memo()  # charts are soon drawn again, and their memory is not counted
+                self.earlier = (self._current, *self.earlier)
+            self._current = opened
+            self.edition += 1
+            self.refused = None
+            self.loss = ""
+            self.shrink_to(self.server.hosting.history_bytes)

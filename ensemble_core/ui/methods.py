@@ -12,10 +12,11 @@ from ensemble_core.methods.combiners.families import STACKING, VOTING
 from ensemble_core.methods.ids import as_base
 from ensemble_core.methods.learners.standard import BASELINE
 from ensemble_core.methods.spec import Idea, Method, Setting, Spec, Value
+from ensemble_core.server.selection import preset_of
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, note
-from ensemble_core.wording import count, duration
+from ensemble_core.wording import count, duration, listed
 
 _HARD_VOTE = f"{VOTING.name}@rule=hard"
 _SAMPLE_ROWS = 10_000
@@ -45,14 +46,17 @@ def _take_preset(space: Workspace, name: str | None) -> None:
 def run_bar(space: Workspace) -> None:
     task, design, wanted = space.setup.task, space.setup.design, space.setup.wanted
     assert task
-    current = next((name for name in PRESETS if set(expand(name, _regression(space))) == set(design.methods)), None)
-    shown = state.bound("preset", current, partial(_take_preset, space))
+    preset = preset_of(design.methods, task)
+    shown = state.bound("preset", preset, partial(_take_preset, space))
+    run = state.action(space.start, then="results")
     with st.container(horizontal=True, vertical_alignment="center", gap="medium", border=True):
         st.segmented_control("Preset", list(PRESETS), label_visibility="collapsed", **shown)
         idle = space.busy or not design.methods or wanted is None
-        run = state.action(space.start, then="results")
         st.button("Run", "run", on_click=run, disabled=idle, type="primary", icon=":material/play_arrow:", width=140)
         summary = st.container()
+    if preset is None and (unsuited := space.setup.unsuited):
+        names = listed(SPECS[id].label if id in SPECS else id for id in unsuited)
+        note(f"Set aside until the target suits them again: {names}.")
     if wanted is None:
         _explain(space)
         return
@@ -103,7 +107,8 @@ def group(space: Workspace, idea: Idea) -> None:
         if spec.role == "family":
             _family(space, spec)
         else:
-            _tick(space, spec.name, spec.label + " (soft: averages the answers)" * (spec == VOTING), spec.summary)
+            label = f"{spec.label} (soft: averages the answers)" if spec == VOTING else spec.label
+            _tick(space, spec.name, label, spec.summary)
         if spec == VOTING and not _regression(space):
             _tick(
                 space,
@@ -118,21 +123,28 @@ def group(space: Workspace, idea: Idea) -> None:
 
 
 def _tick(space: Workspace, id: str, label: str, help: str) -> None:
-    shown = state.bound(f"use_{id}", id in space.setup.design.methods, lambda on: _swap(space, [id], [id] * on))
+    shown = state.bound(
+        f"use_{id}", id in space.setup.design.methods, lambda on: _swap(space, [id], [id] if on else [])
+    )
     st.checkbox(label, help=help, **shown)
 
 
 def _family(space: Workspace, spec: Spec) -> None:
-    """Ticking it builds it over each chosen learner; the list below it can then be changed."""
+    """Ticking it builds it over each chosen learner, or over those that it had when it was unticked."""
     chosen = space.setup.design.methods
     bases = {f"{spec.name}:{base.name}": base for base in (*_specs(space, "learner"), *_specs(space, "ensemble"))}
     ours = [id for id in bases if id in chosen]
     usual = [id for id, base in bases.items() if base.role == "learner" and base.name in chosen] or list(bases)[:1]
-    st.checkbox(
-        spec.label,
-        help=spec.summary,
-        **state.bound(f"use_{spec.name}", bool(ours), lambda on: _swap(space, bases, usual * on)),
-    )
+    unticked = f"unticked_{spec.name}"
+
+    def switch(on: bool) -> None:
+        if on:
+            _swap(space, bases, space.kept.get(unticked) or usual)
+        else:
+            space.kept[unticked] = ours
+            _swap(space, bases, [])
+
+    st.checkbox(spec.label, help=spec.summary, **state.bound(f"use_{spec.name}", bool(ours), switch))
     if ours:
         shown = state.bound(f"over_{spec.name}", ours, partial(_swap, space, bases))
         st.multiselect(
@@ -149,9 +161,8 @@ def settings_form(space: Workspace) -> None:
         note("None of the chosen methods has settings.")
         return
     method = widgets.pick_method("settings_of", methods)
-    note(
-        method.spec.summary + " Its settings also hold in the ensembles built on it." * (method.spec.role == "learner")
-    )
+    reach = " Its settings also hold in the ensembles built on it." if method.spec.role == "learner" else ""
+    note(method.spec.summary + reach)
     fixed = {pair.partition("=")[0] for pair in method.id.split("@")[1:]}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for setting in (setting for setting in method.offered if setting.name not in fixed):
@@ -165,9 +176,8 @@ def settings_form(space: Workspace) -> None:
 def _setting(space: Workspace, method: Method, setting: Setting, place: str) -> None:
     def change(value: Value) -> None:
         settings = space.setup.design.settings
-        space.redesign(
-            settings=settings | {method.id: settings.get(method.id, {}) | {setting.name: setting.parse(value)}}
-        )
+        own = settings.get(method.id, {}) | {setting.name: setting.parse(value)}
+        space.redesign(settings=settings | {method.id: own})
 
     shown = state.bound(f"{place}_{method.id}_{setting.name}", method.value(setting.name), change)
     shown["help"] = setting.help

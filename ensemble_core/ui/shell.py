@@ -9,7 +9,8 @@ from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.work import Work
 from ensemble_core.paths import APP_ROOT
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui import ahead, state
+from ensemble_core.ui import ahead, state, visitor
+from ensemble_core.ui.internals import FAILED_UPLOAD_STYLE
 from ensemble_core.ui.text import STYLE, callout, note
 from ensemble_core.wording import duration, listed
 
@@ -44,9 +45,9 @@ def run_app() -> None:
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Ensemble Lab")
     st.logo(_LOGO, size="large", icon_image=_ICON)
-    st.html(STYLE)
+    st.html(STYLE + FAILED_UPLOAD_STYLE)
     try:
-        space = state.enter()
+        space = visitor.enter()
         ahead.load_pages()
         if destination := state.take_destination():
             st.switch_page(f"pages/{destination}.py")
@@ -75,7 +76,7 @@ def _sidebar(space: Workspace) -> None:
     with st.sidebar:
         if task := space.setup.task:
             note(f"{task.table.name or 'Your table'}: predicting “{task.options.target}” from {len(task.y):,} rows.")
-        if space.server.hosting.hosted:
+        if space.store is None:
             note(space.server.hosting.describe())
             _watch_expiry()
 
@@ -88,8 +89,9 @@ def _watch_expiry() -> None:
 
 
 def _status(space: Workspace) -> None:
-    if message := state.take_message():
-        callout(message, tone="error")
+    state.show_refusal()
+    if space.loss:
+        callout(space.loss, tone="warning")
     if space.run and space.busy:
         _progress(space, _scored(space), time.monotonic())
     elif isinstance(space.run, Run) and space.run.stopped:

@@ -1,40 +1,22 @@
-"""The one module that touches Streamlit's state. Widgets show the workspace and write back to it."""
+"""Widgets show the workspace and write back to it."""
 
 import logging
 import time
 import traceback
 from collections.abc import Callable, Hashable
 from functools import partial
+from html import escape
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
-from ensemble_core.server.visitors import the_visitors
 from ensemble_core.server.workspace import Workspace
+from ensemble_core.ui.internals import forget_upload
+from ensemble_core.ui.text import callout
 
 T = TypeVar("T")
-
-
-def enter() -> Workspace:
-    """Find this browser's workspace. Its token is in a cookie and never in the address, which gets shared."""
-    name = f"ensemble_lab_{st.get_option('server.port')}"
-    cookie, before = st.context.cookies.get(name), st.session_state.get("workspace")
-    token, space = the_visitors().workspace(st.session_state.get("token", cookie))
-    if before is not None and before is not space:
-        st.session_state.clear()
-        if before.expired:
-            st.session_state["message"] = "Your data and results were deleted after a time without use."
-    st.session_state.update(token=token, workspace=space)
-    if token != cookie:
-        secure = "(location.protocol === 'https:' ? '; Secure' : '')"
-        script = f"<script>document.cookie = '{name}={token}; path=/; SameSite=Strict' + {secure}</script>"
-        st.sidebar.html(script, unsafe_allow_javascript=True)
-    space.used = time.monotonic()
-    return space
 
 
 def workspace() -> Workspace:
@@ -50,9 +32,19 @@ def was_routed() -> bool:
     return bool(st.session_state.pop("routed", False))
 
 
-def take_message() -> str:
-    """Why the last click was refused, once."""
-    return str(st.session_state.pop("message", ""))
+def show_refusal() -> None:
+    """Say why the last click was refused. The message moves down to its control if the page still has that."""
+    place = st.empty()
+    control, message = st.session_state.pop("refusal", (None, ""))
+    st.session_state["unplaced"] = (control, message, place) if message else None
+    if message:
+        with place:
+            callout(message, tone="error")
+
+
+def go_to(page: str) -> None:
+    """For a callback that learns only as it runs where to go next."""
+    st.session_state["destination"] = page
 
 
 def take_destination() -> str:
@@ -68,28 +60,50 @@ def explain(error: Exception) -> str:
 
 
 def action(act: Callable[..., object], *args: Any, then: str = "", **kwargs: Any) -> Callable[[], None]:
-    """A widget's callback. A refusal becomes a message; after success, go to the page `then`."""
-    space = workspace()
-    edition = space.edition
+    """A button's callback. After success, go to the page `then`.
 
-    def callback() -> None:
-        space.used = time.monotonic()
-        try:
-            with space.lock:
-                if space.edition != edition:
-                    raise InputError("Another tab has opened a different table since. This page now shows that one.")
-                act(*args, **kwargs)
-            st.session_state["destination"] = then
-        except Exception as error:
-            st.session_state["message"] = explain(error)
-
-    return callback
+    Like `bound`, `uploading` and `editing`, call it right before its widget is drawn: a refusal is shown there.
+    """
+    control = (getattr(act, "__qualname__", None), args, kwargs)
+    return _callback(control, partial(act, *args, **kwargs), then)
 
 
 def bound(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, Any]:
     """Keywords that make a widget show `value` and pass what the user picks to `change`."""
     st.session_state[key] = value
-    return {"key": key, "on_change": action(lambda: change(st.session_state[key]))}
+    return {"key": key, "on_change": _callback(key, lambda: change(st.session_state[key]))}
+
+
+def _callback(control: object, act: Callable[[], object], then: str = "") -> Callable[[], None]:
+    """`control` is equal from one drawing of a widget to the next."""
+    space = workspace()
+    edition = space.edition
+    _place_refusal(control)
+
+    def callback() -> None:
+        space.used = time.monotonic()
+        with space.lock:
+            if space.edition != edition:
+                moved_on = "Another tab has opened a different table since. This page now shows that one."
+                st.session_state["refusal"] = (None, "" if space.expired else moved_on)
+                return
+            try:
+                act()
+            except Exception as error:
+                st.session_state["refusal"] = (control, explain(error))
+            else:
+                st.session_state["destination"] = st.session_state.get("destination") or then
+
+    return callback
+
+
+def _place_refusal(control: object) -> None:
+    if unplaced := st.session_state.get("unplaced"):
+        refused, message, place = unplaced
+        if refused == control:
+            st.session_state["unplaced"] = None
+            place.empty()
+            callout(message, tone="error")
 
 
 def recall(key: str, default: Any, allowed: Any = None) -> Any:
@@ -112,11 +126,14 @@ def uploading(key: str, receive: Callable[[str, bytes], object], then: str = "")
     def deliver() -> None:
         if (file := st.session_state.get(current)) is not None:
             st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-            if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+            forget_upload(file.file_id)
             receive(file.name, file.getvalue())
 
-    return {"key": current, "on_change": action(deliver, then=then)}
+    callback = _callback(key, deliver, then)
+    limit = workspace().server.hosting.describe_uploads(st.get_option("server.maxUploadSize"))
+    failure = escape(f"That file was not taken. {limit}")
+    st.html(f'<div class="lab-box lab-warning lab-if-upload-fails" role="alert"><p>{failure}</p></div>')
+    return {"key": current, "on_change": callback}
 
 
 def editing(key: str, change: Callable[[dict[int, dict[str, Any]]], object]) -> dict[str, Any]:
@@ -127,7 +144,7 @@ def editing(key: str, change: Callable[[dict[int, dict[str, Any]]], object]) -> 
         st.session_state["edits"] = st.session_state.get("edits", 0) + 1
         change(st.session_state[current]["edited_rows"])
 
-    return {"key": current, "on_change": action(deliver)}
+    return {"key": current, "on_change": _callback(key, deliver)}
 
 
 def computed(function: Callable[..., T], study: Study, *args: Hashable) -> T:

@@ -80,7 +80,7 @@ class Visitor:
         self.url, self.foreign = url, []
         self.context = context or browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options)
         self.context.route(
-            re.compile(r"^(?!http://127\.0\.0\.1:|blob:|data:|file:)"),
+            re.compile(r"^(?!https?://127\.0\.0\.1:|blob:|data:|file:)"),
             lambda route: (self.foreign.append(route.request.url), route.abort()),
         )
         self.page = self.context.new_page()

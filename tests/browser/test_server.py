@@ -22,10 +22,23 @@ def rows(visitor):
     return visitor.main.locator(".lab-table tbody tr")
 
 
+def test_a_server_that_answers_to_any_name_offers_nobody_the_kept_studies(browser, tmp_path):
+    Store(tmp_path / "studies").begin(made.planned(made.table(2, 60), "tree"))
+    with serve(tmp_path, "--workers=1", STREAMLIT_SERVER_ALLOWED_HOSTS="*") as served:
+        visitor = Visitor(browser, served.url)
+        expect(visitor.main).to_contain_text("Or reopen a saved study")
+        expect(visitor.main).not_to_contain_text("carry on with a study")
+        expect(visitor.page.get_by_test_id("stSidebar")).to_contain_text("Only this browser sees your data")
+        visitor.context.close()
+
+
 def test_plain_streamlit_listens_on_loopback_and_a_cold_link_works(browser, tmp_path):
+    Store(tmp_path / "studies").begin(made.planned(made.table(2, 60), "tree"))
     with serve(tmp_path, command=plain_streamlit) as served:
         visitor = Visitor(browser, f"{served.url}/results")
         expect(visitor.main).to_contain_text("There is no table yet")
+        visitor.go("Data")
+        expect(visitor.main).to_contain_text("carry on with a study")
         listening = [c.laddr.ip for c in psutil.Process(served.process.pid).net_connections() if c.status == "LISTEN"]
         assert listening == ["127.0.0.1"] and visitor.foreign == []
         visitor.context.close()
@@ -60,9 +73,14 @@ def test_hosted_visitors_are_apart_and_limited(browser, tmp_path):
     secret = made.table(2, 120).replace({"y": {"1": "SECRET-LABEL"}})
     secret.to_csv(tmp_path / "mine.csv", index=False)
     made.noise(50_001, columns=1).to_csv(tmp_path / "long.csv", index=False)
+    (tmp_path / "large.csv").write_bytes(b"1,2\n" * (21 * 2**18))
     with serve(tmp_path / "home", "--hosted") as served:
         owner = Visitor(browser, served.url)
         expect(owner.page.get_by_test_id("stSidebar")).to_contain_text("deleted after")
+        too_large = owner.main.get_by_text("tables of up to 20 MB").first
+        expect(too_large).to_be_hidden()
+        owner.upload(tmp_path / "large.csv")
+        expect(too_large).to_be_visible()
         owner.upload(tmp_path / "long.csv")
         expect(owner.main.locator(".lab-error")).to_contain_text("50,000 rows")
         owner.upload(tmp_path / "mine.csv")
@@ -96,11 +114,18 @@ def test_hosted_visitors_are_apart_and_limited(browser, tmp_path):
             visitor.context.close()
 
 
-def test_an_idle_visitor_is_told_that_their_data_is_gone(browser, tmp_path):
-    with serve(tmp_path, "--hosted", ENSEMBLE_LAB_IDLE_SECONDS="25") as served:
-        visitor = Visitor(browser, served.url)
-        made.table(2, 50).to_csv(tmp_path / "mine.csv", index=False)
-        visitor.upload(tmp_path / "mine.csv")
-        expect(visitor.main).to_contain_text("were deleted")
-        expect(visitor.page.get_by_test_id("stSidebar")).not_to_contain_text("mine.csv")
-        visitor.context.close()
+def test_an_idle_visitor_and_one_who_returns_are_told_that_their_work_expired(browser, tmp_path):
+    made.table(2, 50).to_csv(tmp_path / "mine.csv", index=False)
+    with serve(tmp_path, "--hosted", ENSEMBLE_LAB_IDLE_SECONDS="15") as served:
+        away, idle = Visitor(browser, served.url), Visitor(browser, served.url)
+        expect(away.main).not_to_contain_text("expired")
+        away.upload(tmp_path / "mine.csv")
+        expect(away.page.get_by_test_id("stSidebar")).to_contain_text("mine.csv")
+        away.page.close()
+        idle.upload(tmp_path / "mine.csv")
+        expect(idle.main).to_contain_text("were deleted")
+        expect(idle.page.get_by_test_id("stSidebar")).not_to_contain_text("mine.csv")
+        back = Visitor(browser, served.url, away.context)
+        expect(back.main).to_contain_text("Your earlier work has expired")
+        for visitor in (idle, back):
+            visitor.context.close()

@@ -13,20 +13,12 @@ import pytest
 
 from ensemble_core import InputError
 from ensemble_core.data.samples import SAMPLES
-from ensemble_core.server.hosting import Hosting
+from ensemble_core.engine.storage.archive import pack_study
 from ensemble_core.server.server import Server
 from ensemble_core.server.visitors import Visitors
 from ensemble_core.server.workspace import Workspace
 
 CSV = made.table(2, 100).to_csv(index=False).encode()
-
-
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setenv("ENSEMBLE_LAB_HOSTED", "1")
-    server = Server(replace(Hosting.from_environment(), workers=0))
-    yield server
-    server.pool.close()
 
 
 def opened(server):
@@ -113,3 +105,31 @@ def test_a_refused_choice_does_not_forget_the_chosen_methods(server):
     assert space.setup.task is None
     space.choose(group=None)
     assert space.setup.design.methods == ("knn", "svm")
+
+
+def test_a_study_of_any_size_that_a_visitor_may_hold_reopens(server):
+    hosting = server.hosting
+    assert hosting.study_bytes > 1.2 * hosting.visitor_bytes
+    space = opened(server)
+    space.redesign(methods=("tree",), folds=2, scores_only=True)
+    space.start()
+    assert space.run.finished.wait(60)
+    saved = pack_study(space.study)
+    strict = Server(replace(hosting, file_bytes=len(saved) // 2, unpacked_bytes=len(saved) // 2))
+    with strict.pool:
+        returning = Workspace(strict)
+        returning.open_file("study.zip", saved)
+    assert returning.study.scored == space.study.scored
+
+
+def test_earlier_tables_make_way_for_a_new_visitor(server):
+    crowded = Server(replace(server.hosting, total_bytes=opened(server).nbytes + 5 * len(CSV)))
+    with crowded.pool:
+        visitors = Visitors(crowded)
+        space = visitors.workspace(None)[1]
+        for name in ("first.csv", "second.csv"):
+            space.open_file(name, CSV)
+        space.kept["ballast"] = np.zeros(int(0.9 * crowded.hosting.total_bytes) - space.nbytes, np.uint8)
+        visitors.sweep()
+    assert not space.earlier and "first.csv" in space.loss
+    assert space.setup.name == "second.csv"

@@ -1,0 +1,67 @@
+"""From an upload to a `Setup`, within the server's limits."""
+
+from dataclasses import replace
+from typing import Any
+
+from ensemble_core.data.reading import read_table
+from ensemble_core.data.table import ReadOptions, Table
+from ensemble_core.data.task import TaskOptions
+from ensemble_core.engine.storage.archive import open_study
+from ensemble_core.engine.study import Study
+from ensemble_core.errors import InputError
+from ensemble_core.server import carrying
+from ensemble_core.server.server import Server
+from ensemble_core.server.setup import Setup
+
+
+def read_file(server: Server, name: str, content: bytes, before: Setup, target: str | None = None) -> Setup:
+    """A new file, with the methods chosen before. A newer copy of the table before keeps its columns' roles too."""
+    design = replace(before.chosen_design, scores_only=False)  # which no page can switch off
+    setup = Setup(name, content, chosen_design=design, design=design)
+    try:
+        table = _read(server, setup, setup.reading)
+    except InputError as error:
+        return replace(setup, problem=str(error))
+    if target:
+        setup = replace(setup, chosen_options=TaskOptions(target))
+    elif before.task and set(before.task.table.frame) == set(table.frame):
+        old = before.task.options
+        roles = TaskOptions(old.target, drop=old.drop, positive=old.positive, group=old.group, time=old.time)
+        remark = f"It has the same columns as {before.name}, so it has the same target and columns left out."
+        setup = replace(setup, chosen_options=roles, remarks=(remark,) if old.drop else ())
+    return setup.with_table(table)
+
+
+def read_again(server: Server, setup: Setup, **changes: Any) -> Setup:
+    """The same file, with these fields of `ReadOptions` changed."""
+    setup = replace(setup, reading=replace(setup.reading, **changes), remarks=())
+    if "sheet" in changes and (setup.reading.drop_rows or setup.reading.keep_rows):
+        remark = "The rows that you left out or kept were those of the other sheet, so they are not marked here."
+        setup = replace(setup, reading=replace(setup.reading, drop_rows=(), keep_rows=()), remarks=(remark,))
+    by_column = setup.reading.kinds or setup.reading.merge_case
+    try:
+        if by_column and changes.keys() - {"kinds", "merge_case"}:  # the columns may now have other names
+            bare = _read(server, setup, carrying.reading_for(setup.reading, ()))
+            renames = carrying.renames_between(setup.table, bare) if setup.table else {}
+            reading = carrying.reading_for(carrying.renamed_reading(setup.reading, renames), bare.frame)
+        else:
+            reading = carrying.reading_for(setup.reading, setup.table.frame if setup.table else ())
+        return setup.with_table(_read(server, setup, reading))
+    except InputError as error:
+        return replace(setup, table=None, task=None, problem=str(error))
+
+
+def read_study(server: Server, content: bytes) -> Study:
+    """A saved study."""
+    server.quotas.check_study(content)
+    with server.quotas.reading():
+        study = open_study(content, server.hosting.study_bytes)
+    server.hosting.check_table(study.task.table)
+    return study
+
+
+def _read(server: Server, setup: Setup, reading: ReadOptions) -> Table:
+    with server.quotas.reading():
+        table = read_table(setup.content, reading, name=setup.name)
+    server.hosting.check_table(table)
+    return table
