@@ -4,6 +4,7 @@ import re
 from argparse import Namespace
 from typing import Any, get_args
 
+from ensemble_core.data.reading.sheet import parse_lines
 from ensemble_core.data.table import Kind, ReadOptions
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.engine.study import Design
@@ -29,6 +30,8 @@ def read_options(args: Namespace) -> ReadOptions:
         missing=tuple(args.missing),
         kinds=kinds,
         keep_notes=args.keep_notes,
+        drop_rows=parse_lines(args.drop_rows),
+        keep_rows=parse_lines(args.keep_rows),
         merge_case=dict.fromkeys(args.merge_case, True) | dict.fromkeys(args.keep_case, False),
     )
 
