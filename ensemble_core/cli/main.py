@@ -109,6 +109,7 @@ def _add_task(parser: argparse.ArgumentParser, required: bool) -> None:
     group.add_argument("--drop-class", **_repeated("leave out the rows of a class", "LABEL"))
     group.add_argument("--positive", metavar="LABEL", help="the class of interest (default: the rarer of two)")
     group.add_argument("--balance", action="store_true", help="weight the classes equally in training")
+    group.add_argument("--log-target", action="store_true", help="learn a skewed number on a log scale")
     group.add_argument("--copies-together", action=switch, help="keep copied rows in one fold (default: worked out)")
     group.add_argument("--find-group", action=switch, default=True, help="make folds by a repeated identifier")
     group.add_argument("--find-time", action=switch, default=True, help="make folds by a date if the rows drift")

@@ -45,6 +45,7 @@ def task_options(args: Namespace) -> TaskOptions:
         drop_classes=tuple(args.drop_class),
         positive=args.positive,
         balance=args.balance,
+        log_target=args.log_target,
         group=args.group,
         find_group=args.find_group,
         time=args.time,

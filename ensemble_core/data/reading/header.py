@@ -115,6 +115,8 @@ def _is_unlike_data(grid: Grid, row: int) -> bool:
     cells = [column[row].as_py() for column in grid.trimmed[:_HEAD_COLUMNS]]
     if any(cell and not (is_marker(cell) or is_word(cell)) for cell in cells):
         return False
+    if set("".join(grid.row(row))) == {"-"}:
+        return True  # a rule under the names, or units where there are none
     below = np.arange(len(grid.lines)) > row
     sample = grid.rows(np.flatnonzero(below & (grid.filled > 0))[:_COMPARED_ROWS], slice(_HEAD_COLUMNS))
     over_values = over_labels = over_text = 0

@@ -31,6 +31,7 @@ def said(table):
         ("Exported:,2024-01-31\nRows:,6\n\n" + CLEAN, "lines 1 and 2"),
         ("Place,Sale,Sale\n" + CLEAN, "line 1"),
         (HEADER + ",kg,\n" + ROWS, "'kg' (line 2)"),
+        (HEADER + "----,----,----\n" + ROWS, "(line 2)"),
         (CLEAN + "Total,21.75,\n", "'Total' (line 8)"),
         (CLEAN + "\nSource: our shops,,\n", "line 9"),
         (CLEAN + "(6 rows affected)\n", "line 8"),
