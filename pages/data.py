@@ -39,3 +39,5 @@ with st.container():
 panel("Every column: its kind, its missing cells, and whether it is used", "columns", lambda: data.columns_form(space))
 panel("Groups, time order, rare classes and sampling", "folds", lambda: folds.folds_form(space))
 reading.reading_form(setup, space.reread)
+if setup.remarks and state.is_open("reading"):  # the top of the page is out of sight from here
+    callout(*setup.remarks, tone="warning")

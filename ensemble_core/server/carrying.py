@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from ensemble_core.data.prepare import possible_kinds, suggest_target
 from ensemble_core.data.schema import coded
@@ -39,22 +40,31 @@ def renamed_options(options: TaskOptions, renames: Renames) -> TaskOptions:
     )
 
 
+def corrections_by_column(reading: ReadOptions) -> dict[str, dict[str, Any]]:
+    """The fields of the options that hold something for each of some columns."""
+    return {field: value for field, value in vars(reading).items() if isinstance(value, dict)}
+
+
+def corrected_columns(reading: ReadOptions) -> list[str]:
+    return list(dict.fromkeys(name for by_column in corrections_by_column(reading).values() for name in by_column))
+
+
 def renamed_reading(reading: ReadOptions, renames: Renames) -> ReadOptions:
-    return replace(
-        reading,
-        kinds={renames.get(name, name): kind for name, kind in reading.kinds.items()},
-        merge_case={renames.get(name, name): merge for name, merge in reading.merge_case.items()},
-    )
+    renamed: dict[str, Any] = {
+        field: {renames.get(name, name): value for name, value in by_column.items()}
+        for field, by_column in corrections_by_column(reading).items()
+    }
+    return replace(reading, **renamed)
 
 
 def reading_for(reading: ReadOptions, columns: Iterable[str]) -> ReadOptions:
     """Without the corrections to any other columns than these."""
     present = set(columns)
-    return replace(
-        reading,
-        kinds={name: kind for name, kind in reading.kinds.items() if name in present},
-        merge_case={name: merge for name, merge in reading.merge_case.items() if name in present},
-    )
+    remaining: dict[str, Any] = {
+        field: {name: value for name, value in by_column.items() if name in present}
+        for field, by_column in corrections_by_column(reading).items()
+    }
+    return replace(reading, **remaining)
 
 
 def options_for(options: TaskOptions, table: Table) -> tuple[TaskOptions, Lost]:

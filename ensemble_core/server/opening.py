@@ -38,9 +38,9 @@ def read_again(server: Server, setup: Setup, **changes: Any) -> Setup:
     if "sheet" in changes and (setup.reading.drop_rows or setup.reading.keep_rows):
         remark = "The rows that you left out or kept were those of the other sheet, so they are not marked here."
         setup = replace(setup, reading=replace(setup.reading, drop_rows=(), keep_rows=()), remarks=(remark,))
-    by_column = setup.reading.kinds or setup.reading.merge_case
+    names_may_change = changes.keys() - carrying.corrections_by_column(setup.reading).keys()
     try:
-        if by_column and changes.keys() - {"kinds", "merge_case"}:  # the columns may now have other names
+        if names_may_change and carrying.corrected_columns(setup.reading):  # the reader refuses unknown names
             bare = _read(server, setup, carrying.reading_for(setup.reading, ()))
             renames = carrying.renames_between(setup.table, bare) if setup.table else {}
             reading = carrying.reading_for(carrying.renamed_reading(setup.reading, renames), bare.frame)

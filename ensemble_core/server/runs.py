@@ -22,8 +22,10 @@ class Runs:
         self._store = store
         self.latest: Work[Any] | None = None
         self._shared: Run | None = None
-        """A sample's run, which other visitors read too."""
-        self._follow(study)
+        self._source: Run | Study | None = study
+        self._amendments: dict[str, Any] = {}
+        self._amended: Callable[[Study], Study] = _unchanged
+        self._decided: Callable[[Study], Study] = _unchanged
 
     @property
     def study(self) -> Study | None:
@@ -35,6 +37,11 @@ class Runs:
     @property
     def busy(self) -> bool:
         return self.latest is not None and not self.latest.finished.is_set()
+
+    @property
+    def is_shared(self) -> bool:
+        """The latest run is a sample's, which other visitors watch too."""
+        return self._shared is not None and self.latest is self._shared
 
     @property
     def nbytes(self) -> int:
@@ -77,16 +84,15 @@ class Runs:
 
     def stop(self, reason: str) -> None:
         """End the run. What is finished stays in the study."""
-        if self.busy and self.latest is self._shared:  # others are watching it too
+        if self.busy and self.is_shared:
             self._follow(self.study)
             self.latest = None
         elif self.latest:
             self.latest.stop(reason)
 
     def _follow(self, source: Run | Study | None) -> None:
-        self._amendments: dict[str, Any] = {}
-        self._amended: Callable[[Study], Study] = _unchanged
-        self._decided: Callable[[Study], Study] = _unchanged
+        self._amendments = {}
+        self._amended = self._decided = _unchanged
         self._source = source
 
 

@@ -76,7 +76,7 @@ class Setup:
         chosen = carrying.renamed_options(self.chosen_options or TaskOptions(suggest_target(table)), renames)
         options, lost = carrying.options_for(chosen, table)
         reading = carrying.renamed_reading(self.reading, renames)
-        if absent := [name for name in reading.kinds | reading.merge_case if name not in table.frame]:
+        if absent := [name for name in carrying.corrected_columns(reading) if name not in table.frame]:
             lost.append(f"You corrected how to read {quoted(absent)}, not found here.")
         changed = replace(self, reading=reading, table=table, chosen_options=chosen, options=options)
         return replace(changed, remarks=(*self.remarks, *lost))._with_task()

@@ -42,7 +42,7 @@ class Workspace:
         self.refused: Setup | None = None
         """The last upload, if it could not be used and so was not opened."""
         self.loss = ""
-        """What was let go without the visitor's asking, since the last table was opened."""
+        """What was stopped or let go without the visitor's asking. It is shown until the next run or table."""
         self._current = self._new_table(Setup())
         server.quotas.count(self)
 
@@ -160,6 +160,7 @@ class Workspace:
         if self.setup.task and not self.busy:
             study = new_study(self.setup.task, self.setup.design, self.study)
             self.runs.launch(study, plan(study))
+            self.loss = ""
 
     def add_method(self, id: str) -> None:
         """Put a method in the study on screen, and fit it."""
@@ -227,6 +228,8 @@ class Workspace:
 
     def _open(self, opened: OpenTable) -> None:
         with self.lock:
+            interrupted = f"The run on {self.setup.name} was stopped. Go back to it on the Data page to carry on."
+            self.loss = interrupted if self.busy and not self.runs.is_shared else ""
             self.stop("You opened another table.")
             if self.setup.table is not None:
                 self._current.memo = Memo()  # charts are soon drawn again, and their memory is not counted
@@ -234,5 +237,4 @@ class Workspace:
             self._current = opened
             self.edition += 1
             self.refused = None
-            self.loss = ""
             self.shrink_to(self.server.hosting.history_bytes)

@@ -36,16 +36,15 @@ def offer_repeats(study: Study) -> None:
     if study.splits.ordered or repeats <= study.design.repeats:
         return
 
-    def sharpen() -> None:
-        space.redesign(repeats=repeats)
-        space.start()
-
     heading(
         "Too close to call?",
         "Dealing the rows into new folds narrows the intervals somewhat. Only new rows can do more.",
     )
     st.button(
-        f"Repeat the folds {repeats} times in all", "sharpen", on_click=state.action(sharpen), disabled=space.busy
+        f"Repeat the folds {repeats} times in all",
+        "sharpen",
+        on_click=state.action(space.repeat, repeats),
+        disabled=space.busy,
     )
 
 

@@ -34,12 +34,17 @@ def was_routed() -> bool:
 
 def show_refusal() -> None:
     """Say why the last click was refused. The message moves down to its control if the page still has that."""
-    place = st.empty()
+    st.session_state.pop("unplaced", None)
     control, message = st.session_state.pop("refusal", (None, ""))
-    st.session_state["unplaced"] = (control, message, place) if message else None
     if message:
-        with place:
+        with (place := st.empty()):
             callout(message, tone="error")
+        st.session_state["unplaced"] = (control, message, place)
+
+
+def is_open(panel: str) -> bool:
+    """Whether the `widgets.panel` with this key is open."""
+    return bool(st.session_state.get(f"panel_{panel}"))
 
 
 def go_to(page: str) -> None:

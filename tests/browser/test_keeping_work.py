@@ -33,7 +33,7 @@ def test_slips_on_the_data_page_lose_nothing(visitor, server, tmp_path):
     visitor.page.keyboard.press("Escape")
     visitor.main.get_by_text("Correct how").click()
     visitor.select("sheet", "Second")
-    expect(visitor.main).to_contain_text("You left out 'region', not found here")
+    expect(visitor.main.get_by_text("You left out 'region', not found here")).to_have_count(2)
 
     visitor.main.get_by_text("Open another file").click()
     visitor.upload(tmp_path / "tiny.csv")
@@ -53,6 +53,13 @@ def test_slips_on_the_data_page_lose_nothing(visitor, server, tmp_path):
     visitor.go("Data")
     visitor.click("back_0")
     expect(visitor.main).to_contain_text("'Second'")
+
+    visitor.go("Methods")
+    for _ in range(2):
+        visitor.widget("use_bagging").locator("label").first.click()
+        visitor.settle()
+    expect(visitor.widget("over_bagging")).to_contain_text("Decision tree")
+    expect(visitor.widget("over_bagging")).not_to_contain_text("Linear model")
 
 
 def test_behind_https_a_visitor_keeps_their_work_and_is_not_offered_the_users(browser, server, visitor, tmp_path):

@@ -57,7 +57,7 @@ def test_changed_settings_mark_results_and_tuning_joins_the_leaderboard(visitor,
     expect(visitor.main).to_contain_text("Each fold made its own choice")
     visitor.view("Leaderboard")
     expect(board(visitor)).to_have_count(8)
-    expect(visitor.main).not_to_contain_text("out of date")
+    expect(board(visitor).filter(has_text="out of date")).to_have_count(1)  # tuning refits nothing else
 
 
 def test_stop_keeps_what_is_finished_and_a_new_table_never_gets_old_results(visitor, browser, server, tmp_path):

@@ -57,6 +57,15 @@ def test_an_unusable_upload_replaces_nothing_and_stops_nothing(space, content):
     assert space.setup is before and space.busy and not space.earlier
 
 
+def test_opening_another_table_says_that_the_run_was_stopped(space):
+    space.server.pool = Pool([])
+    set_up(space)
+    space.start()
+    space.open_sample(SAMPLES[0])
+    assert "The run on mine was stopped" in space.loss
+    assert not space.earlier[0].runs.busy
+
+
 def test_a_refused_upload_can_be_opened_to_correct_its_reading(space):
     set_up(space)
     with pytest.raises(InputError, match="one column"):

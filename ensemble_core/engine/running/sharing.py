@@ -52,7 +52,8 @@ class Block:
         for part, piece in zip(parts, pieces, strict=True):
             self._memory.seek(part.start)
             self._memory.write(piece)
-        self._memory.flush()
+        if sys.platform != "win32":
+            self._memory.flush()
 
     def send(self, line: socket.socket | None) -> Ticket:
         """Call this once for each call of `Receiver.receive` at the other end of the line."""
@@ -75,7 +76,7 @@ class Blocks:
             return self._by_value[value]
 
 
-def new_line() -> tuple[socket.socket, socket.socket] | tuple[None, None]:
+def new_line() -> tuple[socket.socket | None, socket.socket | None]:
     """The two ends of a line to one worker. Windows needs none."""
     return (None, None) if sys.platform == "win32" else socket.socketpair()
 
