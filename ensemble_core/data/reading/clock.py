@@ -19,7 +19,7 @@ _COMPILED = re.compile(_CLOCK)
 
 
 def is_clock(cell: str) -> bool:
-    return bool(_COMPILED.match(cell))
+    return ":" in cell and bool(_COMPILED.match(cell))
 
 
 def find_clock_unit(cells: Cells) -> Notation:

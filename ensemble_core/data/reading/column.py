@@ -1,5 +1,6 @@
 """Decide what one column holds, and read it as that."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -25,6 +26,8 @@ from ensemble_core.notices import Notice, Remedy
 from ensemble_core.wording import count, listed, places, quote
 
 INFINITE = frozenset({"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞"})
+_SIGN_OF_VALUE = re.compile(r"[\d–-]")
+"""Every number and date has a digit, but for the dash that is an accountant's zero."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,8 @@ class ColumnReader:
     def _values(self, text: Cells, some: list[str], kind: Kind | None) -> tuple[Kind, Array] | None:
         """The cells as numbers or dates, if the sample `some` suggests it and the rest agree, or if `kind` says so."""
         some = [value for value in some if not cell.is_marker(value)]
+        if kind is None and some and not _SIGN_OF_VALUE.search("".join(some)):
+            return None
         if kind != "date":
             read = self._clocks if self._are_clocks(some) else self._numbers
             if (values := read(text, some, forced=bool(kind))) is not None:
@@ -217,7 +222,7 @@ class ColumnReader:
             values = values.copy()
             values[self.extremes.missing.rows] = np.nan
         chosen = self.hints.known or self.name in self.sheet.reading.kinds
-        if not chosen and dates.could_be_dates(self.name, values):
+        if not chosen and dates.could_be_dates(self.name, values, self.extremes.span):
             message = f"{quote(self.name)} was read as numbers, but these could stand for dates."
             self.notices.append(Notice("dates", message, (self.name,), (self._remedy("date"),)))
         return values

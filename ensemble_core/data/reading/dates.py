@@ -184,10 +184,12 @@ def guess_day_first(cells: Cells, dates: Dates, european: bool) -> bool:
     return european
 
 
-def could_be_dates(name: str, values: Array) -> bool:
+def could_be_dates(name: str, values: Array, span: tuple[float, float] | None) -> bool:
     """Whether numbers may be a spreadsheet's day counts or like 20240131, by their name or their narrow range."""
+    if span is None or span[0] < 20_000:
+        return False
     some = values[:1000][~np.isnan(values[:1000])]
-    if not len(some) or some.min() < 20_000 or np.isnat(dates_from_numbers(some)).any():
+    if not len(some) or np.isnat(dates_from_numbers(some)).any():
         return False
     recent = some.min() > 1e7 or (some.min() > 40_000 and some.max() < 48_000 and not (some % 1).any())
     return bool(_DATE_NAME.search(name) or (recent and len(np.unique(some)) >= 5))

@@ -1,6 +1,6 @@
 """Numbers far outside the rest of their column: codes for a missing value, such as -999, and wild cells."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,8 +14,8 @@ from ensemble_core.wording import count, listed, places, quote
 
 _WHOLE_NINES = [10.0**digits - 1 for digits in range(2, 13)]
 _NINES = [float(f"{nines:.0f}{end}") for nines in _WHOLE_NINES for end in ("", ".9", ".99", ".999")]
-_CODES = np.array([*_NINES, *np.negative(_NINES), -9, -999.25])
-_COMPANIONS = np.array([sign * (nines - less) for nines in _WHOLE_NINES for less in (1, 2) for sign in (1, -1)])
+_CODES = frozenset({*_NINES, *(-nines for nines in _NINES), -9.0, -999.25})
+_COMPANIONS = frozenset(sign * (nines - less) for nines in _WHOLE_NINES for less in (1, 2) for sign in (1, -1))
 """Surveys use 98 and 97 beside 99, for other reasons why there is no answer."""
 
 _FAR = 3
@@ -62,13 +62,13 @@ def find_extremes(values: Array, chosen: tuple[float, ...] | None, known: Column
     if chosen is not None:
         codes = chosen
     elif known:
-        codes = (*known.missing_codes, *_new_codes(levels, known.span))
+        codes = tuple({*known.missing_codes, *_new_codes(levels, known.span)})
     else:
         codes = _find_codes(values, levels)
         # In most of a column, 999 means "never" or "no limit", which is a value and is rightly the largest.
         if codes and codes[-1] > 0 and np.mean(values[~np.isnan(values)] == codes[-1]) > 0.5:
             codes, kept_code = codes[:-1], _cite(values, codes[-1:])
-    levels = levels[~np.isin(levels, codes)]
+    levels = _without(levels, codes)
     if known:
         wild = _cite(values, tuple(levels[_beyond(levels, known.span)].tolist()))
     else:
@@ -81,6 +81,16 @@ def find_extremes(values: Array, chosen: tuple[float, ...] | None, known: Column
 def _span(values: Array) -> tuple[float, float] | None:
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     return (float(low), float(high)) if low <= high else None
+
+
+def _present(levels: Array, wanted: Collection[float]) -> Array:
+    """Those of the `wanted` numbers that are among the sorted `levels`."""
+    ranked = np.sort(np.fromiter(wanted, float))
+    return ranked[np.searchsorted(levels, ranked, "right") > np.searchsorted(levels, ranked)]
+
+
+def _without(levels: Array, unwanted: Collection[float]) -> Array:
+    return np.delete(levels, np.searchsorted(levels, _present(levels, unwanted))) if unwanted else levels
 
 
 def _cite(values: Array, wanted: tuple[float, ...]) -> Cited | None:
@@ -102,23 +112,23 @@ def _may_have_extremes(values: Array, span: tuple[float, float]) -> bool:
 
 
 def _find_codes(values: Array, levels: Array) -> tuple[float, ...]:
-    suspect = np.isin(levels, _CODES)
-    if not suspect.any():
+    suspects = _present(levels, _CODES).tolist()
+    if not suspects:
         return ()
-    rest = levels[~suspect & ~np.isin(levels, _COMPANIONS)]
+    rest = _without(levels, _CODES | _COMPANIONS)
     if len(rest) < 2 or _look_like_prices(rest):
         return ()
     codes = []
-    for code in levels[suspect].tolist():
-        side = np.sign(code)
-        is_lone = code > 0 and np.count_nonzero(values == code) == 1
-        only_negative = code <= -99 and rest[0] >= 0
-        if only_negative or _is_far(side * code, np.sort(side * rest), _CODE_STEPS, 2 * _FAR if is_lone else _FAR):
-            codes += [
-                code,
-                *(near for near in (code - side, code - 2 * side) if near in _COMPANIONS and near in levels),
-            ]
-    return tuple(sorted(map(float, codes)))
+    for code in suspects:
+        if code > 0:
+            is_lone = np.count_nonzero(values == code) == 1  # which could well be chance
+            is_code = _is_far(code, rest, _CODE_STEPS, 2 * _FAR if is_lone else _FAR)
+        else:
+            is_code = (code <= -99 and rest[0] >= 0) or _is_far(-code, -rest[::-1], _CODE_STEPS, _FAR)
+        if is_code:
+            companions = _COMPANIONS & {code - 2, code - 1, code + 1, code + 2}
+            codes += [code, *_present(levels, companions).tolist()]
+    return tuple(sorted(codes))
 
 
 def _look_like_prices(levels: Array) -> bool:
@@ -163,7 +173,7 @@ def _beyond(levels: Array, span: tuple[float, float] | None) -> Array:
 
 def _new_codes(levels: Array, span: tuple[float, float] | None) -> list[float]:
     """Codes that the known rows happened to lack."""
-    codes = levels[np.isin(levels, _CODES)]
+    codes = _present(levels, _CODES)
     only_negative = (codes <= -99) & (span is not None and span[0] >= 0)
     return list(codes[only_negative | _beyond(codes, span)].tolist())
 

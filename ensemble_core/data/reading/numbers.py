@@ -17,7 +17,7 @@ _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN|CZK|RUB|kr
 _CURRENCY = rf"(?:(?:US|CA|AU|NZ|HK|NT|[RACS])?[{_SYMBOLS}]|{_CODES})"
 _CURRENCY_LETTERS = "".join(sorted(set(_SYMBOLS + _CODES + "NZHKT") - set("|")))
 _SHORT_UNITS = "kg|mg|g|lbs?|oz|km|cm|mm|m|ft|ml|ms|s|min|h|kWh?|[KMGT]B|m²|m2|°[CF]?|℃"
-_SYMBOL = r"""[^\w\s<>=≤≥#№+\-−–(),.:;/?]"""
+_SYMBOL = r"""[^\w\s<>=≤≥#№+\-−–()\[\]{},.:;/?]"""
 """Any sign but those that make a number a range, a rank or a piece of a code."""
 _UNIT_AFTER = re.compile(
     rf"(?P<number>.*\d)(?: ?(?P<sign>{_SHORT_UNITS}|{_SYMBOL}{{1,2}}|[\u4e00-\u9fff][\u4e00-\u9fff/㎡]{{0,4}})"
@@ -155,7 +155,10 @@ def parse_numbers(cells: Cells, decimal: str, percent: bool = False) -> Numbers:
     values = np.full(len(cells), np.nan)
     changes: Counter[str] = Counter()
     for mark in (decimal, _OTHER_MARK[decimal]):
-        fits = matches(cells, _PATTERNS[mark]) & np.isnan(values)
+        unread = np.isnan(values)
+        if unread.sum() == cells.null_count:
+            break
+        fits = matches(cells, _PATTERNS[mark]) & unread
         if fits.any():
             values[fits] = _convert(cells.filter(pa.array(fits)), mark, changes)
     if not text.translate(None, b"0123456789-+eE.,() '"):
@@ -179,10 +182,12 @@ def _convert(cells: Cells, decimal: str, changes: Counter[str]) -> Array:
     """Read cells that all fit the pattern for `decimal`, and count what that took."""
     text = content(cells)
 
+    def find(clues: str, pattern: str) -> Array:
+        """The cells that match a pattern, which none can if the column has none of the characters `clues`."""
+        return matches(cells, pattern) if any(clue.encode() in text for clue in clues) else np.zeros(len(cells), bool)
+
     def tally(change: str, clues: str, pattern: str) -> Array:
-        if not any(clue.encode() in text for clue in clues):
-            return np.zeros(len(cells), bool)
-        found = matches(cells, pattern)
+        found = find(clues, pattern)
         changes[change] += int(found.sum())
         return found
 
@@ -193,7 +198,7 @@ def _convert(cells: Cells, decimal: str, changes: Counter[str]) -> Array:
     tally("Read brackets or a closing minus as negative", "(-", r"\(|[0-9.,]-(?:[^0-9]|$)")
     percent = tally("Read a percentage as a fraction (7% is 0.07)", "%", "%")
     zero = tally("Read a currency sign with a dash as 0", "-", "^[^0-9]*$")
-    negative = matches(cells, r"\(|(?:^|[^eE])-") & ~zero
+    negative = find("(-", r"\(|(?:^|[^eE])-") & ~zero
 
     digits = pc.utf8_trim(cells, _CURRENCY_LETTERS + "%()+- ")
     if zero.any():
