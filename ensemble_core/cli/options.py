@@ -28,12 +28,22 @@ def read_options(args: Namespace) -> ReadOptions:
         sheet=args.sheet,
         day_first=args.day_first,
         missing=tuple(args.missing),
+        missing_codes=_missing_codes(args),
         kinds=kinds,
         keep_notes=args.keep_notes,
         drop_rows=parse_lines(args.drop_rows),
         keep_rows=parse_lines(args.keep_rows),
         merge_case=dict.fromkeys(args.merge_case, True) | dict.fromkeys(args.keep_case, False),
     )
+
+
+def _missing_codes(args: Namespace) -> dict[str, tuple[float, ...]]:
+    codes: dict[str, tuple[float, ...]] = dict.fromkeys(args.keep_codes, ())
+    for text in args.missing_code:
+        if not (match := re.fullmatch(r"(.+)= *(-?[0-9]+(?:\.[0-9]+)?)", text)):
+            raise InputError(f"Write --missing-code as COL=NUMBER, such as age=-1; not {text!r}.")
+        codes[match[1]] = (*codes.get(match[1], ()), float(match[2]))
+    return codes
 
 
 def task_options(args: Namespace) -> TaskOptions:

@@ -23,11 +23,17 @@ _MOST_TO_ORDER = 20_000
 
 
 def find_labels(cells: Cells) -> tuple[Cells, Array]:
-    """As `distinct`, but an accent stored apart from its letter, as on a Mac, makes no new label."""
+    """As `distinct`, but labels that look the same are the same."""
     labels, codes = distinct(cells)
-    if unicodedata.is_normalized("NFC", content(labels).decode()):
+    text = content(labels).decode()
+    if text.isascii() or _as_seen(text) == text:
         return labels, codes
-    return relabel([unicodedata.normalize("NFC", label) for label in labels.to_pylist()], codes)
+    return relabel([_as_seen(label) for label in labels.to_pylist()], codes)
+
+
+def _as_seen(text: str) -> str:
+    """Without what the eye misses: a no-break space from a web page, or an accent stored apart, as on a Mac."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
 
 
 def relabel(new: Sequence[str], codes: Array) -> tuple[Cells, Array]:
@@ -68,7 +74,7 @@ def match_labels(labels: list[str], known: Sequence[str], ignore_case: bool) -> 
 
     meanings = defaultdict(list)
     for label in known:
-        meanings[key(label)].append(label)
+        meanings[key(_as_seen(label))].append(label)
     return [
         label if label in exact or len(found := meanings.get(key(label), [])) != 1 else found[0] for label in labels
     ]

@@ -185,3 +185,7 @@ def test_messages_that_recur_are_text_and_wordy_answers_are_categories():
     messages = [f"we had {first} {second} again today" for first in OPENINGS for second in ENDINGS]
     assert read(messages * 5).columns[0].kind == "text"
     assert read(messages[:9] * 30).columns[0].kind == "category"
+
+
+def test_a_no_break_space_makes_no_new_label():
+    assert read(["São Paulo", "São\xa0Paulo", "Rio"]).frame["x"].tolist() == ["São Paulo", "São Paulo", "Rio"]
