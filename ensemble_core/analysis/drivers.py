@@ -98,10 +98,12 @@ def _effect(study: Study, facts: list[dict[str, Array]], column: int, correction
     traced = [(found, place) for found in facts for place in np.flatnonzero(found["traced"] == column)]
     if not traced:
         return None
-    donors = traced[0][0]["donors"][traced[0][1]]
-    means = np.mean([correction(found["effects"][place, donors >= 0]).mean(axis=1) for found, place in traced], axis=0)
+    first_fold, first_place = traced[0]
+    grid_rows = first_fold["grid_rows"][first_place]
+    points = grid_rows >= 0
+    means = np.mean([correction(found["effects"][place, points]).mean(axis=1) for found, place in traced], axis=0)
     output = int(np.ptp(means, axis=0).argmax()) if task.positive is None else task.positive
-    cells = task.table.frame[task.used[column]].iloc[task.rows[donors[donors >= 0]]]
+    cells = task.table.frame[task.used[column]].iloc[task.rows[grid_rows[points]]]
     about = task.classes[output] if task.classes else None
     ordered = cells.dtype.kind in "fM" and not cells.isna().any()
     values = task.x[:, [feature.column for feature in task.features].index(task.used[column])]

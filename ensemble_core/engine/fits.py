@@ -1,6 +1,7 @@
 """A fit, what it needs and what is kept of it. Workers import this, so it knows nothing of tables."""
 
 import hashlib
+import json
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -29,7 +30,9 @@ class Fit(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(repr(tuple(self)).encode()).hexdigest()
+        """A name for it on disk, which a change of defaults leaves alone."""
+        described = json.dumps([_in_full(self.method), [int(number) for number in self.part], self.probe])
+        return hashlib.sha256(described.encode()).hexdigest()
 
     @property
     def is_outer(self) -> bool:
@@ -50,6 +53,10 @@ class Fit(NamedTuple):
             return []
         inner = splits.inner(self.part) if needs_lesson(self.method) else []
         return [Fit(base, part) for part in (self.part, *inner) for base in self.method.bases]
+
+
+def _in_full(method: Method) -> list[object]:
+    return [method.spec.name, sorted(method.settings.items()), [_in_full(base) for base in method.bases]]
 
 
 def _nothing() -> Array:
@@ -75,6 +82,8 @@ class Result:
     votes: Array = field(default_factory=_nothing)
     """[member, row]: each member's class or number, for `member_rows` of the held-out rows."""
     facts: dict[str, Array] = field(default_factory=dict)
+    libraries: dict[str, str] = field(default_factory=dict)
+    """The versions of those that had loaded where it was fitted."""
 
     @property
     def nbytes(self) -> int:

@@ -19,10 +19,13 @@ from ensemble_core.methods.catalog import PRESETS
 from ensemble_core.methods.ids import resolve, serves
 from ensemble_core.methods.spec import Method, Value
 from ensemble_core.metrics import METRICS, Metric, metrics_for
-from ensemble_core.versions import library_versions
+from ensemble_core.versions import are_installed, library_versions
 
 MOST_FOLDS = 20
 MOST_REPEATS = 50
+IDENTITY = "[0-9a-f]{64}"
+_KEY_DIGITS = 32
+"""An identity begins with this much of the study's key."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,14 @@ class Study:
     splits: Splits
     results: Mapping[Fit, Result] = field(default_factory=dict)
     failures: Mapping[Method, str] = field(default_factory=dict)
-    versions: dict[str, str] = field(default_factory=library_versions)
-    """Of the libraries that made its results."""
     tracebacks: Mapping[Method, str] = field(default_factory=dict)
     """Of the failures. They are not saved, since they name this computer's folders."""
     labels: tuple[Any, ...] = ()
     """The classes as a data frame had them, which need not be text. Empty for a file."""
+    identity: str = ""
+    """Tells it from other studies, also of the same table. It lasts through more fits, saving and renaming."""
+    name: str = ""
+    """The user's name for it, if any. See `title`."""
     decision: Decision = Decision()
     """Change it with `decide`."""
     _undecided: "Study | None" = field(default=None, init=False, repr=False)
@@ -69,6 +74,18 @@ class Study:
     def key(self) -> str:
         """Studies with one key can share fits."""
         return hashlib.sha256(f"{self.task.digest} {self.design.folds} {self.design.seed}".encode()).hexdigest()
+
+    @property
+    def title(self) -> str:
+        """Its name, or else its table and target."""
+        return self.name or ": ".join(filter(None, (self.task.table.name, self.task.options.target)))
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        """Of the libraries that made its results. Where fits were made with different versions, each is named."""
+        sets = self.library_sets() or [library_versions()]
+        names = dict.fromkeys(name for libraries in sets for name in libraries)
+        return {name: " and ".join(sorted({each[name] for each in sets if name in each})) for name in names}
 
     @cached_property
     def scored(self) -> tuple[Method, ...]:
@@ -139,6 +156,15 @@ class Study:
                 return method
         raise InputError(f"The study has no method {id!r}. It has: {', '.join(m.id for m in self.methods)}.")
 
+    def library_sets(self) -> list[dict[str, str]]:
+        """Each set of versions that made some of its results."""
+        distinct = {tuple(result.libraries.items()) for result in self.results.values()}
+        return [dict(libraries) for libraries in sorted(distinct)]
+
+    def shares_fits_with(self, identity: str) -> bool:
+        """Whether the study of that identity has the same task and folds."""
+        return identity.startswith(self.key[:_KEY_DIGITS])
+
     def has(self, fits: Iterable[Fit]) -> bool:
         return all(fit in self.results for fit in fits)
 
@@ -171,24 +197,54 @@ def _class_of_interest(task: Task) -> str | None:
 
 
 def rows_of(task: Task) -> Rows:
-    levels = np.array([len(feature.levels) for feature in task.features])
-    ordered = task.time is not None
-    return Rows(task.x, levels, task.y, len(task.classes), task.units, ordered, task.options.balance, task.positive)
+    """All that a fit may learn from."""
+    return Rows(
+        raw=task.x,
+        levels=np.array([len(feature.levels) for feature in task.features]),
+        y=task.y,
+        classes=len(task.classes),
+        units=task.units,
+        ordered=task.time is not None,
+        balance=task.options.balance,
+        positive=task.positive,
+        texts=task.texts,
+        log_target=task.options.log_target,
+    )
+
+
+def splits_for(task: Task, design: Design) -> Splits:
+    """The task's folds, keeping the classes' shares even."""
+    strata = task.y if task.classes else np.zeros(len(task.y), np.intp)
+    return Splits(task.units, strata, design.folds, task.time is not None, design.seed)
 
 
 def new_study(task: Task, design: Design, earlier: Study | None = None) -> Study:
     """A study that is yet to run. It takes over whatever still holds of an earlier one's fits and decision."""
-    rows = rows_of(task)
     if task.found_time:  # repeats were asked of shuffled folds, and these are the same every time
         design = replace(design, repeats=1)
-    if rows.ordered and design.repeats > 1:
+    if task.time is not None and design.repeats > 1:
         raise InputError("Folds by time are the same every time, so they cannot be repeated. Use 1 repeat.")
     methods = resolve(design.methods, design.settings, design.members, not task.classes, task.metric)
-    study = Study(task, design, methods, Splits(task.units, rows.strata, design.folds, rows.ordered, design.seed))
+    study = Study(task, design, methods, splits_for(task, design))
     if earlier is None:
-        return study
+        return replace(study, identity=_identity(study))
     if earlier.key == study.key:
-        study = replace(study, splits=earlier.splits, results=earlier.results, versions=earlier.versions)
+        study = replace(study, splits=earlier.splits, results=earlier.results)
+    if earlier.key == study.key and _comparison(earlier) == _comparison(study):
+        study = replace(study, identity=earlier.identity, name=earlier.name)
+    else:
+        study = replace(study, identity=_identity(study))
     if _question(earlier.task) == _question(task) and earlier.task.classes == task.classes:
         study = replace(study, labels=earlier.labels)
     return study.with_decision_of(earlier)
+
+
+def _comparison(study: Study) -> tuple[object, ...]:
+    return [(method.id, method.key) for method in study.methods], study.design.repeats, study.design.scores_only
+
+
+def _identity(study: Study) -> str:
+    """The same comparison, run again on the same table with the same libraries, is the same study."""
+    earlier_libraries = [libraries for libraries in study.library_sets() if not are_installed(libraries)]
+    facts = (study.title, _comparison(study), library_versions(), earlier_libraries)
+    return study.key[:_KEY_DIGITS] + hashlib.sha256(repr(facts).encode()).hexdigest()[_KEY_DIGITS:]

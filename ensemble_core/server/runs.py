@@ -80,7 +80,10 @@ class Runs:
     def decide(self, **changes: Any) -> None:
         """Change fields of the study's decision. Its `undecided` stays the same object."""
         if study := self.study:
-            self._decided = lru_cache(maxsize=1)(partial(Study.with_decision_of, earlier=study.decide(**changes)))
+            decided = study.decide(**changes)
+            self._decided = lru_cache(maxsize=1)(partial(Study.with_decision_of, earlier=decided))
+            if self._store:
+                self._store.keep_decision(decided)
 
     def stop(self, reason: str) -> None:
         """End the run. What is finished stays in the study."""

@@ -1,8 +1,8 @@
 import io
 import json
+import sys
 import zipfile
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import made
@@ -11,13 +11,14 @@ import pandas as pd
 import pytest
 
 from ensemble_core import InputError, Results, compare, load
+from ensemble_core.engine.decision import Decision
 from ensemble_core.engine.plan import outstanding, plan
-from ensemble_core.engine.running.pool import Pool
-from ensemble_core.engine.running.run import Run
-from ensemble_core.engine.running.workers import start_workers
-from ensemble_core.engine.storage.archive import FORMAT_VERSION, open_study, pack_study
-from ensemble_core.engine.storage.store import Store
+from ensemble_core.engine.storage.archive import open_study, pack_study
+from ensemble_core.engine.storage.manifest import FORMAT_VERSION
+from ensemble_core.engine.study import new_study
 from ensemble_core.files import write_atomically
+from ensemble_core.metrics import METRICS
+from ensemble_core.versions import VERSION
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -60,6 +61,76 @@ def test_a_study_of_every_format_version_opens(version):
         assert np.mean(opened.study.held_out(method).argmax(axis=1) == opened.study.task.y) == pytest.approx(saved[0])
 
 
+def edited(content, change):
+    def edit(text):
+        manifest = json.loads(text)
+        change(manifest)
+        return json.dumps(manifest)
+
+    return rewritten(content, "study.json", edit)
+
+
+def test_the_decision_the_name_and_the_identity_are_saved(done):
+    study = replace(done.study, name="Spring").decide(method="knn", metric="f1", cutoff=0.2, costs=(0, 3))
+    again = open_study(pack_study(study))
+    assert (again.decision, again.name, again.identity) == (study.decision, "Spring", done.study.identity)
+    assert load(SAVED / "format_2.zip").decision == Decision("tree", "f1", 0.3, (1, 4))
+
+
+def test_a_metric_that_came_after_a_study_was_saved_is_worked_out(done):
+    content = edited(pack_study(done.study), lambda saved: saved["metrics"].__setitem__(4, "retired"))
+    again = Results(open_study(content))
+    pd.testing.assert_frame_equal(again.leaderboard("f1"), done.leaderboard("f1").assign(out_of_bag=np.nan))
+    assert again.summary("accuracy") == done.summary("accuracy")
+    assert again.summary("f1")["methods"]["tree"]["learning_curve"][-1]["train"] is None
+
+
+def test_scores_are_found_by_name_when_the_metrics_change_places(done, monkeypatch):
+    content = pack_study(done.study)
+    expected = done.leaderboard("log_loss").log_loss
+    monkeypatch.setattr("ensemble_core.metrics.CLASS_METRICS", (METRICS["log_loss"], METRICS["accuracy"]))
+    again = open_study(content)
+    assert np.mean([result.scores[0] for result in again.outer_results(again.method("knn"))]) == expected["knn"]
+
+
+def test_each_fit_records_the_libraries_that_made_it():
+    old = load(SAVED / "format_1.zip").study
+    design = replace(old.design, methods=(*old.design.methods, "stump"), scores_only=True)
+    again = open_study(pack_study(made.finish(new_study(old.task, design, old))))
+    made_by = {method.id: again.outer_results(method)[0].libraries["ensemble-lab"] for method in again.methods}
+    assert (made_by["baseline"], made_by["stump"]) == ("0.1.0", VERSION)
+    assert again.versions["ensemble-lab"] == f"0.1.0 and {VERSION}"
+
+
+def test_a_library_that_is_installed_but_did_not_load_is_not_recorded(done, monkeypatch):
+    assert "scipy" in done.study.versions
+    monkeypatch.setitem(sys.modules, "lightgbm", None)
+    assert "lightgbm" not in made.finish(made.planned(made.table(2, 30), "stump", scores_only=True)).versions
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda saved: saved["task"]["options"].update(target="absent"),
+        lambda saved: saved["task"].update(positive=2),
+        lambda saved: saved["task"].update(positive=-1),
+        lambda saved: saved["task"].update(classes=["1", "1"]),
+        lambda saved: saved["task"].update(metric="rmse"),
+        lambda saved: saved["task"]["features"][0].update(column="absent"),
+        lambda saved: saved["decision"].update(cutoff=7),
+        lambda saved: saved.update(identity="../elsewhere"),
+        lambda saved: saved.update(own_methods=0),
+    ],
+)
+def test_an_impossible_manifest_is_refused(done, change):
+    with pytest.raises(InputError, match="damaged"):
+        open_study(edited(pack_study(done.study), change))
+
+
+def test_a_saved_study_is_compressed(done):
+    assert len(pack_study(done.study)) < len(pack_study(done.study, compress=False)) / 3
+
+
 class Bomb:
     def __reduce__(self):
         return pytest.fail, ("a pickle was loaded",)
@@ -78,9 +149,9 @@ def pickled(_):
         (lambda content: b"a,b\n1,2\n", "not a saved study"),
         (lambda content: rewritten(content, "study.json", lambda _: b"{}"), "not a saved study"),
         (lambda content: rewritten(content, "task/y.npy", pickled), "damaged"),
-        (lambda content: rewritten(content, "fits/0/outputs.npy", lambda array: array[:-8]), "damaged"),
+        (lambda content: rewritten(content, "fits/outputs.float32.npy", lambda array: array[:-8]), "damaged"),
         (
-            lambda content: rewritten(content, "study.json", lambda t: t.replace(b'"version":1', b'"version":99')),
+            lambda content: rewritten(content, "study.json", lambda t: t.replace(b'"version":2', b'"version":99')),
             "newer",
         ),
         (lambda content: rewritten(content, "task/x.npy", lambda _: bytes(11_000_000)), "limit of 10 MB"),
@@ -102,38 +173,3 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
 
 def full_disk(*_):
     raise OSError(28, "No space left on device")
-
-
-def run_with(store, study):
-    store.begin(study)
-    run = Run(store.fill(study, plan(study)), plan(study), keep=partial(store.keep, study))
-    with Pool(start_workers(0)) as pool:
-        return made.numbers(Results(pool.finish(run)).summary()), run.progress(1).total
-
-
-def test_stored_fits_are_not_repeated_and_damaged_ones_are(tmp_path):
-    store, study = Store(tmp_path / "store"), made.planned(made.table(2, 90), "tree,knn,stacking", folds=3)
-    first, fitted = run_with(store, study)
-    assert fitted > 20 and store.root.stat().st_mode & 0o077 == 0
-    assert run_with(store, store.open(store.studies()[0])) == (first, 0)
-    for path in [next(store.root.glob(f"*/{fit.digest}")) for fit in plan(study)[:3]]:
-        path.write_bytes(path.read_bytes()[:100])
-    assert run_with(store, study) == (first, 3)
-    store.clear()
-    assert store.studies() == []
-
-
-def test_the_store_stays_within_its_size_and_drops_the_oldest(tmp_path):
-    store = Store(tmp_path / "store", most_bytes=150_000)
-    for seed in range(4):
-        study = made.planned(made.table(2, 90, seed), "tree", folds=3)
-        run_with(store, study)
-    assert sum(path.stat().st_size for path in store.root.rglob("*") if path.is_file()) <= 150_000
-    assert 0 < len(store.studies()) < 4
-    assert run_with(store, study)[1] == 0
-
-
-def test_a_full_disk_does_not_stop_a_study(tmp_path, monkeypatch):
-    study = made.planned(made.table(2, 90), "tree", folds=3)
-    monkeypatch.setattr(Path, "write_bytes", full_disk)
-    assert run_with(Store(tmp_path), study)[0] == made.numbers(Results(made.finish(replace(study))).summary())

@@ -3,6 +3,7 @@
 import time
 import traceback
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from ensemble_core.engine.running.models import combine_stored, train
 from ensemble_core.engine.running.prepared import prepared_rows
 from ensemble_core.engine.running.work import Failure
 from ensemble_core.errors import InputError
+from ensemble_core.versions import loaded_versions
 
 _LONGEST_REASON = 400
 
@@ -29,7 +31,10 @@ def run_jobs(shared: Any, jobs: Sequence[Job | Call]) -> list[Any]:
 
 def _attempt(shared: Any, job: Job | Call) -> Result | Returned | Failure:
     try:
-        return job.run(shared) if isinstance(job, Call) else _fit(shared, job)
+        if isinstance(job, Call):
+            return job.run(shared)
+        result = _fit(shared, job)
+        return replace(result, libraries=loaded_versions())
     except InputError as error:
         return Failure(str(error), traceback.format_exc())
     except MemoryError:

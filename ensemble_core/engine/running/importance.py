@@ -123,7 +123,7 @@ def _effects(sample: _ModelOnRows, problem: Problem, traced: Array) -> dict[str,
     outputs = list(sample.changed(changes))
     effects = np.zeros((*grid_rows.shape, *outputs[0].shape), np.float32 if problem.rows.classes else float)
     effects[grid_rows >= 0] = outputs
-    return {"donors": grid_rows, "effects": effects}
+    return {"grid_rows": grid_rows, "effects": effects}
 
 
 def _grid_rows(values: Array, is_category: bool) -> Array:

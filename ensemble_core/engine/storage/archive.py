@@ -1,8 +1,13 @@
 """A study as one zip of JSON, Parquet and arrays. Nothing in it is ever unpickled."""
 
+import contextlib
 import io
+import math
+import re
 import zipfile
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,196 +17,197 @@ from pydantic import TypeAdapter
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading.parquet import unpacked_size
-from ensemble_core.data.splits import Part, Splits
-from ensemble_core.data.table import Column, Format, ReadOptions, Table
-from ensemble_core.data.task import Feature, Task, TaskOptions
-from ensemble_core.engine.fits import Fit, Probe, Result
-from ensemble_core.engine.study import Design, Study, rows_of
+from ensemble_core.data.splits import Splits
+from ensemble_core.data.table import Table
+from ensemble_core.data.task import FILE_ORDER, Task
+from ensemble_core.engine.fits import Fit, Result
+from ensemble_core.engine.storage import format_1
+from ensemble_core.engine.storage.manifest import (
+    FORMAT,
+    FORMAT_VERSION,
+    Header,
+    Label,
+    Manifest,
+    Place,
+    SavedFit,
+    SavedMethod,
+    SavedTable,
+    SavedTask,
+    fields_of,
+)
+from ensemble_core.engine.storage.results import arrays_of, restore_result
+from ensemble_core.engine.study import IDENTITY, MOST_REPEATS, Design, Study, new_study, splits_for
 from ensemble_core.errors import InputError
-from ensemble_core.methods.catalog import SPECS
 from ensemble_core.methods.spec import Method, Value
-from ensemble_core.notices import Notice
 from ensemble_core.versions import VERSION
 
-FORMAT = "ensemble-lab study"
-FORMAT_VERSION = 1
 MOST_BYTES = 4 * 10**9
 _MOST_MANIFEST_BYTES = 200 * 10**6
+_MANIFEST = "study.json"
 _TASK_ARRAYS = ("rows", "x", "y", "units")
-_RESULT_ARRAYS = tuple(field.name for field in fields(Result) if field.name not in ("seconds", "rows", "facts"))
+_COMPRESSION_LEVEL = 4
+"""Higher levels take twice as long, to save a few percent."""
 
 
-@dataclass(frozen=True)
-class _Header:
-    format: str
-    version: int
+class DamagedStudy(InputError):
+    """The file will never open, unlike one that is too large, too new or out of reach just now."""
 
 
-@dataclass(frozen=True)
-class _Table:
-    name: str
-    columns: tuple[Column, ...]
-    reading: ReadOptions
-    notices: tuple[Notice, ...]
-    sheets: tuple[str, ...]
-    format: Format
+class _Refused(InputError):
+    """A sound study that is not opened."""
 
 
-@dataclass(frozen=True)
-class _Task:
-    options: TaskOptions
-    features: tuple[Feature, ...]
-    classes: tuple[str, ...]
-    positive: int | None
-    metric: str
-    notices: tuple[Notice, ...]
-    group: str | None
-    found_time: str | None = None
-
-
-@dataclass(frozen=True)
-class _Method:
-    name: str
-    settings: dict[str, Value]
-    """All of them, since a default can change."""
-    bases: tuple["_Method", ...]
-    alias: str
-    title: str
-
-
-@dataclass(frozen=True)
-class _Fit:
-    method: int
-    part: Part
-    probe: Probe
-    seconds: float
-    rows: int
-    arrays: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class _Manifest(_Header):
-    versions: dict[str, str]
-    table: _Table
-    task: _Task
-    design: Design
-    methods: tuple[_Method, ...]
-    """The study's own come first, then those that only its fits use."""
-    own_methods: int
-    failures: dict[int, str]
-    repeats: tuple[int, ...]
-    fits: tuple[_Fit, ...]
-
-
-def pack_study(study: Study) -> bytes:
-    task, dealt = study.task, dict(study.splits.dealt)
-    methods = [*study.methods, *({fit.method: None for fit in study.results}.keys() - set(study.methods))]
+def pack_study(study: Study, compress: bool = True) -> bytes:
+    """The zip's bytes."""
+    task = study.task
+    dealt = {repeat: study.splits.folds(repeat) for repeat in (*range(study.design.repeats), *study.splits.dealt)}
+    others = dict.fromkeys(fit.method for fit in study.results if fit.method not in study.methods)
+    methods = [*study.methods, *others]
     place = {method: number for number, method in enumerate(methods)}
-    arrays = {f"task/{name}": getattr(task, name) for name in _TASK_ARRAYS}
-    arrays |= {f"folds/{repeat}": folds for repeat, folds in dealt.items()}
+    libraries = study.library_sets()
+    joined = _JoinedArrays()
     fits = []
-    for number, (fit, result) in enumerate(study.results.items()):
-        own = result_arrays(result)
-        arrays |= {f"fits/{number}/{name}": array for name, array in own.items()}
-        fits.append(_Fit(place[fit.method], fit.part, fit.probe, result.seconds, result.rows, tuple(own)))
-    manifest = _Manifest(
-        FORMAT,
-        FORMAT_VERSION,
-        study.versions,
-        _Table(**_copy(task.table, _Table)),
-        _Task(**_copy(task, _Task)),
-        study.design,
-        tuple(map(_describe, methods)),
-        len(study.methods),
-        {place[method]: reason for method, reason in study.failures.items() if method in place},
-        tuple(dealt),
-        tuple(fits),
+    for fit, result in study.results.items():
+        places = {name: joined.add(name, array) for name, array in arrays_of(result).items()}
+        made_by = libraries.index(result.libraries)
+        fits.append(SavedFit(place[fit.method], fit.part, fit.probe, result.seconds, result.rows, places, made_by))
+    manifest = Manifest(
+        format=FORMAT,
+        version=FORMAT_VERSION,
+        identity=study.identity,
+        name=study.name,
+        table=SavedTable(**fields_of(task.table, SavedTable)),
+        task=SavedTask(**fields_of(task, SavedTask)),
+        labels=study.labels if all(isinstance(label, Label) for label in study.labels) else (),
+        design=study.design,
+        decision=study.decision,
+        methods=tuple(map(SavedMethod.of, methods)),
+        own_methods=len(study.methods),
+        failures={place[method]: reason for method, reason in study.failures.items() if method in place},
+        repeats=tuple(dealt),
+        metrics=tuple(metric.name for metric in study.metrics),
+        libraries=tuple(libraries),
+        fits=tuple(fits),
     )
+    arrays = [(f"task/{name}", getattr(task, name)) for name in _TASK_ARRAYS]
+    arrays += [(f"folds/{repeat}", folds) for repeat, folds in dealt.items()]
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("study.json", TypeAdapter(_Manifest).dump_json(manifest), zipfile.ZIP_DEFLATED)
+    compression = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with zipfile.ZipFile(content, "w", compression, compresslevel=_COMPRESSION_LEVEL) as archive:
+        archive.writestr(_MANIFEST, _adapter(Manifest).dump_json(manifest))
         archive.writestr("table.parquet", task.table.frame.to_parquet(index=False))
-        for name, array in arrays.items():
+        for name, array in (*arrays, *joined.files()):
             with archive.open(f"{name}.npy", "w", force_zip64=array.nbytes > 2**30) as file:
                 np.save(file, array, allow_pickle=False)
     return content.getvalue()
 
 
 def open_study(source: str | Path | bytes | IO[bytes], most_bytes: int = MOST_BYTES) -> Study:
-    """A saved study, with every result that it had."""
+    """A saved study of any format so far, with every result that it had."""
+    with _opening(source) as archive:
+        return _unpack(archive, _manifest(archive, most_bytes), most_bytes)
+
+
+def read_manifest(source: str | Path | bytes) -> Manifest:
+    """What a saved study says of itself, without its table and results."""
+    with _opening(source) as archive:
+        return _manifest(archive, MOST_BYTES)
+
+
+class _JoinedArrays:
+    """Arrays of one name and type, end to end: a study has thousands, and most are smaller than a file's header."""
+
+    def __init__(self) -> None:
+        self._pieces: dict[str, list[Array]] = {}
+        self._sizes: dict[str, int] = {}
+
+    def add(self, name: str, array: Array) -> Place:
+        file = f"fits/{name}.{array.dtype.name}"
+        start = self._sizes.get(file, 0)
+        self._pieces.setdefault(file, []).append(array)
+        self._sizes[file] = start + array.size
+        return Place(file, start, array.shape)
+
+    def files(self) -> Iterator[tuple[str, Array]]:
+        return ((file, np.concatenate(pieces, axis=None)) for file, pieces in self._pieces.items())
+
+
+@cache
+def _adapter(record: type) -> TypeAdapter[Any]:
+    return TypeAdapter(record)
+
+
+@contextlib.contextmanager
+def _opening(source: str | Path | bytes | IO[bytes]) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
-            return _unpack(archive, most_bytes)
-    except InputError:
+            yield archive
+    except _Refused:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"{error.filename} cannot be opened: {error.strerror}.") from None
+    except MemoryError:
+        raise InputError("There is not enough memory to open this study. Close other programs and retry.") from None
     except Exception as error:  # zipfile, pydantic, numpy and Arrow each have their own ways to say so
-        raise InputError("This is not a saved study, or it is damaged. Choose a zip saved by Ensemble Lab.") from error
-
-
-def result_arrays(result: Result) -> dict[str, Array]:
-    own = {name: array for name in _RESULT_ARRAYS if (array := getattr(result, name)).shape != (0,)}
-    return own | {f"facts.{name}": array for name, array in result.facts.items()}
-
-
-def result_from(seconds: float, rows: int, arrays: dict[str, Array]) -> Result:
-    facts = {name.removeprefix("facts."): array for name, array in arrays.items() if name.startswith("facts.")}
-    return Result(seconds, rows, **{name: arrays.get(name, np.empty(0)) for name in _RESULT_ARRAYS}, facts=facts)
-
-
-def _copy(source: object, record: Any) -> dict[str, Any]:
-    return {field.name: getattr(source, field.name) for field in fields(record)}
-
-
-def _describe(method: Method) -> _Method:
-    return _Method(method.spec.name, method.settings, tuple(map(_describe, method.bases)), method.alias, method.title)
-
-
-def _restore(saved: _Method) -> Method:
-    bases = tuple(map(_restore, saved.bases))
-    return Method(SPECS[saved.name], bases, alias=saved.alias, title=saved.title).set(**saved.settings)
+        message = "This is not a saved study, or it is damaged. Choose a zip saved by Ensemble Lab."
+        raise DamagedStudy(message) from error
 
 
 def _check_size(size: int, most_bytes: int) -> None:
     if size > most_bytes:
-        raise InputError(
-            f"This study unpacks to more than the limit of {most_bytes / 1e6:,.0f} MB, so it is not opened."
-        )
+        raise _Refused(f"This study unpacks to more than the limit of {most_bytes / 1e6:,.0f} MB, so it is not opened.")
 
 
-def _unpack(archive: zipfile.ZipFile, most_bytes: int) -> Study:
+def _manifest(archive: zipfile.ZipFile, most_bytes: int) -> Manifest:
     _check_size(sum(entry.file_size for entry in archive.infolist()), most_bytes)
-    _check_size(archive.getinfo("study.json").file_size, min(_MOST_MANIFEST_BYTES, most_bytes // 10))
-    text = archive.read("study.json")
-    header = TypeAdapter(_Header).validate_json(text)
+    _check_size(archive.getinfo(_MANIFEST).file_size, min(_MOST_MANIFEST_BYTES, most_bytes // 10))
+    text = archive.read(_MANIFEST)
+    header = _adapter(Header).validate_json(text)
     if header.format != FORMAT:
         raise ValueError(header.format)
     if header.version > FORMAT_VERSION:
-        raise InputError(f"This study was saved by a newer Ensemble Lab than this one ({VERSION}). Upgrade to open it.")
-    saved = TypeAdapter(_Manifest).validate_json(text)
+        raise _Refused(f"This study was saved by a newer Ensemble Lab than this one ({VERSION}). Upgrade to open it.")
+    manifest: Manifest = _adapter(Manifest).validate_json(format_1.upgrade(text) if header.version == 1 else text)
+    return manifest
 
-    def array(name: str) -> Array:
-        loaded: Array = np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
-        return loaded
 
-    table = Table(frame=_frame(archive.read("table.parquet"), most_bytes), **_copy(saved.table, _Table))
-    arrays: dict[str, Any] = {name: array(f"task/{name}") for name in _TASK_ARRAYS}
-    task = Task(table, **arrays, **_copy(saved.task, _Task))
-    methods, rows, design = list(map(_restore, saved.methods)), rows_of(task), saved.design
-    _check_task(task)
-    dealt = {repeat: array(f"folds/{repeat}") for repeat in saved.repeats}
-    splits = Splits(task.units, rows.strata, design.folds, rows.ordered, design.seed, dealt)
-    results = {
-        Fit(methods[fit.method], fit.part, fit.probe): result_from(
-            fit.seconds, fit.rows, {name: array(f"fits/{number}/{name}") for name in fit.arrays}
-        )
-        for number, fit in enumerate(saved.fits)
-    }
-    failures = {methods[number]: reason for number, reason in saved.failures.items()}
-    study = Study(task, design, tuple(methods[: saved.own_methods]), splits, results, failures, saved.versions)
-    _check_results(study)
-    return study
+def _unpack(archive: zipfile.ZipFile, saved: Manifest, most_bytes: int) -> Study:
+    @cache
+    def load(file: str) -> Array:
+        array: Array = np.load(io.BytesIO(archive.read(f"{file}.npy")), allow_pickle=False)
+        return array
+
+    def find(place: Place) -> Array:
+        if place.shape is None:
+            return load(place.file)
+        return load(place.file)[place.start : place.start + math.prod(place.shape)].reshape(place.shape)
+
+    table = Table(frame=_frame(archive.read("table.parquet"), most_bytes), **fields_of(saved.table, SavedTable))
+    arrays: dict[str, Any] = {name: load(f"task/{name}") for name in _TASK_ARRAYS}
+    task = Task(table, **arrays, **fields_of(saved.task, SavedTask))
+    splits = replace(splits_for(task, saved.design), dealt={n: load(f"folds/{n}") for n in saved.repeats})
+    methods = [method.restore() for method in saved.methods]
+    own = tuple(methods[: saved.own_methods])
+    _check(task, splits, saved)
+    study = Study(
+        task,
+        _keeping_settings(task, saved.design, own),
+        own,
+        splits,
+        failures={methods[number]: reason for number, reason in saved.failures.items()},
+        labels=saved.labels,
+        identity=saved.identity,
+        name=saved.name,
+    )
+    results = {}
+    _check_size(sum(find(place).nbytes for stored in saved.fits for place in stored.arrays.values()), most_bytes)
+    for stored in saved.fits:
+        fit = Fit(methods[stored.method], stored.part, stored.probe)
+        bare = Result(stored.seconds, stored.rows, np.empty(0), libraries=saved.libraries[stored.libraries])
+        found = {name: find(place) for name, place in stored.arrays.items()}
+        results[fit] = restore_result(study, fit, bare, found, saved.metrics)
+    study.metric()  # refuses one that the task cannot have
+    return replace(study, results=results).decide(**vars(saved.decision))
 
 
 def _frame(data: bytes, most_bytes: int) -> pd.DataFrame:
@@ -209,25 +215,49 @@ def _frame(data: bytes, most_bytes: int) -> pd.DataFrame:
     return pd.read_parquet(io.BytesIO(data))
 
 
-def _check_task(task: Task) -> None:
-    count = len(task.y)
-    if (
-        task.x.shape != (count, len(task.features))
-        or not task.rows.shape == task.units.shape == (count,)
-        or max(task.rows.max(), task.units.max()) >= len(task.table.frame)
-        or list(task.table.frame) != [column.name for column in task.table.columns]
-        or (task.classes and task.y.max() >= len(task.classes))
-    ):
-        raise ValueError("the task does not match its table")
+def _check(task: Task, splits: Splits, saved: Manifest) -> None:
+    """What every page takes for granted."""
+    rows = len(task.y)
+    columns = list(task.table.frame)
+    classes = len(task.classes)
+    sound = {
+        "identity": re.fullmatch(IDENTITY, saved.identity),
+        "methods": 0 < saved.own_methods <= len(saved.methods),
+        "columns": columns == [column.name for column in task.table.columns] and set(task.used) <= set(columns),
+        "target": task.options.target in columns and task.options.target not in task.used,
+        "group": task.group in (None, *columns),
+        "time": task.time in (None, FILE_ORDER, *columns),
+        "features": task.x.shape == (rows, len(task.features)) and task.x.dtype.kind == "f",
+        "rows": all(_are_positions(values, rows, len(task.table.frame)) for values in (task.rows, task.units)),
+        "folds": all(_are_positions(folds + 1, rows, splits.count + 1) for folds in splits.dealt.values()),
+        "fits": all(0 <= fit.part.repeat < MOST_REPEATS and 0 <= fit.part.fold < splits.count for fit in saved.fits),
+        "values": _are_positions(task.y, rows, classes) if classes else task.y.dtype.kind == "f",
+        "classes": len(set(task.classes)) == classes != 1 and len(saved.labels) in (0, classes),
+        "class of interest": task.positive in ((0, 1) if classes == 2 else (None,)),
+    }
+    if unsound := [part for part, is_sound in sound.items() if not is_sound]:
+        raise ValueError(f"impossible {', '.join(unsound)}")
 
 
-def _check_results(study: Study) -> None:
-    width, held_out = (
-        len(study.task.classes) or 1,
-        {part: len(study.splits.test(part)) for part in study.splits.outer()},
-    )
-    study.metric()
-    for fit, result in study.results.items():
-        expected = (held_out.get(fit.part), width), (len(study.metrics),)
-        if fit.is_outer and fit.part in held_out and (result.outputs.shape, result.scores.shape) != expected:
-            raise ValueError("a result does not match its fold")
+def _are_positions(values: Array, count: int, below: int) -> bool:
+    return values.shape == (count,) and values.dtype.kind in "iu" and 0 <= values.min() <= values.max() < below
+
+
+def _keeping_settings(task: Task, design: Design, methods: Sequence[Method]) -> Design:
+    """The design with every setting spelled out whose default has changed, so that a rerun finds its fits done."""
+    try:
+        today = new_study(task, design).methods
+    except InputError:  # it cannot be rerun as it is, but its results can still be read
+        return design
+    settings = {id: dict(values) for id, values in design.settings.items()}
+    for id, name, value in _differences(methods, today):
+        settings.setdefault(id, {})[name] = value
+    return replace(design, settings=settings)
+
+
+def _differences(saved: Sequence[Method], today: Sequence[Method]) -> Iterator[tuple[str, str, Value]]:
+    by_id = {method.id: method for method in today}
+    for method in saved:
+        if other := by_id.get(method.id):
+            yield from ((method.id, name, value) for name, value in method.settings.items() if value != other[name])
+            yield from _differences(method.bases, other.bases)

@@ -1,4 +1,4 @@
-"""Finished fits on disk, so that a crash or a restart repeats none of them.
+"""Studies kept on this computer, fit by fit, so that a crash or a restart repeats none of them.
 
 It is only a convenience: whatever cannot be written or read is fitted again.
 """
@@ -6,6 +6,7 @@ It is only a convenience: whatever cannot be written or read is fitted again.
 import contextlib
 import hashlib
 import io
+import json
 import os
 import re
 from collections.abc import Iterable
@@ -15,61 +16,100 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 
+from ensemble_core.arrays import Array
 from ensemble_core.engine.fits import Fit, Result
 from ensemble_core.engine.plan import outstanding
-from ensemble_core.engine.storage.archive import open_study, pack_study, result_arrays, result_from
-from ensemble_core.engine.study import Study
+from ensemble_core.engine.storage import format_1
+from ensemble_core.engine.storage.archive import DamagedStudy, open_study, pack_study, read_manifest
+from ensemble_core.engine.storage.results import arrays_of, restore_result
+from ensemble_core.engine.study import IDENTITY, Study
 from ensemble_core.errors import InputError
 from ensemble_core.files import DRAFT_PREFIX, write_atomically
-from ensemble_core.versions import library_versions
+from ensemble_core.versions import are_installed
 
 MOST_BYTES = 2 * 10**9
-_STUDY = "study.zip"
+_SETUP = "setup.zip"
+"""The study without its results."""
+_FORMAT_1_SETUP = "study.zip"
+"""It is never rewritten, since it alone says which libraries made the fits that were kept beside it."""
 _NAME = "name"
-_DIGEST = "[0-9a-f]{64}"
-_OUR_FILE = re.compile(rf"{re.escape(_STUDY)}|{_NAME}|{_DIGEST}|{re.escape(DRAFT_PREFIX)}\w+")
+_DECISION = "decision.json"
+_FIT = r"[0-9a-f]{64}(\.[0-9a-f]{8})?"
+_OUR_FILE = re.compile("|".join([*map(re.escape, (_SETUP, _FORMAT_1_SETUP, _NAME, _DECISION)), _FIT]))
 """The user may have files of their own under the same root, so nothing else is ever counted or deleted."""
 
 
 @dataclass(frozen=True)
 class Stored:
+    """A kept study, as it is listed."""
+
     folder: Path
     name: str
     modified: float
 
+    @property
+    def identity(self) -> str:
+        return self.folder.name
+
 
 class Store:
-    """A folder for each table and split: the study without its results, and a file for each fit."""
+    """A folder for each study, named by its identity. Studies that share a fit each have a link to its file."""
 
     def __init__(self, root: Path | None = None, most_bytes: int = MOST_BYTES) -> None:
         home = os.environ.get("ENSEMBLE_LAB_HOME") or platformdirs.user_cache_dir("ensemble-lab", appauthor=False)
-        self.root, self.most_bytes = root or Path(home) / "studies", most_bytes
+        self.root = root or Path(home) / "studies"
+        self.most_bytes = most_bytes
         self._used = 0
 
     def begin(self, study: Study) -> None:
-        """Note the study, so that it can be offered again."""
-        folder = self._folder(study)
+        """Keep the study and the results that it has so far, so that it can be offered again."""
+        folder = self.root / study.identity
         with contextlib.suppress(OSError, InputError):
             self.root.mkdir(0o700, parents=True, exist_ok=True)
             folder.mkdir(0o700, exist_ok=True)
             self._used = sum(map(_size, self._folders()))
-            self._write(folder / _STUDY, pack_study(replace(study, results={})))
-            self._write(folder / _NAME, f"{study.task.table.name}: {study.task.options.target}".encode())
+            self._write(folder / _SETUP, pack_study(replace(study, results={}), compress=False))
+            if (folder / _NAME).exists():
+                (folder / _NAME).touch()
+            else:
+                self._write(folder / _NAME, study.title.encode())
+            self.keep_decision(study)
+            present = {path.name for path in folder.iterdir()}
+            relatives = self._relatives(study)
+            for fit, result in study.results.items():
+                if _file_name(fit, result) not in present:
+                    self._share(study, fit, result, relatives)
 
     def keep(self, study: Study, fit: Fit, result: Result) -> None:
+        """Add a fit's result to a study that has begun."""
+        about = {
+            "seconds": result.seconds,
+            "rows": result.rows,
+            "libraries": result.libraries,
+            "metrics": [metric.name for metric in study.metrics],
+        }
         content = io.BytesIO()
-        np.savez(content, allow_pickle=False, facts=[result.seconds, result.rows], **result_arrays(result))
+        np.savez(content, allow_pickle=False, about=np.bytes_(json.dumps(about)), **arrays_of(result))
         with contextlib.suppress(OSError, InputError):
-            self._write(self._folder(study) / fit.digest, content.getvalue())
+            self._write(self.root / study.identity / _file_name(fit, result), content.getvalue())
+
+    def keep_decision(self, study: Study) -> None:
+        """Note the decision of a study that has begun."""
+        with contextlib.suppress(OSError, InputError):
+            self._write(self.root / study.identity / _DECISION, json.dumps(vars(study.decision)).encode())
 
     def fill(self, study: Study, fits: Iterable[Fit]) -> Study:
-        """The study, with whichever of these fits and their needs are stored."""
-        folder, results = self._folder(study), dict(study.results)
-        for fit in outstanding(study, fits) if folder.is_dir() else ():
-            with contextlib.suppress(Exception), np.load(folder / fit.digest, allow_pickle=False) as file:
-                arrays = dict(file)
-                seconds, rows = arrays.pop("facts")
-                results[fit] = result_from(float(seconds), int(rows), arrays)
+        """The study, with whichever of these fits and their needs it has kept, or another study has."""
+        own = _KeptFits(self.root / study.identity)
+        relatives = self._relatives(study)
+        others = list(map(_KeptFits, relatives))
+        results = dict(study.results)
+        for fit in outstanding(study, fits):
+            if result := own.read(study, fit):
+                results[fit] = result
+            elif result := next(filter(_is_current, (other.read(study, fit) for other in others)), None):
+                results[fit] = result
+                self._share(study, fit, result, relatives)
         return replace(study, results=results)
 
     def studies(self) -> list[Stored]:
@@ -82,11 +122,24 @@ class Store:
 
     def open(self, stored: Stored) -> Study:
         """The study without results, for `fill`."""
+        folder = stored.folder
+        setup = folder / _SETUP if (folder / _SETUP).exists() else folder / _FORMAT_1_SETUP
         try:
-            return replace(open_study(stored.folder / _STUDY), versions=library_versions())
-        except InputError:
-            _delete(stored.folder)
+            study = replace(open_study(setup), identity=stored.identity, name=stored.name)
+        except DamagedStudy:
+            self.delete(stored)
             raise InputError("That study was damaged on disk and has been removed. Open its file again.") from None
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            study = study.decide(**json.loads((folder / _DECISION).read_bytes()))
+        return study
+
+    def rename(self, stored: Stored, name: str) -> None:
+        """List it under another name."""
+        write_atomically(stored.folder / _NAME, name.encode())
+
+    def delete(self, stored: Stored) -> None:
+        """No other study loses anything by it."""
+        _delete(stored.folder)
 
     def clear(self) -> None:
         """Delete every kept study, and nothing that the store did not write."""
@@ -96,11 +149,19 @@ class Store:
             self.root.rmdir()
 
     def _folders(self) -> list[Path]:
-        return [path for path in self.root.glob("*/") if re.fullmatch(_DIGEST, path.name) and not path.is_symlink()]
+        return [path for path in self.root.glob("*/") if re.fullmatch(IDENTITY, path.name) and not path.is_symlink()]
 
-    def _folder(self, study: Study) -> Path:
-        """Other library versions give other numbers, so they do not share fits."""
-        return self.root / hashlib.sha256(f"{study.key} {library_versions()}".encode()).hexdigest()
+    def _relatives(self, study: Study) -> list[Path]:
+        """The folders of other studies of the same task and folds."""
+        return [path for path in self._folders() if study.shares_fits_with(path.name) and path.name != study.identity]
+
+    def _share(self, study: Study, fit: Fit, result: Result, relatives: list[Path]) -> None:
+        """Link to another study's file for this result, or else write one."""
+        name = _file_name(fit, result)
+        for folder in relatives:
+            with contextlib.suppress(OSError):
+                return (self.root / study.identity / name).hardlink_to(folder / name)
+        return self.keep(study, fit, result)
 
     def _write(self, path: Path, content: bytes) -> None:
         """Makes room by removing the oldest other studies, and writes nothing if that is not enough."""
@@ -116,12 +177,62 @@ class Store:
             self._used += len(content)
 
 
+class _KeptFits:
+    """Reads the fits in one study's folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._by_digest = {path.stem: path for path in folder.glob("*")}
+        self._format_1_libraries = None
+        with contextlib.suppress(InputError):
+            self._format_1_libraries = read_manifest(folder / _FORMAT_1_SETUP).libraries[0]
+
+    def read(self, study: Study, fit: Fit) -> Result | None:
+        """None if it is absent or damaged."""
+        with contextlib.suppress(Exception):  # numpy and zipfile have many ways to say "damaged"
+            if fit.digest in self._by_digest:
+                arrays = self._arrays(fit.digest)
+                about = json.loads(arrays.pop("about").item())
+                bare = Result(about["seconds"], about["rows"], np.empty(0), libraries=about["libraries"])
+                return restore_result(study, fit, bare, arrays, about["metrics"])
+            return self._read_format_1(study, fit)
+        return None
+
+    def _read_format_1(self, study: Study, fit: Fit) -> Result | None:
+        if self._format_1_libraries is None:
+            return None
+        regression = not study.task.classes
+        for digest in sorted(format_1.file_names(fit, regression) & self._by_digest.keys()):
+            arrays = {format_1.array_name(name): array for name, array in self._arrays(digest).items()}
+            seconds, rows = arrays.pop("facts")
+            bare = Result(float(seconds), int(rows), np.empty(0), libraries=self._format_1_libraries)
+            return restore_result(study, fit, bare, arrays, format_1.metric_names(regression))
+        return None
+
+    def _arrays(self, digest: str) -> dict[str, Array]:
+        with self._by_digest[digest].open("rb") as file:
+            return dict(np.load(file, allow_pickle=False))
+
+
+def _file_name(fit: Fit, result: Result) -> str:
+    libraries = hashlib.sha256(json.dumps(result.libraries, sort_keys=True).encode()).hexdigest()
+    return f"{fit.digest}.{libraries[:8]}"
+
+
+def _is_current(result: Result | None) -> bool:
+    """Other library versions give other numbers, so a new study takes no fit of theirs."""
+    return result is not None and are_installed(result.libraries)
+
+
 def _files(folder: Path) -> list[Path]:
-    return [path for path in folder.glob("*") if _OUR_FILE.fullmatch(path.name) and path.is_file()]
+    ours = (path for path in folder.glob("*") if _OUR_FILE.fullmatch(path.name) or path.name.startswith(DRAFT_PREFIX))
+    return [path for path in ours if path.is_file()]
 
 
 def _size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in _files(folder))
+    """Its share of the disk: a file that three studies link to counts for a third in each."""
+    facts = (path.stat() for path in _files(folder))
+    return sum(file.st_size // max(file.st_nlink, 1) for file in facts)
 
 
 def _delete(folder: Path) -> None:
