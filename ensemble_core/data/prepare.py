@@ -1,21 +1,19 @@
 """From a table and the user's choices to a task, with the safe choice made wherever they made none."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ensemble_core import wording
 from ensemble_core.arrays import Array
-from ensemble_core.data.checks import classes, columns, copies, folds, leaks
-from ensemble_core.data.checks.common import named
-from ensemble_core.data.checks.repeats import find_repeats
+from ensemble_core.data.checks import classes, columns, folds, leaks, order, synthetic
+from ensemble_core.data.checks.common import named, noting, only_rows
 from ensemble_core.data.sampling import sample_units
 from ensemble_core.data.schema import coded, features_of, matrix
 from ensemble_core.data.table import Table
 from ensemble_core.data.target import MIN_ROWS, column_named, possible_kinds, suggest_target, target_values
-from ensemble_core.data.task import Feature, Task, TaskOptions
+from ensemble_core.data.task import FILE_ORDER, Task, TaskOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
 
@@ -23,52 +21,48 @@ __all__ = ["make_task", "possible_kinds", "suggest_target"]
 
 
 def make_task(table: Table, options: TaskOptions) -> Task:
+    """The rows and columns to study, their units, and a notice for every choice that a check made."""
     _check_choices(table, options)
+    task = _unchecked_task(table, options)
+    for check in _CHECKS:
+        task = check(task)
+    return task
+
+
+def _unchecked_task(table: Table, options: TaskOptions) -> Task:
+    """The rows that have a target and the columns that can be learned from, with each row a unit of its own."""
     kinds = possible_kinds(table, options.target)
     rows, notices = _rows_to_study(table, options)
     frame = table.frame if len(rows) == len(table.frame) else table.frame.iloc[rows]
     y, labels = target_values(frame[options.target], options.kind or kinds[0])
 
-    others = {name: column for name, column in frame.items() if name not in (options.target, options.group)}
-    reasons = columns.unusable(others, {column.name: column.kind for column in table.columns})
-    offered = [name for name in others if name not in options.drop]
-    left_out = {
-        name: reasons[name]
-        for name in offered
-        if name in reasons and (name not in options.keep or others[name].isna().all())
-    }
+    excluded = {options.target, options.group, *options.drop}
+    offered = {name: column for name, column in frame.items() if name not in excluded}
+    kind_of = {column.name: column.kind for column in table.columns}
+    reasons = columns.unusable(offered, kind_of)
+    left_out = {name: why for name, why in reasons.items() if name not in options.keep or offered[name].isna().all()}
     usable = [name for name in offered if name not in left_out]
-    calls = folds.group_calls(others, reasons, y, options)
-    group = options.group or _found_group(calls, usable, options)
-    if options.time:  # the same case at a later time is what these folds are meant to test
-        units = folds.time_units(frame[options.time])
-    else:
-        units = folds.group_units(frame[group]) if group else np.arange(len(rows))
-
-    features = [feature for name in usable if name != group for feature in features_of(others[name])]
+    features = [feature for name in usable for feature in features_of(offered[name], kind_of[name] == "text")]
     if not features:
         raise _nothing_to_learn_from(left_out, options)
-    x, features, aliases = _without_aliases(matrix(frame, features)[0], y, features, options)
-    repeats = find_repeats(x, y, np.array([bool(feature.levels) for feature in features]))
-    units, copy_notices = copies.keep_copies_together(units, repeats, options)
-
-    positive, metric = classes.positive_class(y, labels, options), classes.suitable_metric(y, labels)
-    task = Task(table, options, rows, x, y, tuple(features), labels, positive, units, metric, (), group)
-    notices += [
-        *leaks.leak_notices(task),
-        *leaks.alias_notices(aliases, options),
-        *columns.left_out_notices(left_out, options),
-        *columns.many_levels_notices(features, options),
-        *copy_notices,
-        *folds.group_notices(calls, group, options),
-        *folds.time_notices({name: others[name] for name in offered}, options),
-    ]
-    task = _sampled(replace(task, notices=tuple(notices)))
-    return replace(task, notices=(*task.notices, *classes.class_notices(task, "regression" in kinds)))
+    return Task(
+        table,
+        options,
+        rows,
+        x=matrix(frame, features)[0],
+        y=y,
+        features=tuple(features),
+        classes=labels,
+        positive=None,
+        units=np.arange(len(rows)),
+        metric=classes.suitable_metric(y, labels),
+        notices=(*notices, *columns.left_out_notices(left_out, options)),
+    )
 
 
 def _check_choices(table: Table, options: TaskOptions) -> None:
-    for name in (options.target, options.group, options.time, *options.drop, *options.keep):
+    time = None if options.time == FILE_ORDER else options.time
+    for name in (options.target, options.group, time, *options.drop, *options.keep):
         if name is not None:
             column_named(table, name)
     if options.group and options.time:
@@ -97,19 +91,12 @@ def _rows_to_study(table: Table, options: TaskOptions) -> tuple[Array, list[Noti
         unwanted = np.isin(codes, [code for code, label in enumerate(labels) if label in options.drop_classes])
         undo = Remedy("Bring them back", {"drop_classes": ()})
         leave_out(unwanted, "dropped_classes", options.target, f"of {named(options.drop_classes)}", undo)
-    if options.time:
+    if options.time and options.time in table.frame:
         undated = table.frame[options.time].isna().to_numpy()
-        undo = Remedy("Ignore the time order", {"time": None})
-        leave_out(undated, "missing_time", options.time, f"with no {options.time!r}", undo)
+        leave_out(undated, "missing_time", options.time, f"with no {options.time!r}", order.ignore_time())
         if studied.sum() < MIN_ROWS <= target.count():
             raise InputError(f"Too few rows have a value for {options.time!r}. Choose another time column.")
     return np.flatnonzero(studied), notices
-
-
-def _found_group(calls: Mapping[str, folds.Call], usable: Sequence[str], options: TaskOptions) -> str | None:
-    if options.time or not options.find_group:
-        return None
-    return next((name for name, call in calls.items() if call == "apply" and list(usable) != [name]), None)
 
 
 def _nothing_to_learn_from(left_out: Mapping[str, str], options: TaskOptions) -> InputError:
@@ -124,22 +111,24 @@ def _nothing_to_learn_from(left_out: Mapping[str, str], options: TaskOptions) ->
     return InputError(f"{problem} Add columns that describe each row, or check the file's separator.")
 
 
-def _without_aliases(
-    x: Array, y: Array, features: list[Feature], options: TaskOptions
-) -> tuple[Array, list[Feature], list[str]]:
-    """Aliases stay, as open questions, if the table has nothing else."""
-    aliases = [name for name in leaks.find_aliases(x, y, features) if name not in options.keep]
-    kept = [position for position, feature in enumerate(features) if feature.column not in aliases]
-    if not aliases or not kept:
-        return x, features, []
-    return x.take(kept, axis=1), [features[position] for position in kept], aliases
+def _with_metric(task: Task) -> Task:
+    positive = classes.positive_class(task.y, task.classes, task.options)
+    return replace(task, positive=positive, metric=classes.suitable_metric(task.y, task.classes))
+
+
+def _with_many_levels_notices(task: Task) -> Task:
+    return noting(task, *columns.many_levels_notices(task.features, task.options))
+
+
+def _with_class_notices(task: Task) -> Task:
+    return noting(task, *classes.class_notices(task, "regression" in possible_kinds(task.table, task.options.target)))
 
 
 def _sampled(task: Task) -> Task:
     size = task.options.sample_rows
     if size is None or size >= len(task.y):
         return task
-    whole = np.arange(len(task.y)) if task.options.time else task.units
+    whole = np.arange(len(task.y)) if task.time else task.units
     rows = sample_units(whole, task.y, size, MIN_ROWS)
     if len(rows) == len(task.y):
         return task
@@ -149,11 +138,17 @@ def _sampled(task: Task) -> Task:
         "the methods may score higher and rank differently.",
         remedies=(Remedy("Use every row", {"sample_rows": None}),),
     )
-    return replace(
-        task,
-        rows=task.rows[rows],
-        x=task.x[rows],
-        y=task.y[rows],
-        units=pd.factorize(task.units[rows], sort=True)[0],
-        notices=(*task.notices, notice),
-    )
+    return noting(only_rows(task, rows), notice)
+
+
+_CHECKS: tuple[Callable[[Task], Task], ...] = (
+    synthetic.leave_out_synthetic,
+    _with_metric,
+    folds.make_folds,
+    leaks.leave_out_aliases,
+    leaks.question_leaks,
+    _with_many_levels_notices,
+    _sampled,
+    _with_class_notices,
+)
+"""In order. Each takes a task and returns it with its own changes and notices."""

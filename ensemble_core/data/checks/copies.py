@@ -1,48 +1,102 @@
-"""Keeping copied rows in one fold."""
+"""Keeping copied rows in one fold, whether the copies are exact or near."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from ensemble_core import wording
 from ensemble_core.arrays import Array
-from ensemble_core.data.checks.repeats import Repeats
-from ensemble_core.data.task import TaskOptions
+from ensemble_core.data.checks import both_ways
+from ensemble_core.data.checks.common import noting
+from ensemble_core.data.checks.groups import FEWEST_TO_ASK, SMALL_GROUP, Key
+from ensemble_core.data.checks.likeness import joined
+from ensemble_core.data.checks.near_copies import NearCopies, find_near_copies
+from ensemble_core.data.checks.order import ignore_time
+from ensemble_core.data.checks.repeats import Repeats, find_repeats
+from ensemble_core.data.task import Task
 from ensemble_core.notices import Notice, Remedy
 
+_WORTH_SAYING = 0.1  # the share of the rows that must repeat naturally for a notice
+# Clusters of up to `SMALL_GROUP` rows are cases. So are this many of up to three years of monthly rows; fewer or
+# larger ones could as well be the kinds of thing that new rows will also belong to.
+_MANY_CASES, _LARGEST_CASE = 50, 36
+_FEWER_UNITS = 0.75  # values that coincide by chance join fewer than a quarter of the units
+_TOGETHER = Remedy("Keep repeated rows together", {"copies_together": True})
+_APART = Remedy("Treat them as separate cases", {"copies_together": False})
 
-def keep_copies_together(units: Array, repeats: Repeats, options: TaskOptions) -> tuple[Array, list[Notice]]:
+
+def keep_copies_together(task: Task) -> Task:
+    """The task with each row and its exact copies in one unit."""
+    repeats = find_repeats(task.x, task.y, np.array([not feature.is_number for feature in task.features]))
     if not repeats.count:
-        return units, []
-    count = repeats.count if options.copies_together else repeats.copied or repeats.count
+        return task
+    chosen = task.options.copies_together
+    count = repeats.count if chosen else repeats.copied or repeats.count
     found = (
         f"{wording.count(count, 'row')} {'repeats' if count == 1 else 'repeat'} an earlier row in every column used."
     )
-    together = Remedy("Keep repeated rows together", {"copies_together": True})
-    apart = Remedy("Treat them as separate cases", {"copies_together": False})
-    copies = repeats.cells if options.copies_together else repeats.copies
+    copies = repeats.cells if chosen else repeats.copies
     if copies is None:
-        message = f"{found} These columns allow so few different rows that this is natural, so each counts."
-        worth_saying = repeats.count >= len(units) / 10 and not options.time
-        return units, [Notice("natural_repeats", message, remedies=(together,))] if worth_saying else []
+        return _with_natural_repeats(task, repeats, found)
+    return _together(task, copies, "duplicates", found)
 
-    first = np.empty(len(units), np.intp)
-    first[copies[::-1]] = units[::-1]
-    split = units != first[copies]
-    if split.any() and (options.time or options.copies_together is False):
+
+def _with_natural_repeats(task: Task, repeats: Repeats, found: str) -> Task:
+    """Rows pasted unevenly into a coarse table look just like natural repeats."""
+    if repeats.cells is None or repeats.count < _WORTH_SAYING * len(task.y) or task.time:
+        return task
+    could_be_cases = repeats.cells.max() >= FEWEST_TO_ASK and len(task.y) <= _LARGEST_CASE * repeats.cells.max()
+    if could_be_cases and (question := _question(task, repeats.cells, "natural_repeats", found)):
+        return noting(task, question)
+    message = f"{found} These columns allow so few different rows that this is natural, so each counts."
+    return noting(task, Notice("natural_repeats", message, remedies=(_TOGETHER,)))
+
+
+def keep_near_copies_together(task: Task, keys: list[Key]) -> Task:
+    """The task with rows that describe one case in one unit. One measurement among `keys` can be enough to tell."""
+    near = find_near_copies(task) or _marked_by_a_measurement(task, keys)
+    if near is None:
+        return task
+    clusters = near.clusters
+    sizes = np.bincount(clusters)
+    sizes = sizes[sizes > 1]
+    if not len(sizes):
+        return task
+    found = f"{sizes.sum():,} rows form {len(sizes):,} sets of near copies, with similar targets."
+    are_cases = near.certain and sizes.mean() <= (_LARGEST_CASE if len(sizes) >= _MANY_CASES else SMALL_GROUP)
+    if are_cases or task.options.copies_together:
+        return _together(task, clusters, "near_copies", found)
+    question = _question(task, clusters, "near_copies", found)
+    return noting(task, question) if question else task
+
+
+def _marked_by_a_measurement(task: Task, keys: list[Key]) -> NearCopies | None:
+    """Sets of rows with the same target and the same value of one column, if they are not already units."""
+    for key in keys:
+        marks_cases = not key.is_label and key.same_target and key.is_group
+        if marks_cases and joined(task.units, key.units).max() < _FEWER_UNITS * task.units.max():
+            return NearCopies(key.units, certain=True)
+    return None
+
+
+def _question(task: Task, clusters: Array, kind: str, found: str) -> Notice | None:
+    figures = both_ways.on_new_groups(task, clusters) if task.options.copies_together is None else None
+    if figures is None:
+        return None
+    message = (
+        f"{found} Each counts as a separate case. {figures.sentence('rows that repeat none of them')} "
+        "The second figure holds if they are copies or describe the same case. Do they?"
+    )
+    return Notice(kind, message, remedies=(_TOGETHER, _APART), doubt=True)
+
+
+def _together(task: Task, copies: Array, kind: str, found: str) -> Task:
+    units = joined(task.units, copies)
+    split = units.max() < task.units.max()
+    if split and (task.time or task.options.copies_together is False):
         message = f"{found} They may fall in different folds, where a method scores by remembering them."
-        remedy = Remedy("Ignore the time order", {"time": None}) if options.time else together
-        return units, [Notice("duplicates", message, remedies=(remedy,), doubt=True)]
+        return noting(task, Notice(kind, message, remedies=(ignore_time() if task.time else _TOGETHER,), doubt=True))
     message = f"{found} Copies stay in the same fold, so that no method is tested on a row it has seen."
-    notice = Notice("duplicates", message, remedies=(apart,) if split.any() else ())
-    if not split.any():
-        return units, [notice]
-    no_groups = units.max() + 1 == len(units)
-    return copies if no_groups else _joined(units, units[split], first[copies[split]]), [notice]
-
-
-def _joined(units: Array, these: Array, those: Array) -> Array:
-    """The units, once each of `these` is merged with its counterpart in `those`."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    links = coo_array((np.ones(len(these), bool), (these, those)), shape=(units.max() + 1,) * 2)
-    return np.asarray(connected_components(links, directed=False)[1][units], np.intp)
+    if not split:
+        return noting(task, Notice(kind, message))
+    return noting(replace(task, units=units), Notice(kind, message, remedies=(_APART,)))

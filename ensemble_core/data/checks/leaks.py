@@ -11,8 +11,8 @@ import pandas as pd
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.combined import leaking_set
-from ensemble_core.data.checks.common import dropping, keeping, named
-from ensemble_core.data.sampling import glance
+from ensemble_core.data.checks.common import dropping, keeping, named, noting, without_columns
+from ensemble_core.data.sampling import rows_to_check
 from ensemble_core.data.task import Feature, Task, TaskOptions
 from ensemble_core.notices import Notice
 
@@ -22,9 +22,20 @@ _FEWEST_CHANGES = 8
 _LEFT_BY_LABEL, _LEFT_BY_MEASUREMENT, _LEFT_OF_NUMBER = 0.15, 0.03, 0.01
 
 
-def find_aliases(x: Array, y: Array, features: Sequence[Feature]) -> list[str]:
+def leave_out_aliases(task: Task) -> Task:
+    """The task without columns that are the target itself. They stay, as open questions, if it has nothing else."""
+    names = [name for name in _find_aliases(task.x, task.y, task.features) if name not in task.options.keep]
+    if not names or len(names) == len(task.used):
+        return task
+    verb, pronoun = ("is", "it") if len(names) == 1 else ("are", "them")
+    message = f"{named(names)} {verb} only {task.options.target!r} under another name, and {verb} left out."
+    remedy = keeping(f"Use {pronoun} anyway", names, task.options)
+    return noting(without_columns(task, names), Notice("leak", message, tuple(names), (remedy,)))
+
+
+def _find_aliases(x: Array, y: Array, features: Sequence[Feature]) -> list[str]:
     """The columns that are the target relabelled or rescaled."""
-    rows = glance(y, x.shape[1], most=300)
+    rows = rows_to_check(y, x.shape[1], most=300)
     sample, target = x[rows], y[rows]
     order = np.argsort(target, kind="stable")
     steps, rises = np.diff(sample[order], axis=0), np.diff(target[order]) > 0
@@ -32,7 +43,7 @@ def find_aliases(x: Array, y: Array, features: Sequence[Feature]) -> list[str]:
     steady = ~(np.abs(steps[~rises]) > 0).any(axis=0)
     if y.dtype.kind == "f":
         one_way = ~(steps[rises] < 0).any(axis=0) | ~(steps[rises] > 0).any(axis=0)
-        steady &= one_way | np.array([bool(feature.levels) for feature in features])
+        steady &= one_way | np.array([not feature.is_number for feature in features])
     candidates = np.flatnonzero(steady).tolist()
     return [features[j].column for j in candidates if not features[j].part and _is_alias(x[:, j], y, features[j])]
 
@@ -44,7 +55,7 @@ def _is_alias(values: Array, y: Array, feature: Feature) -> bool:
     values, y = values[known], y[known]
     codes, distinct = pd.factorize(values)
     targets, distinct_targets = pd.factorize(y)
-    if y.dtype.kind == "f" and not feature.levels and len(distinct_targets) > 2:
+    if y.dtype.kind == "f" and feature.is_number and len(distinct_targets) > 2:
         ranked = values[np.argsort(y, kind="stable")]
         one_way = (np.diff(ranked) >= 0).all() or (np.diff(ranked) <= 0).all()
         as_fine = len(distinct) >= 0.9 * len(distinct_targets)
@@ -54,27 +65,21 @@ def _is_alias(values: Array, y: Array, feature: Feature) -> bool:
     return 1 < len(distinct) <= len(y) / 3 and np.array_equal(codes, targets)
 
 
-def alias_notices(names: Sequence[str], options: TaskOptions) -> Iterator[Notice]:
-    if names:
-        verb, pronoun = ("is", "it") if len(names) == 1 else ("are", "them")
-        yield Notice(
-            "leak",
-            f"{named(names)} {verb} only {options.target!r} under another name, and {verb} left out.",
-            tuple(names),
-            (keeping(f"Use {pronoun} anyway", names, options),),
-        )
+def question_leaks(task: Task) -> Task:
+    """The task with a doubt for each column, or set of columns, that gives the target away."""
+    return noting(task, *_leak_notices(task))
 
 
-def leak_notices(task: Task) -> Iterator[Notice]:
+def _leak_notices(task: Task) -> Iterator[Notice]:
     options = task.options
-    rows = glance(task.y, task.x.shape[1], most=5000)
+    rows = rows_to_check(task.y, task.x.shape[1], most=5000)
     x, y = task.x[rows], task.y[rows]
-    units = rows if options.time else task.units[rows]
+    units = rows if task.time else task.units[rows]
     names = np.array([feature.column for feature in task.features], object)
-    is_category = np.array([bool(feature.levels) for feature in task.features])
+    is_category = np.array([not feature.is_number for feature in task.features])
 
     alone = list(dict.fromkeys(names[_gives_away(x, y, units, is_category) | _are_bands(x, y, units)]))
-    if unsettled := [name for name in alone if name not in options.keep]:
+    if unsettled := [name for name in alone if name not in (*options.keep, task.time)]:
         yield from (_question([name], options) for name in unsettled[:5])
         if unsettled[5:]:
             yield _question(unsettled[5:], options, "each")

@@ -34,7 +34,7 @@ class Repeats:
 
 
 def find_repeats(x: Array, y: Array, is_category: Array) -> Repeats:
-    keys = _row_keys(x)
+    keys = row_keys(x)
     if np.diff(np.sort(keys)).all():
         return Repeats()
     cells, cell_keys = pd.factorize(keys)
@@ -66,7 +66,7 @@ def _unnatural_cells(x: Array, is_category: Array, rows: Array, cells: Array, ce
     sizes = np.bincount(cells[rows])
     coarse = is_category | _has_few_values(x, len(sizes))
     measurements = np.flatnonzero(~coarse)[: 2 * _FINGERPRINT]
-    prints = pd.factorize(_row_keys(x, measurements))[0][rows]
+    prints = pd.factorize(row_keys(x, measurements))[0][rows]
     sharing = np.bincount(prints)[prints]
     targets_differ = sizes[mixed].sum() >= 0.75 * sizes[sizes > 1].sum()  # as those of copies cannot
     telling = rows[sharing > 1]  # a row whose measurements are unique tells nothing either way
@@ -93,7 +93,8 @@ def _hashes(x: Array, salts: Array) -> Array:
     return bits
 
 
-def _row_keys(x: Array, columns: Array | slice = slice(None)) -> Array:
+def row_keys(x: Array, columns: Array | slice = slice(None)) -> Array:
+    """A number for each row, the same for rows that are equal in these columns."""
     salts = _salts(x)[columns]
     step = 2**15 // (len(salts) + 1) + 1
     blocks = (x[start : start + step, columns] for start in range(0, len(x), step))

@@ -36,7 +36,7 @@ def test_free_text_is_left_out_until_the_user_keeps_it(task_of, noise, said, aft
     task = task_of(noise(note=[f"a note about case {i}" for i in range(200)]), kinds={"note": "text"})
     assert "note" not in task.used
     kept = after(task, said(task, "text")[0].remedies[0])
-    assert len(kept.features[-1].levels) == 200
+    assert kept.features[-1].text
     assert not said(kept, "text")
 
 

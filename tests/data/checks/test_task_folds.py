@@ -56,8 +56,11 @@ def test_a_date_suggests_time_order_and_later_rows_get_larger_units(task_of, noi
     assert not said(timed, "suggest_time")
 
 
-def test_a_date_of_birth_suggests_no_time_order(task_of, noise, said):
-    assert not said(task_of(noise(birth_date=pd.date_range("1980", periods=200))), "suggest_time")
+def test_a_date_of_birth_suggests_no_time_order(task_of, noise, rng):
+    days = rng.integers(20_000, size=200)
+    frame = noise(geboren=pd.Timestamp("1940") + pd.to_timedelta(days, "D"), y=days / 3000 + rng.normal(size=200))
+    task = task_of(frame)
+    assert (task.time, task.notices) == (None, ())
 
 
 def test_a_sample_is_repeatable_and_keeps_rare_classes(task_of, noise, said):
