@@ -30,11 +30,13 @@ _FEWEST_TOKENS, _MOST_TOKENS = 50, 2_000
 """Of each text. Between these, all the texts of a column share `_TOKENS_IN_ALL`, which bounds time and memory."""
 _USUAL_TOKEN, _LONGEST_TOKEN = 5, 20
 """In characters."""
-_MOST_PRODUCTS = 20_000_000
+_MOST_PRODUCTS = 10_000_000
 """Stored terms times outputs, in one ridge regression. Beyond it, the rows are sampled."""
 _RIDGE = {"alpha": 0.5, "solver": "sparse_cg", "tol": 0.01, "max_iter": 20}
 """A rough solution will do, since the method that follows learns what to make of the score."""
 _TOPIC_ROWS = 2_000
+_CHARACTERS_PER_TERM = 3
+_FIXED_SECONDS, _SECONDS_PER_PRODUCT = 0.02, 3e-7
 
 
 def tokens_read(texts: int) -> int:
@@ -80,6 +82,12 @@ class Texts:
             )
             self._counts[most_tokens] = vectoriser.transform(self.strings)
         return self._counts[most_tokens]
+
+
+def forecast_text(texts: Texts, share: float, outputs: int) -> float:
+    """Rough seconds to learn an encoder from this share of the texts."""
+    products = share * texts.characters / _CHARACTERS_PER_TERM * outputs
+    return _FIXED_SECONDS + _SECONDS_PER_PRODUCT * min(products, _MOST_PRODUCTS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ensemble_core.data.splits import INNER_FOLDS, Part
+from ensemble_core.data.text import TOPICS, forecast_text
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.cost import forecast, scales_badly
@@ -12,6 +13,8 @@ from ensemble_core.wording import duration, listed
 
 _QUICK_SECONDS = 0.25
 """Methods this quick get all their folds first, so that a leaderboard shows at once."""
+_FITS_PER_ENCODING = 3
+"""About how many fits share a worker's encoding of one part's rows."""
 _IMPORTANCE_FITS = 4
 """Shuffling every column takes about as long as this many fits."""
 _SLOW_SECONDS = 30
@@ -67,7 +70,11 @@ def forecast_fit(study: Study, fit: Fit) -> float:
     if part.inner >= 0:
         rows *= (INNER_FOLDS - 1) / INNER_FOLDS
     stored = fit.is_blend and part.inner < 0
-    seconds = forecast(fit.method, rows, len(task.features), len(task.classes), with_bases=not stored)
+    outputs = len(task.classes) if len(task.classes) > 2 else 1
+    columns = len(task.features) + len(task.texts) * (outputs + TOPICS)
+    seconds = forecast(fit.method, rows, columns, len(task.classes), with_bases=not stored)
+    encoding = sum(forecast_text(texts, rows / len(task.y), outputs) for texts in task.texts.values())
+    seconds += encoding / _FITS_PER_ENCODING
     return seconds * (_IMPORTANCE_FITS if fit.probe == "importance" else 1)
 
 

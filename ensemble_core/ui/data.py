@@ -42,7 +42,9 @@ def target_form(space: Workspace) -> None:
         except InputError:
             return
         shown = state.bound(
-            "kind", options.kind if options.kind in kinds else kinds[0], lambda kind: space.choose(kind=kind)
+            "kind",
+            options.kind if options.kind in kinds else kinds[0],
+            lambda kind: space.choose(kind=kind, log_target=False),
         )
         st.segmented_control("It is", kinds, format_func=_KINDS.__getitem__, required=True, **shown)
         if task and task.positive is not None:
