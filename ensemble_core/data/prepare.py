@@ -7,7 +7,7 @@ import numpy as np
 
 from ensemble_core import wording
 from ensemble_core.arrays import Array
-from ensemble_core.data.checks import classes, columns, folds, leaks, order, synthetic
+from ensemble_core.data.checks import classes, columns, folds, leaks, order, skew, synthetic
 from ensemble_core.data.checks.common import named, noting, only_rows
 from ensemble_core.data.sampling import sample_units
 from ensemble_core.data.schema import coded, features_of, matrix
@@ -103,7 +103,7 @@ def _nothing_to_learn_from(left_out: Mapping[str, str], options: TaskOptions) ->
     problem = f"No column is left to predict {options.target!r} from."
     if left_out:
         return InputError(
-            f"{problem} Identifiers, free text and columns that never vary are left out: here, "
+            f"{problem} Identifiers and columns that never vary are left out: here, "
             f"{named(list(left_out))}. Correct a column's kind, or add columns that describe each row."
         )
     if options.drop or options.group:
@@ -116,8 +116,8 @@ def _with_metric(task: Task) -> Task:
     return replace(task, positive=positive, metric=classes.suitable_metric(task.y, task.classes))
 
 
-def _with_many_levels_notices(task: Task) -> Task:
-    return noting(task, *columns.many_levels_notices(task.features, task.options))
+def _with_summary_notices(task: Task) -> Task:
+    return noting(task, *columns.summary_notices(task.features, task.options))
 
 
 def _with_class_notices(task: Task) -> Task:
@@ -147,8 +147,9 @@ _CHECKS: tuple[Callable[[Task], Task], ...] = (
     folds.make_folds,
     leaks.leave_out_aliases,
     leaks.question_leaks,
-    _with_many_levels_notices,
+    _with_summary_notices,
     _sampled,
     _with_class_notices,
+    skew.offer_log_scale,
 )
 """In order. Each takes a task and returns it with its own changes and notices."""

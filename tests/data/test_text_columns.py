@@ -13,15 +13,15 @@ from ensemble_core.engine.plan import forecast_work, plan
 from ensemble_core.engine.study import rows_of
 
 ENGLISH = (
-    "the a parcel today we you it was and order came box shop my this very".split(),
-    "broken late refund rude missing".split(),
-    "lovely quick perfect thanks great".split(),
+    "the a parcel today we you it was and order came box shop my this very",
+    "broken late refund rude missing",
+    "lovely quick perfect thanks great",
     " ",
 )
 CHINESE = (
-    "今天 包裹 我们 这个 商店 东西 订单 已经 还是 觉得 收到 一个".split(),
-    "损坏 太慢 退款 失望".split(),
-    "满意 很快 完美 谢谢".split(),
+    "今天 包裹 我们 这个 商店 东西 订单 已经 还是 觉得 收到 一个",
+    "损坏 太慢 退款 失望",
+    "满意 很快 完美 谢谢",
     "",
 )
 QUICK = {"workers": 0, "folds": 3, "scores_only": True, "members": 10}
@@ -29,7 +29,9 @@ QUICK = {"workers": 0, "folds": 3, "scores_only": True, "members": 10}
 
 def reviews(rows=240, seed=0, language=ENGLISH):
     """Each message has six plain words and two that tell its class."""
-    rng, (plain, *telling, space) = np.random.default_rng(seed), language
+    rng = np.random.default_rng(seed)
+    *vocabularies, space = language
+    plain, *telling = map(str.split, vocabularies)
     y = rng.integers(2, size=rows)
     messages = [space.join(rng.permutation([*rng.choice(plain, 6), *rng.choice(telling[k], 2)])) for k in y]
     return pd.DataFrame({"message": messages, "y": np.array(["bad", "good"])[y]})
@@ -46,7 +48,7 @@ def test_a_message_alone_is_enough(language):
 
 def test_a_number_and_many_classes_are_learned_from_text_with_blanks():
     frame = reviews(300)
-    stars = frame["message"].str.count("|".join(ENGLISH[2][:2])) - frame["message"].str.count("|".join(ENGLISH[1][:2]))
+    stars = frame["message"].str.count("lovely|quick") - frame["message"].str.count("broken|late")
     frame.loc[::30, "message"] = None
     assert accuracy(frame.assign(y=np.sign(stars).map({-1: "low", 0: "fair", 1: "high"}))).min() > 0.8
     found = compare(frame.assign(y=stars), "y", "linear", task="regression", **QUICK)
@@ -89,7 +91,7 @@ def test_a_kept_model_holds_none_of_the_messages():
 @pytest.mark.parametrize("others", [{}, {"weight": np.random.default_rng(3).normal(size=240)}])
 def test_a_text_is_one_column_of_the_drivers(others):
     found = compare(reviews().assign(**others), "y", "linear", **QUICK).importance("linear")
-    assert found["column"].tolist() == ["message", *others]
+    assert found.index.tolist() == ["message", *others]
     assert found["importance"].iloc[0] > 0.3
 
 

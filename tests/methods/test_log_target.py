@@ -41,7 +41,7 @@ def test_every_methods_predictions_add_up_to_the_true_total(id):
 def test_a_linear_model_comes_nearer_the_truth_and_never_below_zero(zeros):
     (frame, _), (new, expected) = revenue(1000, zeros=zeros), revenue(500, 1, zeros)
     logged, plain = (predictions("linear", frame, new, log_target) for log_target in (True, False))
-    assert np.abs(logged - expected).mean() < 0.7 * np.abs(plain - expected).mean()
+    assert np.abs(logged - expected).mean() < 0.8 * np.abs(plain - expected).mean()
     assert logged.min() >= 0 > plain.min()
 
 

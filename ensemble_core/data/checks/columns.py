@@ -1,4 +1,4 @@
-"""Columns that no method should learn from: identifiers, constants and free text."""
+"""Columns that no method should learn from: identifiers and constants. And those that are summarised first."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +20,6 @@ _GLANCE = 200
 
 _REASONS = {
     "identifier": ("identifier", "An identifier names a row and says nothing about new ones."),
-    "text": ("text", "The methods cannot read free text."),
     "constant": ("constant", "Nothing can be learned from a column that is the same in every row."),
     "empty": ("constant", "Nothing can be learned from a column that is empty, or nearly so."),
 }
@@ -66,8 +65,10 @@ def unusable(columns: Mapping[str, pd.Series], kinds: Mapping[str, Kind]) -> dic
 
 
 def _reason(column: pd.Series, kind: Kind) -> str | None:
-    if kind in ("identifier", "text"):
+    if kind == "identifier":
         return kind
+    if kind == "text":
+        return "empty" if column.count() < FEWEST_FILLED else None
     if kind == "category":
         values = column.array.codes
         blank = values < 0
@@ -93,10 +94,18 @@ def left_out_notices(reasons: Mapping[str, str], options: TaskOptions) -> Iterat
         yield Notice(kind, f"{named(names)} {verb} left out. {why}", tuple(names), (remedy,))
 
 
-def many_levels_notices(features: Sequence[Feature], options: TaskOptions) -> Iterator[Notice]:
+def summary_notices(features: Sequence[Feature], options: TaskOptions) -> Iterator[Notice]:
+    """For the columns that the methods see only a summary of: texts, and categories with many labels."""
     for feature in features:
-        if len(feature.levels) > MANY_LEVELS:
-            name = feature.column
+        name = feature.column
+        if feature.text:
+            yield Notice(
+                "text",
+                f"The methods learn from the words in {name!r}. Leave it out if it is written after the outcome.",
+                (name,),
+                (dropping("Leave it out", [name], options),),
+            )
+        elif len(feature.levels) > MANY_LEVELS:
             yield Notice(
                 "many_levels",
                 f"{name!r} has {len(feature.levels):,} different labels. In place of one column per label, "

@@ -1,10 +1,9 @@
 """A skewed target, and whether a log scale would help to learn it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ensemble_core.arrays import Array
+from ensemble_core.data.checks.common import noting
 from ensemble_core.data.log_scale import LogScale
 from ensemble_core.data.task import Task
 from ensemble_core.data.training import Rows
@@ -23,7 +22,7 @@ _MOST_COLUMNS = 30
 def offer_log_scale(task: Task) -> Task:
     """The task, with a notice if a log scale is in use or would help."""
     notice = _in_use(task) if task.options.log_target else _offer(task)
-    return replace(task, notices=(*task.notices, notice)) if notice else task
+    return noting(task, notice) if notice else task
 
 
 def _in_use(task: Task) -> Notice:

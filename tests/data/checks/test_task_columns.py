@@ -32,12 +32,12 @@ def test_constant_and_nearly_empty_columns_are_left_out_but_a_tick_box_is_not(ta
     assert task.features[-1] == Feature("ticked", ("1",))
 
 
-def test_free_text_is_left_out_until_the_user_keeps_it(task_of, noise, said, after):
+def test_free_text_is_one_feature_until_the_user_leaves_it_out(task_of, noise, said, after):
     task = task_of(noise(note=[f"a note about case {i}" for i in range(200)]), kinds={"note": "text"})
-    assert "note" not in task.used
-    kept = after(task, said(task, "text")[0].remedies[0])
-    assert kept.features[-1].text
-    assert not said(kept, "text")
+    assert task.features[-1] == Feature("note", text=True)
+    without = after(task, said(task, "text")[0].remedies[0])
+    assert "note" not in without.used
+    assert not said(without, "text")
 
 
 def test_thousands_of_levels_make_one_feature(task_of, noise, said, rng):
