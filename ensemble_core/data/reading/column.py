@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
 from typing import Any
 
 import numpy as np
@@ -87,17 +86,24 @@ class ColumnReader:
             self.changes["Moved times to UTC"] = len(cells) - cells.null_count if getattr(cells.type, "tz", None) else 0
             return "date", moments
         if kind in (None, "number") and pa.types.is_duration(cells.type):
-            self.notation = "hours"
-            self.changes["Read a duration as a number of hours"] = len(cells) - cells.null_count
-            return "number", self._finish_numbers(cells.to_numpy(zero_copy_only=False) / np.timedelta64(1, "h"))
+            return "number", self._finish_numbers(self._durations(cells))
         if kind in (None, "number") and (values := as_numbers(cells, exact=kind is None)) is not None:
             return "number", self._finish_numbers(values)
 
-        text = self._clean(as_text(cells))
+        untrimmed = as_text(cells)
+        text = self._clean(untrimmed)
         if kind is None and text.null_count == len(text):
             return "number", np.full(len(text), np.nan)
+        if kind in (None, "number") and text is not untrimmed and (zeros := numbers.find_dash_zeros(untrimmed)).any():
+            amounts = pc.if_else(pa.array(zeros), "0", text)
+            if (values := self._numbers(amounts, cell.sample(amounts.unique()), forced=bool(kind))) is not None:
+                self.changes["Read an accounting dash as 0"] = int(zeros.sum())
+                return "number", self._finish_numbers(values)
         if kind in (None, "number", "date") and (found := self._values(text, cell.sample(text), kind)):
             return found
+        return self._labels(text, kind)
+
+    def _labels(self, text: Cells, kind: Kind | None) -> tuple[Kind, Any]:
         if kind is None and (some := labels.sample_if_unique(text)) is not None:
             return kind_of_labels(some, np.ones(len(some))), labels.to_strings(text)
         different, codes = labels.find_labels(text)
@@ -143,9 +149,15 @@ class ColumnReader:
         for marker, times in Counter(markers.to_pylist()).items():
             self.changes[f"Read {quote(marker)} as missing"] += times
 
+    def _durations(self, cells: Cells) -> Array:
+        in_minutes = self.hints.known is not None and self.hints.known.notation == "minutes"
+        self.notation = "minutes" if in_minutes else "hours"
+        self.changes[f"Read a duration as a number of {self.notation}"] = len(cells) - cells.null_count
+        return np.asarray(cells.to_numpy(zero_copy_only=False) / np.timedelta64(60 if in_minutes else 3600, "s"))
+
     def _are_clocks(self, some: list[str]) -> bool:
         if known := self.hints.known:
-            return known.notation in ("hours", "minutes")
+            return known.notation in ("hours", "minutes") and any(map(clock.is_clock, some))
         return sum(map(clock.is_clock, some)) > len(some) / 2
 
     def _clocks(self, text: Cells, some: list[str], forced: bool) -> Array | None:
@@ -159,24 +171,15 @@ class ColumnReader:
         self.changes[f"Read a time as a number of {unit} (1:30 is 1.5)"] = read
         return values
 
-    def _find_notation(self, text: Cells, some: list[str], forced: bool) -> tuple[str, bool] | None:
-        """The numbers' unit, and whether they are abbreviated as in 850K. None if the sample shows no numbers."""
-        if known := self.hints.known:
-            has_unit = bool(known.unit) and not numbers.is_number(f"1{known.unit}")
-            return known.unit, known.notation == "scaled" or (not has_unit and numbers.has_scales(text))
-        unit = ""
-        if sum(map(numbers.is_number, some[:8])) < len(some[:8]) / 2:
-            unit = numbers.find_unit(some) if forced or len(some) >= 5 else ""
-            if not (unit or forced) and sum(map(numbers.is_amount, some)) < len(some) / 3:
-                return None
-        if not numbers.has_scales(text):
-            return unit, False
-        return "" if numbers.is_amount(f"1{unit}") else unit, True
-
     def _numbers(self, text: Cells, some: list[str], forced: bool) -> Array | None:
-        if (notation := self._find_notation(text, some, forced)) is None:
+        if known := self.hints.known:
+            unit = known.unit
+            may_abbreviate = not unit or numbers.is_number(f"1{unit}")  # a currency, and not the m of metres
+            scaled = known.notation == "scaled" or (may_abbreviate and numbers.has_scales(text))
+        elif notation := numbers.find_notation(text, some, forced):
+            unit, scaled = notation
+        else:
             return None
-        known, (unit, scaled) = self.hints.known, notation
         short = numbers.to_plain(text, unit)
         plain = numbers.expand_scales(short) if scaled else short
         decimal, example = numbers.find_decimal(plain, some)
@@ -230,13 +233,8 @@ class ColumnReader:
     def _dates(self, text: Cells, some: list[str], forced: bool) -> Array | None:
         if not forced and not any(map(dates.is_date, some[:6])):
             return None
-        found = dates.parse_dates(text)
-        first_year, last_year = dates.year_span(found)
-        looks_back = self.hints.known.looks_back if self.hints.known else dates.look_back(first_year, last_year)
-        moved = 0
-        if looks_back and last_year > date.today().year:
-            ahead, found = found, dates.parse_dates(text, last_year=date.today().year)
-            moved = int((found.read(True) < ahead.read(True)).sum())
+        known = self.hints.known
+        found, looks_back = dates.settle_century(text, dates.parse_dates(text), known.looks_back if known else None)
         proof, open_rows = found.proof, found.open_rows
         day_first = example = None
         if any(proof):
@@ -257,7 +255,7 @@ class ColumnReader:
 
         self.day_first, self.open_date = day_first, example
         self.looks_back = looks_back
-        self.changes["Read a two-digit year as 19.., since 20.. would lie in the future,"] = moved
+        self.changes["Read a two-digit year as 19.., since 20.. would lie in the future,"] = found.moved_back
         order = {None: "", True: " with the day first", False: " with the month first"}[day_first]
         self.changes[f"Read dates{order}"] = int((~np.isnat(values)).sum())
         self.changes["Moved times to UTC"] = found.zoned

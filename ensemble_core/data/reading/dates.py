@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -61,7 +61,9 @@ _DATE_NAME = re.compile(r"(?<![a-z])date|date$|datum|fecha|дата|日期|日�
 LAST_YEAR = 2049
 """The latest year that two digits can stand for."""
 _LONG_AGO = 1980
+"""A column that starts before this year holds births or the like, and no plans."""
 _YEARS_AHEAD = 15
+"""Few plans reach further."""
 _EPOCH = date(1970, 1, 1).toordinal()
 _NO_DATE = np.datetime64("NaT", "us")
 
@@ -74,6 +76,8 @@ class Dates:
     month_first: Array
     zoned: int = 0
     """How many times were moved to UTC."""
+    moved_back: int = 0
+    """How many two-digit years were taken out of the future."""
 
     def read(self, day_first: bool) -> Array:
         chosen, other = (self.day_first, self.month_first)[:: 1 if day_first else -1]
@@ -157,19 +161,22 @@ def parse_dates(cells: Cells, last_year: int = LAST_YEAR) -> Dates:
     return Dates(_moments(days[:, 0], seconds), _moments(days[:, 1], seconds), int(zoned.sum()))
 
 
-def year_span(dates: Dates) -> tuple[int, int]:
-    """The first and the last year, or this one if there is no date."""
+def settle_century(cells: Cells, dates: Dates, looks_back: bool | None) -> tuple[Dates, bool]:
+    """The dates with no two-digit year in the future if they record the past, as births do; and whether they do.
+
+    Due dates start about now, and may run on. `looks_back` is the answer, if it is known.
+    """
     either = np.fmin(dates.day_first, dates.month_first)
     if np.isnat(either).all():
-        return date.today().year, date.today().year
+        return dates, bool(looks_back)
     first, last = np.array([np.nanmin(either), np.nanmax(either)]).astype("datetime64[Y]").astype(int) + 1970
-    return int(first), int(last)
-
-
-def look_back(first_year: int, last_year: int) -> bool:
-    """Whether dates record the past, as births do. Due dates start about now, and may run into the future."""
     now = date.today().year
-    return first_year < _LONG_AGO or (first_year > now and last_year > now + _YEARS_AHEAD)
+    if looks_back is None:
+        looks_back = bool(first < _LONG_AGO or (first > now and last > now + _YEARS_AHEAD))
+    if not looks_back or last <= now:
+        return dates, looks_back
+    past = parse_dates(cells, last_year=now)
+    return replace(past, moved_back=int((past.read(True) < dates.read(True)).sum())), True
 
 
 def guess_day_first(cells: Cells, dates: Dates, european: bool) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemble_core.arrays import Array
+from ensemble_core.data.checks.columns import is_named_as_id
 from ensemble_core.data.reading.cells import spell
 from ensemble_core.data.reading.sheet import Sheet, line_noun
 from ensemble_core.data.table import Column
@@ -202,7 +203,7 @@ def extreme_notices(found: Mapping[str, Extremes], sheet: Sheet, can_change: boo
     if cited := {name: ends.kept_code for name, ends in found.items() if ends.kept_code}:
         message = "Kept a number that looks like a code but fills most of its column, so it may mean “never”"
         notices.append(notice("kept_code", cited, message, "Read it as missing", as_missing=True))
-    if cited := {name: ends.wild for name, ends in found.items() if ends.wild}:
+    if cited := {name: ends.wild for name, ends in found.items() if ends.wild and not is_named_as_id(name)}:
         message = "Check for slips. These numbers were kept, but lie far outside their column's usual range"
         notices.append(notice("far_cells", cited, message, "Read them as missing", as_missing=True))
     return notices

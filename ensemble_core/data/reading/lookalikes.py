@@ -72,4 +72,4 @@ def are_slips(values: Array, words: int, different: int) -> bool:
     share = words / (words + len(values))
     if len(pd.unique(values[:: len(values) // 10_000 + 1])) <= FEW_VALUES:
         return share <= 0.01
-    return different <= 2 or share <= (0.5 if different <= 5 else 0.1)
+    return different == 1 or share <= (0.5 if different <= 5 else 0.1)

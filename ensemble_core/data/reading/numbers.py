@@ -29,7 +29,7 @@ _UNIT_BEFORE = re.compile(
 _SCALES = {"[kK]|千|thousand": 3, "万|萬": 4, "MM?|mn?|Mio\\.?|million": 6, "亿|億": 8, "B|bn?|Mrd\\.?|billion": 9}
 """Each abbreviation's power of ten."""
 _SURE_SCALE = (
-    r"[0-9](?:[kKM]| ?(?:[千万萬亿億]|[mb]n|[mb]illion|Mio|Mrd)|\.[0-9]+B)(?:[^\pL]|[元円]|$)"
+    r"[0-9](?:[kK]| ?(?:[M千万萬亿億]|[mb]n|[mb]illion|Mio|Mrd)|\.[0-9]+ ?B)(?:[^\pL]|[元円]|$)"
     rf"|{_CURRENCY}.*[0-9] ?[mMbB]$"
 )
 """By themselves, 12m may be metres, 12B a seat and 300 K a temperature."""
@@ -88,6 +88,25 @@ def find_unit(cells: list[str]) -> str:
     found = [_UNIT_AFTER.fullmatch(cell) or _UNIT_BEFORE.fullmatch(cell) for cell in short]
     units = Counter(match["sign"] or match["word"] for match in found if match and is_number(match["number"]))
     return next((unit for unit, times in units.most_common(1) if times > 0.8 * len(cells)), "")
+
+
+def find_notation(cells: Cells, some: list[str], forced: bool) -> tuple[str, bool] | None:
+    """The numbers' unit, and whether they are abbreviated as in 850K. None if the sample `some` shows no numbers."""
+    unit = ""
+    if sum(map(is_number, some[:8])) < len(some[:8]) / 2:
+        unit = find_unit(some) if forced or len(some) >= 5 else ""
+        if not (unit or forced) and sum(map(is_amount, some)) < len(some) / 3:
+            return None
+    if not has_scales(cells):
+        return unit, False
+    return "" if is_amount(f"1{unit}") else unit, True
+
+
+def find_dash_zeros(untrimmed: Cells) -> Array:
+    """Excel's accounting format, with no currency sign, writes 0 as a dash with room for two decimals after it."""
+    if b" -   " not in content(untrimmed):
+        return np.zeros(len(untrimmed), bool)
+    return matches(untrimmed, "^ +-   $")
 
 
 def has_scales(cells: Cells) -> bool:

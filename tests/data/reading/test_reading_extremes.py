@@ -1,7 +1,11 @@
+import signal
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from ensemble_core import compare
+from ensemble_core.cli.main import main
 from ensemble_core.data.reading import read_like, read_table
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.errors import InputError
@@ -118,3 +122,29 @@ def test_a_new_row_is_read_by_the_known_column():
 def test_codes_for_an_unknown_column_are_refused():
     with pytest.raises(InputError, match="no column 'z'"):
         read_table(file_of([1, 2]), ReadOptions(missing_codes={"z": (1,)}))
+
+
+def test_a_large_id_is_no_far_cell():
+    assert read_table(pd.DataFrame({"customer_id": drawn("weight", 7e6).round(), "n": range(400)})).notices == ()
+
+
+def test_a_coded_target_is_learned_from_its_other_rows_by_the_study_and_its_estimator():
+    frame = pd.DataFrame({"x": drawn("weight"), "z": drawn("change", seed=1)})
+    truth = 2 * frame["x"] + frame["z"]
+    frame["y"] = (truth + drawn("change", seed=2)).mask(frame.index % 25 == 0, -999)
+    estimator = compare(frame, target="y", methods=["linear"], workers=0).estimator("linear")
+    assert np.abs(estimator.predict(frame) - truth).mean() < 1
+    assert np.abs(estimator.fit(frame, frame["y"]).predict(frame) - truth).mean() < 1
+
+
+def test_the_command_line_keeps_codes_and_takes_others(tmp_path, capsys):
+    path = tmp_path / "table.csv"
+    columns = {"a": drawn("weight", -999), "b": drawn("rating", -1, -1, seed=1), "y": drawn("change", seed=2)}
+    pd.DataFrame(columns).to_csv(path, index=False)
+    study = ["compare", str(path), "--target", "y", "--methods", "linear", "--workers", "0"]
+    handler = signal.getsignal(signal.SIGTERM)
+    assert main([*study, "--missing-code", "b"]) != 0
+    assert "COL=NUMBER" in capsys.readouterr().err
+    main([*study, "--keep-codes", "a", "--missing-code", "b=-1"])
+    signal.signal(signal.SIGTERM, handler)
+    assert "missing in 2 cells of 'b'." in " ".join(capsys.readouterr().out.split())
