@@ -7,6 +7,7 @@ import secrets
 import threading
 import time
 from contextlib import suppress
+from weakref import WeakValueDictionary
 
 from ensemble_core.engine.storage.store import Store
 from ensemble_core.server.hosting import Hosting
@@ -26,6 +27,8 @@ class Visitors:
     def __init__(self, server: Server) -> None:
         self.server = server
         self._workspaces: dict[str, Workspace] = {}
+        self._unused = WeakValueDictionary[str, Workspace]()
+        """Idle ones that hold nothing. Each lasts while its tab is open, so that a first upload still works."""
         self._lock = threading.Lock()
         self._store = None if server.hosting.hosted else Store()
         threading.Thread(target=self._sweep_for_ever, daemon=True).start()
@@ -37,6 +40,8 @@ class Visitors:
         """
         store = self._store if own_user else None
         with self._lock:
+            if token and (unused := self._unused.pop(token, None)):
+                self._workspaces[token] = unused
             if token not in self._workspaces or (self._workspaces[token].store and not store):
                 token = secrets.token_urlsafe(32)
                 self._workspaces[token] = Workspace(self.server, store)
@@ -46,7 +51,13 @@ class Visitors:
         """Delete idle workspaces, and stop the runs of those that have outgrown their room."""
         with self._lock:
             idle = [token for token, space in self._workspaces.items() if self._is_idle(space)]
-            expired = [self._workspaces.pop(token) for token in idle]
+            expired = []
+            for token in idle:
+                space = self._workspaces.pop(token)
+                if space.edition:  # a table has been opened
+                    expired.append(space)
+                else:
+                    self._unused[token] = space
             spaces = list(self._workspaces.values())
         for space in expired:
             space.expire()

@@ -198,7 +198,7 @@ class Workspace:
         """Delete everything."""
         with self.lock:
             self.stop()
-            self.expired = self.setup.name != ""
+            self.expired = True
             self.edition += 1
             self.earlier = ()
             self.refused = None

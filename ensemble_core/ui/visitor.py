@@ -32,7 +32,7 @@ def enter() -> Workspace:
     if before is not None and before is not space:
         st.session_state.clear()
     st.session_state.update(token=token, workspace=space)
-    had_work = "yes" if space.setup.name else "no"
+    had_work = "yes" if space.edition else "no"
     _set_cookies(f"{cookie}={token}", f"{reminder}={had_work}; Max-Age={_REMINDER_SECONDS}")
     space.used = time.monotonic()
     return space

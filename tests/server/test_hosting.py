@@ -133,3 +133,13 @@ def test_earlier_tables_make_way_for_a_new_visitor(server):
         visitors.sweep()
     assert not space.earlier and "first.csv" in space.loss
     assert space.setup.name == "second.csv"
+
+
+def test_a_tab_that_was_left_open_without_a_table_still_takes_one(server):
+    visitors = Visitors(server)
+    token, space = visitors.workspace(None)
+    space.used -= 31 * 60
+    visitors.sweep()
+    assert (space.edition, space.expired) == (0, False)
+    space.open_file("table.csv", CSV)
+    assert visitors.workspace(token)[1] is space

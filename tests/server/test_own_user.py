@@ -2,6 +2,7 @@
 
 import pytest
 
+from ensemble_core.data.samples import SAMPLES
 from ensemble_core.server.access import Listening, is_own_user
 from ensemble_core.server.visitors import Visitors
 
@@ -53,6 +54,7 @@ def test_only_the_user_has_the_store_and_never_expires(space):
     assert own.store and guest.store is None
     assert visitors.workspace(token)[1].store is None
     for unused in (own, guest):
+        unused.open_sample(SAMPLES[0])
         unused.used -= 25 * 3600
     visitors.sweep()
     assert visitors.workspace(token, own_user=True)[1] is own
