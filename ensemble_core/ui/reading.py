@@ -12,7 +12,8 @@ from ensemble_core.data.reading.sheet import SHOWN_ROWS, line_noun, parse_lines
 from ensemble_core.data.reading.workbook import sheet_choice
 from ensemble_core.data.table import ReadOptions, Table
 from ensemble_core.notices import Notice
-from ensemble_core.server.workspace import Setup, Workspace
+from ensemble_core.server.setup import Setup
+from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state
 from ensemble_core.ui.text import cell_grid, cell_text, heading, literal, note
 from ensemble_core.ui.widgets import optional_choice, panel
@@ -20,7 +21,7 @@ from ensemble_core.ui.widgets import optional_choice, panel
 _PREVIEW_ROWS = 8
 _END_ROWS = 6
 _ROW_COLUMNS = 30
-_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar"}
+_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 _ENCODINGS = ("utf-8", "utf-16", *CODE_PAGES)
 
 

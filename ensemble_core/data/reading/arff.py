@@ -11,7 +11,9 @@ from ensemble_core.data.table import ReadOptions
 from ensemble_core.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_START = re.compile(rb"(?:\s++|%[^\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
+_START = re.compile(rb"^[ \t]*+@(?:relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
+_COMMENTS = re.compile(rb"(?:\s++|%[^\n]*+)*+")
+_PREAMBLE_BYTES = 2**13
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"(?:^|,)\s*+((?:\d+\s+)?(?:{_QUOTED})(?=\s*(?:,|$))|[^,]*)")
 _BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%]|(?<=\w)%(?=\s*+(?:[,}}]|$)|\S))*+")
@@ -21,7 +23,10 @@ _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 
 
 def is_arff(text: bytes) -> bool:
-    return bool(_START.match(text))
+    """A line among the opening comments may lack its mark, so the declarations need not come first."""
+    comments = _COMMENTS.match(text)
+    start = comments.end() if comments else 0
+    return bool(_START.search(text[start : start + _PREAMBLE_BYTES]))
 
 
 def read_arff(text: bytes, options: ReadOptions) -> Sheet:

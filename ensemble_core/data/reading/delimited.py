@@ -106,14 +106,22 @@ def _find_separator(head: list[str], expected: Expected | None) -> str | None:
         clean = sum(not _STRAY_SEPARATOR.search(cell) or is_number(cell) for cell in cells) / len(cells)
         return even == 1, even + clean / 2
 
-    return max(previews, key=merit, default=None)
+    if previews:
+        return max(previews, key=merit)
+    return " " if _is_spaced(head) else None
+
+
+def _is_spaced(head: list[str]) -> bool:
+    """Whether spaces part every row under the first into the same three values or more, as R writes a table."""
+    widths = {sum(map(bool, row)) for row in _preview(head, " ")[1:]}
+    return len(widths) == 1 and widths.pop() > 2
 
 
 def _split(text: bytes, head: list[str], separator: str) -> tuple[Grid, list[int]]:
     """Every row, and the lines on which a stray quotation mark was ignored."""
     rows = _preview(head, separator)
     usual = _usual_width(rows)
-    width = max((len(row) for row in rows[:HEAD_ROWS]), default=1)
+    width = max([usual, *map(len, rows[:HEAD_ROWS])])
     if width > usual + 1:  # the header may be that wide, and a stray line need not be
         width = max(usual, *(len(row) for row in rows[:HEAD_ROWS] if len(row) <= 2 * usual + HEAD_ROWS))
     line_count = text.count(b"\n") + (text[-1:] != b"\n")

@@ -34,6 +34,7 @@ _COMMON = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949")
 """Each one more that detection may choose makes it misread more small files with a lone £ or é."""
 _MEDIA = {"image": "a picture", "audio": "a sound recording", "video": "a video", "application/pdf": "a PDF document"}
 _BEYOND_ASCII = re.compile(r'[^,;\t\n"]{0,20}[^\0-\x7f][^,;\t\n"]{0,20}')
+_HEAD_BYTES = 2**16
 _EXAMPLES = 3
 _EXAMPLE_LINES = 50
 
@@ -57,7 +58,8 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 def _detect(data: bytes) -> str:
     own = {locale.getencoding()} & set(CODE_PAGES)  # Excel saves a CSV file in its computer's code page
     shortlist = (*_UNICODE, *_COMMON, *own)
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=shortlist, compat_names=False)
+    reach = _HEAD_BYTES if data.isascii() else len(data)  # the first accent may come late, if there is one
+    found = chardet.detect(data, max_bytes=reach, include_encodings=shortlist, compat_names=False)
     for media, name in _MEDIA.items():
         if (found["mime_type"] or "").startswith(media):
             raise InputError(f"The file is {name}, not a table. Save the table as CSV or Excel, and open that.")
@@ -67,10 +69,10 @@ def _detect(data: bytes) -> str:
 def other_readings(text: bytes, encoding: str) -> list[Notice]:
     """For text that was not in Unicode: a few cells as they were read, and as each other code page reads them."""
     name = codecs.lookup(encoding).name
-    if name.startswith("utf") or text.isascii():
+    if name.startswith("utf") or not (accent := re.search(rb"[\x80-\xff]", text)):
         return []
-    start = text.rfind(b"\n", 0, re.search(rb"[\x80-\xff]|$", text).start()) + 1  # type: ignore[union-attr]
-    lines = text[start : start + 2**16].decode(errors="ignore").split("\n")[:_EXAMPLE_LINES]
+    start = text.rfind(b"\n", 0, accent.start()) + 1
+    lines = text[start : start + _HEAD_BYTES].decode(errors="ignore").split("\n")[:_EXAMPLE_LINES]
     cells = list(islice(dict.fromkeys(_BEYOND_ASCII.findall("\n".join(lines))), _EXAMPLES))
     seen, remedies = [cells], []
     for other, region in CODE_PAGES.items():

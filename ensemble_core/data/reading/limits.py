@@ -29,6 +29,11 @@ def tightened(unpacked_bytes: int, cells: int) -> Iterator[None]:
         _cells.reset(before[1])
 
 
+def in_force() -> tuple[int, int]:
+    """The arguments of `tightened` that give another process this thread's limits."""
+    return _unpacked_bytes.get(), _cells.get()
+
+
 def is_tightened() -> bool:
     return _cells.get() < MAX_CELLS
 

@@ -48,8 +48,11 @@ class _UsualRows:
         self.separator = separator
 
     def split(self, line: bytes) -> list[str]:
+        decoded = line.decode(errors="replace")
+        if '"' not in decoded and self.separator != " ":
+            return decoded.split(self.separator)
         try:
-            return next(csv.reader([line.decode(errors="replace")], delimiter=self.separator, skipinitialspace=True))
+            return next(csv.reader([decoded], delimiter=self.separator, skipinitialspace=True))
         except csv.Error:  # a value too long to compare
             return []
 
@@ -79,4 +82,4 @@ def _misfits(cell: str, column: tuple[str, ...]) -> bool:
     """A word among numbers, or a new label where a few labels recur."""
     if holds_values(column[:_LINES_JUDGED]):
         return is_word(cell.strip())
-    return cell not in column and len(set(column)) <= len(column) / 4
+    return cell.strip() not in map(str.strip, column) and len(set(column)) <= len(column) / 4

@@ -63,9 +63,11 @@ def find_totals(frame: pd.DataFrame) -> Array:
 
 def _innermost(columns: list[Array]) -> list[int]:
     sums = _Sums(columns)
-    for row in range(sums.size - 1, 1, -1)[:_TRAILING_ROWS]:
-        if found := _chain(sums, row) or ([row] if _is_average(columns, row) else []):
-            return found
+    last_rows = range(sums.size - 1, 1, -1)[:_TRAILING_ROWS]
+    if found := max((_chain(sums, row) for row in last_rows), key=len):
+        return found
+    if found := [row for row in last_rows if _is_average(columns, row)]:
+        return found
     upside_down = _Sums([column[::-1] for column in columns])
     last = sums.size - 1
     return [last - row for row in _chain(upside_down, last) or _chain(upside_down, last - 1)]
@@ -137,8 +139,10 @@ def _bits(column: Array, start: int, row: int, error: float) -> float:
         return 0
     nearby = _gaps_as_zero(column[max(row - _NEAR_ROWS, 0) : row + _NEAR_ROWS])
     step = np.diff(np.unique(np.append(nearby, 0))).min()
-    exactness = np.log2(abs(total) / max(error, step))
-    size = np.log2(abs(total) / np.abs(parts).max())
+    largest = parts[np.abs(parts).argmax()]
+    rest = min(abs(total), abs(total - largest))  # a mere repeat of one large amount proves nothing
+    exactness = np.log2(rest / max(error, step))
+    size = np.log2(abs(total / largest))
     return max(float(exactness + 2 * size) - _CHANCE_BITS, 0)
 
 

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import zipfile
 
 import pandas as pd
@@ -10,12 +11,16 @@ import pyarrow.parquet
 import pyreadstat
 import pytest
 
-from ensemble_core.data.reading import limits, read_table
+from ensemble_core.data.reading import limits, read_table, statistical
 from ensemble_core.data.reading.parquet import unpacked_size
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.errors import InputError
 
 CSV = b"city,size\nOslo,1.5\nRome,2\nOslo,3\n"
+
+
+def crash(*arguments):
+    os._exit(1)
 
 
 def zipped(files):
@@ -70,6 +75,12 @@ def test_codes_become_their_value_labels(write, format, tmp_path):
     assert labelled.frame["rating"].tolist() == ["Bad", "3", "Good", "4"]
 
 
+def test_a_file_that_crashes_its_library_is_refused(monkeypatch):
+    monkeypatch.setattr(statistical, "_read", crash)
+    with pytest.raises(InputError, match="damaged"):
+        read_table(b"$FL2@(#)")
+
+
 def test_a_sas_transport_file(tmp_path):
     pyreadstat.write_xport(pd.DataFrame({"city": ["Oslo", "Rome"], "size": [1.5, 2]}), tmp_path / "shops")
     assert read_table(tmp_path / "shops").frame.to_numpy().tolist() == [["Oslo", 1.5], ["Rome", 2]]
@@ -77,7 +88,8 @@ def test_a_sas_transport_file(tmp_path):
 
 def test_arff_keeps_its_declared_categories_with_comments_and_spaces():
     table = read_table(
-        b"@relation r\n@attribute branch { 1, 2, 12 } % a code\n@attribute size numeric\n@attribute note string\n"
+        b"A stray remark\n@relation r\n@attribute branch { 1, 2, 12 } % a code\n"
+        b"@attribute size numeric\n@attribute note string\n"
         b"@data\n1 0.5 'a b' % first\n12,7,'5 % off'\n% between\n?\t2\tc\n2,1,5%\n"
     )
     assert [column.kind for column in table.columns[:2]] == ["category", "number"]

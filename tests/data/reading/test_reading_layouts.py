@@ -231,8 +231,13 @@ def test_a_survey_has_several_header_lines(header, names):
     pd.testing.assert_frame_equal(read_table((header + ANSWERS).encode(), table.reading).frame, table.frame)
 
 
+def test_a_table_may_start_below_more_notes_than_are_examined():
+    with pytest.raises(InputError, match="header row"):
+        read("One, two\n" + "a note\n" * 110 + HEADER + ROWS * 30)
+
+
 def test_row_names_as_r_writes_them_are_an_identifier():
-    table = read('"size" "sold"\n"1" 0.5 "no"\n"2" 1.5 "yes"\n"3" 2 "no"\n'.replace(" ", "\t"))
+    table = read('"size" "sold"\n"1" 0.5 "no"\n"2" 1.5 "yes"\n"3" 2 "no"\n')
     assert [(column.name, column.kind) for column in table.columns[:2]] == [
         ("row_name", "identifier"),
         ("size", "number"),

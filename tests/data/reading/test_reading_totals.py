@@ -74,6 +74,7 @@ ORDINARY = {
     "sorted amounts": lambda random: np.sort(random.lognormal(3, 2, (50, 2)).round(2), axis=0),
     "multiples": lambda random: np.outer(random.integers(1, 6, 50), [1, 9.99, 1.9, 11.89, 4.5]),
     "doses": lambda random: np.outer(2.0 ** np.arange(20), random.uniform(1, 2, 3)),
+    "one large amount twice": lambda random: np.r_[5e4, random.uniform(0, 1, 20).round(2), 5e4],
     "pairs": lambda random: np.repeat(random.uniform(1, 99, (20, 4)), 2, axis=0),
 }
 
