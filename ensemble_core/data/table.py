@@ -97,7 +97,8 @@ class Table:
         details = []
         if self.format == "text":
             if reading.separator:
-                details.append(f"a {SEPARATORS.get(reading.separator, repr(reading.separator))} between values")
+                names = SEPARATORS | {" ": "space"}
+                details.append(f"a {names.get(reading.separator, repr(reading.separator))} between values")
             details.append(f"a decimal {'comma' if reading.decimal == ',' else 'point'}")
         if self.format in ("text", "excel"):
             place = "on line" if self.format == "text" else "in row"

@@ -25,7 +25,7 @@ def sources(space: Workspace) -> None:
         if space.study:
             state.go_to("results")
 
-    label = "Your own file: CSV, text, Excel, Parquet or ARFF"
+    label = "Your own file: CSV, text, Excel, Parquet, ARFF, Stata, SPSS or SAS"
     st.file_uploader(label, max_upload_size=table_megabytes, **state.uploading("table", receive))
     if space.refused:
         st.button(
