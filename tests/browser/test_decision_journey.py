@@ -81,7 +81,7 @@ def test_from_upload_to_predictions(visitor, browser, server, tmp_path):
     expect(colleague.main.locator(".lab-error")).to_contain_text(MATHS)
     scored = score(colleague, tmp_path / "new.csv")
     pd.testing.assert_frame_equal(scored[list(new)], new)
-    pd.testing.assert_frame_equal(scored.drop(columns="prediction"), flagged.drop(columns="prediction"))
+    pd.testing.assert_frame_equal(scored, flagged)
     pd.testing.assert_frame_equal(scored, load(tmp_path / "study.zip").predict(new), check_dtype=False)
     assert colleague.problems() == colleague.foreign == []
     colleague.context.close()

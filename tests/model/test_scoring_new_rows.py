@@ -9,7 +9,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 
-from ensemble_core import InputError
+from ensemble_core import Decision, InputError, load
 from ensemble_core.cli.main import main
 
 NEW = customers(50, 1)
@@ -35,6 +35,18 @@ def test_the_command_python_and_the_estimator_agree(command, method, cutoff):
     assert np.allclose(written.iloc[:, -2:], model.predict_proba(NEW), atol=1e-6)
     if cutoff:
         assert (written.prediction == "yes").equals(written.probability_yes >= cutoff)
+
+
+def test_predict_follows_the_decision_that_compare_saved_unless_told_otherwise(command):
+    customers().to_csv("old.csv", index=False)
+    study = ["compare", "old.csv", "--target=left", "--methods=linear,tree", "--scores-only", "--workers=0"]
+    assert main([*study, "--use", "tree", "--cutoff", "0.2", "--metric", "f1", "--out", "study.zip"]) == 0
+    assert load("study.zip").decision == Decision("tree", "f1", 0.2)
+    for more, method, cutoff in (([], "tree", 0.2), (["--method=linear", "--no-cutoff"], "linear", None)):
+        assert command(*more) == 0
+        expected = churn().predict(NEW, method, cutoff=cutoff)
+        pd.testing.assert_frame_equal(pd.read_csv("out.csv"), expected, check_dtype=False)
+    assert main([*study, "--use", "knn"]) == 2
 
 
 def test_the_files_own_cells_come_back_as_they_were_written(command, tmp_path):
