@@ -5,12 +5,14 @@ Arrays of distances are [column, side], below the median and then above it.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ensemble_core.arrays import Array
 
 _ROWS_TO_SORT = 20_000
+"""Enough for steady quartiles."""
 _SIDES = np.array([-1, 1])
 
 _WILD_CELLS, _WILD_SHARE = 2, 0.002
@@ -45,20 +47,21 @@ class Ranks:
 
     def at(self, positions: Array) -> Array:
         """Each column's number at a position of its own; 0 for an empty column."""
-        return np.asarray(np.nan_to_num(self.ordered[positions, np.arange(len(positions))]))
+        numbers = self.ordered[positions, np.arange(len(positions))]
+        return np.where(np.isnan(numbers), 0.0, numbers)
 
-    @property
+    @cached_property
     def median(self) -> Array:
         return np.asarray((self.at(self.last // 2) + self.at((self.last + 1) // 2)) / 2)
 
-    @property
+    @cached_property
     def quartile_range(self) -> Array:
         return np.asarray(self.at(self.last - self.last // 4) - self.at(self.last // 4))
 
     def distances(self, behind: Array) -> Array:
         """How far from the median the number lies that has `behind` others beyond it."""
         ends = np.column_stack([self.at(behind[:, 0]), self.at(self.last - behind[:, 1])])
-        return np.abs(ends - self.median[:, None])
+        return np.asarray(np.abs(ends - self.median[:, None]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,14 +108,21 @@ def learn_limits(values: Array, ranks: Ranks, believed: Array, times: Array) -> 
     """
     tails = Tails.of(ranks)
     fences = tails.fences(_FENCE_TAILS)
-    wild = _beyond(values, tails.median, fences)
-    wild[believed] = False
-    ordinary = np.where(wild, np.nan, values) if wild.any() else values
-    ends = np.column_stack([np.fmin.reduce(ordinary, axis=0), np.fmax.reduce(ordinary, axis=0)])
-    edges = np.nan_to_num(_SIDES * (ends - tails.median[:, None]))
+    edges = _edges(values, tails.median)
+    suspects = np.flatnonzero((edges > fences).any(axis=1))
+    if len(suspects):
+        cells, median = values[:, suspects], tails.median[suspects]
+        cells[_beyond(cells, median, fences[suspects]) & ~believed[:, None]] = np.nan
+        edges[suspects] = _edges(cells, median)
     fences = np.maximum(fences, _FENCE_EDGES * edges)
     fences[_drifts(values, ranks, times)] *= _DRIFT_ROOM
     return edges, fences
+
+
+def _edges(values: Array, median: Array) -> Array:
+    """The distances to each column's least and greatest number; 0 for an empty column."""
+    ends = np.column_stack([np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)])
+    return np.asarray(np.fmax(_SIDES * (ends - median[:, None]), 0))
 
 
 def _drifts(values: Array, ranks: Ranks, times: Array) -> Array:
@@ -129,7 +139,10 @@ def pull_in(values: Array, median: Array, edges: Array, fences: Array) -> None:
 
     Clipped at the fence, it would still outweigh a hundred ordinary rows. At the edge, it is what a tree makes of it.
     """
-    rows, columns = np.nonzero(_beyond(values, median, fences))
+    wild = _beyond(values, median, fences)
+    if not wild.any():
+        return
+    rows, columns = np.nonzero(wild)
     offsets = values[rows, columns] - median[columns]
     sides = (offsets > 0).astype(np.intp)
     edge, fence = edges[columns, sides], fences[columns, sides]

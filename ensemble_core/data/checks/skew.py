@@ -64,7 +64,7 @@ def _gain(task: Task) -> float:
         return 0.0
     sample = np.arange(0, len(task.y), 1 + len(task.y) // _MOST_ROWS)
     levels = np.array([len(task.features[place].levels) for place in columns])
-    rows = Rows(task.x[np.ix_(sample, columns)], levels, task.y[sample], 0, task.units[sample], False, False)
+    rows = Rows(task.x[sample][:, columns], levels, task.y[sample], 0, task.units[sample], False, False)
     plain_misses, log_misses = [], []
     for training, held_out, positions in rows.prepare(0).inner_folds(3):
         seen, unseen, y = training.x.scaled, held_out.scaled, training.y
