@@ -22,8 +22,8 @@ RIGHT = {
     "by time": ("dated_drift", "dated_panel"),
     "doubt": ("undated_drift",),
     "together or doubt": ("uneven_coarse",),
-    "unchanged": ("independent", "sorted_by_target", "sorted_by_column", "birthdays", "clusters", "smooth"),
-    "unchanged or doubt": ("product_types",),
+    "unchanged": ("independent", "sorted_by_target", "sorted_by_column", "birthdays", "smooth"),
+    "unchanged or doubt": ("product_types", "clusters"),
 }
 _QUESTIONS = ("suggest_group", "suggest_time", "near_copies", "natural_repeats", "synthetic_rows")
 

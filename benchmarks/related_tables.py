@@ -182,11 +182,15 @@ def product_types(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
     frame = _cases(rng, False, types * rng.choice([8, 15, 60]))
     kinds = rng.integers(types, size=len(frame))
     score = 3 * rng.normal(size=types)[kinds] + signal * frame["v0"].to_numpy() + rng.normal(size=len(frame))
+    if rng.random() < 0.4 and len(frame) >= 15 * types:
+        frame = frame.assign(
+            hubraum=rng.normal(size=types).round(3)[kinds], gewicht=rng.normal(size=types).round(3)[kinds]
+        )
     return frame.assign(typ=np.char.add("T", kinds.astype(str)), y=_target(rng, score))
 
 
 def clusters(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
-    count, rows = rng.choice([3, 8, 16]), rng.choice([300, 1000, 4000])
+    count, rows = rng.choice([3, 8, 16, 30]), rng.choice([300, 1000, 4000])
     kinds = rng.integers(count, size=rows)
     centres = rng.normal(size=(count, rng.choice([2, 5, 20])))
     x = centres[kinds] + rng.normal(scale=rng.choice([0.02, 0.1, 0.4]), size=(rows, centres.shape[1]))

@@ -24,8 +24,8 @@ _MOST_LEVELS = 20  # of a category; the rarer ones are not told apart
 _NEIGHBOURS = (1, 4, 16)
 _RIDGE_PENALTY = 3.0
 # Two figures differ if the harder way loses this much of the range from guessing to perfection. Less is within the
-# luck of a small table. Later rows are predicted from half as many rows on average, which costs something by itself.
-_LOSS_ON_NEW_GROUPS, _LOSS_ON_LATER_ROWS = 0.15, 0.3
+# luck of a small table. Many files come in batches, and lose something in their own order without being a series.
+_LOSS, _LOSS_IN_ANY_ORDER = 0.15, 0.3
 _LEAST_LOSS, _FACTOR = 0.12, 3  # a smaller loss counts if it triples the errors, or leaves a third of the skill
 
 
@@ -53,20 +53,22 @@ def on_new_groups(task: Task, groups: Array, column: str | None = None) -> Figur
     if len(rows) < _FEWEST_ROWS or groups.max() < _FOLDS:
         return None
     folds = assign_folds(groups, _strata(task, rows), _FOLDS, False, (0,))
-    return _compare(task, rows, _points(task, rows, column), groups, folds, ordered=False)
+    return _compare(task, rows, _points(task, rows, column), groups, folds, _LOSS)
 
 
-def on_later_rows(task: Task, rows: Array, times: Array) -> Figures | None:
+def on_later_rows(task: Task, rows: Array, times: Array, is_series: bool) -> Figures | None:
     """Both figures, or None if they are about the same. `rows` come in the order of their `times`."""
     chosen = stretches(len(rows), _MOST_ROWS)
     rows, moments = rows[chosen], pd.factorize(times[chosen])[0]
     if len(rows) < _FEWEST_ROWS or moments.max() < _FOLDS:
         return None
     folds = assign_folds(moments, moments, _FOLDS, True, (0,))
-    return _compare(task, rows, _points(task, rows), np.arange(len(rows)), folds, ordered=True)
+    bar = _LOSS if is_series else _LOSS_IN_ANY_ORDER
+    return _compare(task, rows, _points(task, rows), np.arange(len(rows)), folds, bar)
 
 
-def _compare(task: Task, rows: Array, points: Array, groups: Array, folds: Array, ordered: bool) -> Figures | None:
+def _compare(task: Task, rows: Array, points: Array, groups: Array, folds: Array, bar: float) -> Figures | None:
+    """Shuffled folds against `folds`, which go by time if some rows are in none."""
     if task.classes:
         codes = pd.factorize(task.y[rows])[0]
         targets = np.eye(codes.max() + 1)[codes]
@@ -87,11 +89,11 @@ def _compare(task: Task, rows: Array, points: Array, groups: Array, folds: Array
         return max(_score(output[scored], targets[scored], balanced) for output in outputs)
 
     shuffled = best_score(assign_folds(np.arange(len(rows)), _strata(task, rows), _FOLDS, False, (0,)), False)
-    apart = best_score(folds, ordered)
+    apart = best_score(folds, ordered=not scored.all())
     guessing = _score(np.tile(targets[scored].mean(axis=0), (scored.sum(), 1)), targets[scored], balanced)
     loss = (shuffled - max(apart, guessing)) / (1 - guessing)
     is_drastic = 1 - apart >= _FACTOR * (1 - shuffled) or shuffled - guessing >= _FACTOR * (apart - guessing)
-    if loss < (_LEAST_LOSS if is_drastic else _LOSS_ON_LATER_ROWS if ordered else _LOSS_ON_NEW_GROUPS):
+    if loss < (_LEAST_LOSS if is_drastic else bar):
         return None
     metric = "balanced accuracy" if balanced else "accuracy" if task.classes else "R²"
     return Figures(metric, shuffled, apart, guessing)

@@ -3,23 +3,24 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ensemble_core import wording
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks import both_ways
 from ensemble_core.data.checks.common import noting
-from ensemble_core.data.checks.groups import FEWEST_TO_ASK, SMALL_GROUP, Key
+from ensemble_core.data.checks.groups import FEWEST_TO_ASK, LONG_HISTORY, SMALL_GROUP, Key, outnumber_classes
 from ensemble_core.data.checks.likeness import joined
 from ensemble_core.data.checks.near_copies import NearCopies, find_near_copies
 from ensemble_core.data.checks.order import ignore_time
 from ensemble_core.data.checks.repeats import Repeats, find_repeats
+from ensemble_core.data.schema import DATE_PARTS
 from ensemble_core.data.task import Task
 from ensemble_core.notices import Notice, Remedy
 
 _WORTH_SAYING = 0.1  # the share of the rows that must repeat naturally for a notice
-# Clusters of up to `SMALL_GROUP` rows are cases. So are this many of up to three years of monthly rows; fewer or
-# larger ones could as well be the kinds of thing that new rows will also belong to.
-_MANY_CASES, _LARGEST_CASE = 50, 36
+_MANY_CASES = 50  # fewer large clusters could as well be the kinds of thing that new rows will also belong to
+_NEARLY_ALL = 0.9
 _FEWER_UNITS = 0.75  # values that coincide by chance join fewer than a quarter of the units
 _TOGETHER = Remedy("Keep repeated rows together", {"copies_together": True})
 _APART = Remedy("Treat them as separate cases", {"copies_together": False})
@@ -45,7 +46,7 @@ def _with_natural_repeats(task: Task, repeats: Repeats, found: str) -> Task:
     """Rows pasted unevenly into a coarse table look just like natural repeats."""
     if repeats.cells is None or repeats.count < _WORTH_SAYING * len(task.y) or task.time:
         return task
-    could_be_cases = repeats.cells.max() >= FEWEST_TO_ASK and len(task.y) <= _LARGEST_CASE * repeats.cells.max()
+    could_be_cases = repeats.cells.max() >= FEWEST_TO_ASK and len(task.y) <= LONG_HISTORY * repeats.cells.max()
     if could_be_cases and (question := _question(task, repeats.cells, "natural_repeats", found)):
         return noting(task, question)
     message = f"{found} These columns allow so few different rows that this is natural, so each counts."
@@ -60,14 +61,32 @@ def keep_near_copies_together(task: Task, keys: list[Key]) -> Task:
     clusters = near.clusters
     sizes = np.bincount(clusters)
     sizes = sizes[sizes > 1]
-    if not len(sizes):
+    # Where a column names the clusters, the question is whether that column is a group.
+    named = any(key.is_label and key.name != task.group and _coincide(key.units, clusters) for key in keys)
+    if named or not len(sizes) or not outnumber_classes(len(sizes), task):
         return task
     found = f"{sizes.sum():,} rows form {len(sizes):,} sets of near copies, with similar targets."
-    are_cases = near.certain and sizes.mean() <= (_LARGEST_CASE if len(sizes) >= _MANY_CASES else SMALL_GROUP)
-    if are_cases or task.options.copies_together:
+    if task.options.copies_together or (near.certain and _are_cases(task, clusters, sizes)):
         return _together(task, clusters, "near_copies", found)
     question = _question(task, clusters, "near_copies", found)
     return noting(task, question) if question else task
+
+
+def _coincide(first: Array, second: Array) -> bool:
+    return bool(joined(first, second).max() >= _NEARLY_ALL * max(first.max(), second.max()))
+
+
+def _are_cases(task: Task, clusters: Array, sizes: Array) -> bool:
+    """The clusters are small and many, or have one row for each date. `sizes` leaves out rows that stand alone."""
+    is_scattered = len(sizes) >= FEWEST_TO_ASK or sizes.sum() < len(clusters) / 2
+    if is_scattered and sizes.mean() <= (LONG_HISTORY if len(sizes) >= _MANY_CASES else SMALL_GROUP):
+        return True
+    for j in (j for j, feature in enumerate(task.features) if feature.part == next(iter(DATE_PARTS))):
+        codes, dates = pd.factorize(task.x[:, j], use_na_sentinel=False)
+        filled = len(pd.unique(clusters * len(dates) + codes))
+        if len(dates) <= 2 * sizes.mean() and filled >= _NEARLY_ALL * len(clusters):
+            return True
+    return False
 
 
 def _marked_by_a_measurement(task: Task, keys: list[Key]) -> NearCopies | None:

@@ -24,11 +24,9 @@ def make_folds(task: Task) -> Task:
 
     keys = groups.find_keys(task)
     related = copies.keep_copies_together(groups.by_found_group(task, keys))
-    declined = not options.find_group and any(key.is_label and key.is_group for key in keys)
-    if not declined:  # the search would find the very same groups
-        related = copies.keep_near_copies_together(related, keys)
+    related = copies.keep_near_copies_together(related, keys)
     orders = order.find_orders(related)
-    date = next((found.name for found in orders if found.is_history), None)
+    date = next((found.name for found in orders if found.drift is order.Drift.CERTAIN), None)
     if date and options.find_time and _units_are_brief(related, date):
         return copies.keep_copies_together(order.by_time(replace(task, found_time=date), date))
     return noting(related, *groups.group_questions(related, keys), *order.time_questions(related, orders))

@@ -23,10 +23,13 @@ from ensemble_core.notices import Notice, Remedy
 FEWEST_GROUPS = 10  # two for each fold
 FEWEST_TO_ASK = 20  # fewer values with no sign of a group are plainly a category
 SMALL_GROUP = 12  # rows on average: a year of monthly rows
+LONG_HISTORY = 36  # three years of them count as few too, given some other sign that they are a history
+_MOSTLY = 0.8
 _LARGE_GROUP = 50  # with more rows to each value, the table has met nearly all that there are
 _LARGEST_SHARE = 1 / 4  # a value with more of the rows would fill a fold by itself
 # How much rows of one value may differ, as a share of how much strangers do, to be called the same, or alike.
 _SAME, _ALIKE = 0.2, 0.6
+_SAME_TARGET = 0.1  # stricter, since a strong category nearly settles a class too
 _SMOOTH = 0.4  # if rows of neighbouring values differ less than this, the number is a measurement at work
 _EVEN = 0.15  # identifiers are spread evenly over their range, to within this share of it
 _EDGE_COLUMNS = 60  # of a wide table, the first and last so many are searched, which is where identifiers stand
@@ -68,14 +71,21 @@ class Key:
     def count(self) -> int:
         return int(self.units.max()) + 1
 
-    @property
+    @cached_property
     def signs(self) -> int:
-        small = len(self.units) <= SMALL_GROUP * self.count
+        sizes = np.bincount(self.units)
+        equal_sizes = np.mean(sizes == np.median(sizes)) >= _MOSTLY
+        small = bool(sizes.mean() <= (LONG_HISTORY if equal_sizes else SMALL_GROUP))
         return sum((self.is_identifier, small, self.same_target, self.same_columns))
 
     @property
     def is_group(self) -> bool:
         return self.signs >= 2
+
+
+def outnumber_classes(count: int, task: Task) -> bool:
+    """Whether so many sets of rows with one class each are more than the classes themselves, in a part or two."""
+    return count > 2 * len(task.classes)
 
 
 def find_keys(task: Task) -> list[Key]:
@@ -84,11 +94,10 @@ def find_keys(task: Task) -> list[Key]:
     size = min(len(task.y), max(5000, int(40 * len(task.y) ** 0.5)))
     sample = _Sample(task, np.random.default_rng(0).choice(len(task.y), size, replace=False))
     columns = [column for column in task.table.columns if column.kind not in ("date", "text")]
-    settled = (task.options.target, *task.options.keep)
     keys = [
         _key(sample, column.name, column.kind == "identifier")
         for place, column in enumerate(columns)
-        if column.name not in settled
+        if column.name != task.options.target
         and (min(place, len(columns) - place) < _EDGE_COLUMNS or column.kind == "identifier")
     ]
     return sorted(filter(None, keys), key=lambda key: (-key.signs, round(key.target_difference, 1), -key.count))
@@ -141,7 +150,9 @@ def _key(sample: _Sample, name: str, is_identifier: bool) -> Key | None:
     alike = sum(is_shared(column, _ALIKE) for column in others)
     same = sum(is_shared(column, _SAME) for column in others)
     same_columns = same >= 2 or alike >= max(2, len(others) / 2)
-    same_target = is_shared(pd.factorize(sample.target)[0], _SAME)
+    same_target = outnumber_classes(len(distinct), sample.task) and is_shared(
+        pd.factorize(sample.target)[0], _SAME_TARGET
+    )
     if not is_identifier and not same_columns and not is_shared(sample.target, _ALIKE):
         return None
     is_label = is_identifier or not is_number
@@ -165,7 +176,7 @@ def _is_code(distinct: Array, codes: Array, target: Array) -> bool:
 
 def by_found_group(task: Task, keys: list[Key]) -> Task:
     """The task with folds by the likeliest group, if it has one."""
-    key = next((key for key in keys if key.is_label and key.is_group and task.used != (key.name,)), None)
+    key = next((key for key in _open_labels(task, keys) if key.is_group and task.used != (key.name,)), None)
     if key is None or not task.options.find_group:
         return task
     message = (
@@ -175,7 +186,9 @@ def by_found_group(task: Task, keys: list[Key]) -> Task:
     notice = Notice(
         "suggest_group", message, (key.name,), (Remedy("Treat the rows as unrelated", {"find_group": False}),)
     )
-    could_be_category = not key.same_target and key.target_difference <= _ALIKE
+    could_be_category = key.target_difference <= _ALIKE and not (
+        key.same_target and (key.same_columns or key.is_identifier)
+    )
     if could_be_category and (figures := both_ways.on_new_groups(task, key.units, key.name)):
         message += f" {figures.sentence(f'a new {key.name!r}')} Which will you predict?"
         notice = replace(notice, message=message, remedies=_answers(task, key.name), doubt=True)
@@ -184,9 +197,7 @@ def by_found_group(task: Task, keys: list[Key]) -> Task:
 
 def group_questions(task: Task, keys: list[Key]) -> Iterator[Notice]:
     """For other columns that could be groups: both figures if they differ, or a suggestion for an identifier."""
-    for key in [key for key in keys if key.is_label and key.name != task.group and _could_be_group(key)][
-        :_MOST_QUESTIONS
-    ]:
+    for key in list(filter(_could_be_group, _open_labels(task, keys)))[:_MOST_QUESTIONS]:
         shared = f"Several rows share the same {key.name!r}"
         if figures := both_ways.on_new_groups(task, key.units, key.name):
             message = (
@@ -197,6 +208,10 @@ def group_questions(task: Task, keys: list[Key]) -> Iterator[Notice]:
         elif key.is_identifier and not task.group:
             message = f"{shared}. If you will predict for new values of it, make the folds by it."
             yield Notice("suggest_group", message, (key.name,), _answers(task, key.name)[:1])
+
+
+def _open_labels(task: Task, keys: list[Key]) -> list[Key]:
+    return [key for key in keys if key.is_label and key.name not in (task.group, *task.options.keep)]
 
 
 def _could_be_group(key: Key) -> bool:

@@ -93,10 +93,20 @@ def find_near_copies(task: Task) -> NearCopies | None:
         sample = sample[~pd.Index(row_keys(task.x[sample])).duplicated()]  # exact repeats have a check of their own
         if len(sample) < _FEWEST_ROWS:
             continue
-        space = _steady_space(task, sample, rng.choice(rows, min(len(rows), _MOST_ROWS), replace=False), features)
-        if space and (found := _radius(space.points(task.x, sample), comparable_target(task, sample))):
-            radius, certain = found
-            return NearCopies(_clusters(space.points(task.x, np.arange(len(task.y))), radius), certain)
+        reference = rng.choice(rows, min(len(rows), _MOST_ROWS), replace=False)
+        columns = [comparable(task.x[sample, j], not task.features[j].is_number) for j in features]
+        target = comparable_target(task, sample)
+        space = _steady_space(task, features, _spreads_of_best_matches(columns), reference)
+        links = space and _tight_links(space.points(task.x, sample), target)
+        if not space or not links:
+            continue
+        # The links are many more pairs to judge the columns by, which helps where the jitter is large.
+        spreads = np.array([difference(values, links.these, links.those).mean() for values in columns])
+        finer = _steady_space(task, features, spreads, reference)
+        radius = links.radius
+        if finer and (finer_links := _tight_links(finer.points(task.x, sample), target)):
+            space, radius = finer, finer_links.radius
+        return NearCopies(_clusters(space.points(task.x, np.arange(len(task.y))), radius), links.certain)
     return None
 
 
@@ -118,29 +128,34 @@ def _neighbourhood(x: Array, rows: Array, features: Array, rng: np.random.Genera
     return rng.permutation(rows)[:_MOST_ROWS]
 
 
-def _steady_space(task: Task, rows: Array, reference: Array, features: Array) -> _Space | None:
-    """A column is steady if rows that match best in all the other columns are close in it as well."""
-    is_label = np.array([not task.features[j].is_number for j in features])
-    columns = [comparable(task.x[rows, j], label) for j, label in zip(features, is_label, strict=True)]
-    probes = np.arange(min(_PROBES, len(rows)))
+def _steady_space(task: Task, features: Array, spreads: Array, reference: Array) -> _Space | None:
+    """`spreads` says how much near copies differ in each feature, where strangers differ by 1."""
+    steady = spreads <= _STEADY
+    if steady.sum() < 2:
+        return None
+    is_label = np.array([not task.features[j].is_number for j in features[steady]])
+    weights = 1 / np.maximum(np.sqrt(spreads[steady]), _TIGHTEST) / _STRANGERS_RANK_GAP
+    seen = np.sort(np.nan_to_num(task.x[np.ix_(reference, features[steady])], nan=np.inf), axis=0)
+    return _Space(features[steady], is_label, weights, seen)
+
+
+def _spreads_of_best_matches(columns: list[Array]) -> Array:
+    """How much rows differ in each column from the rows that match them best in all the others."""
+    size = len(columns[0])
+    probes = np.arange(min(_PROBES, size))
     evidence = np.stack([_evidence(values, probes) for values in columns])  # [column, probe, row]
     total = evidence.sum(axis=0)
     total[probes, probes] = -np.inf
-    count = min(_MATCHES, len(rows) - 1)
+    count = min(_MATCHES, size - 1)
     matches = np.argpartition(-total, count - 1, axis=1)[:, :count]
     evidence = np.take_along_axis(evidence, matches[None], axis=2)
 
-    spreads = np.ones(len(features))
+    spreads = np.ones(len(columns))
     for j, (values, of_others) in enumerate(zip(columns, evidence.sum(axis=0) - evidence, strict=True)):
         best = np.argsort(-of_others.max(axis=1), kind="stable")[:_BEST_PROBES]
         differences = np.sort(difference(values, best, matches[best, of_others[best].argmax(axis=1)]))
         spreads[j] = differences[: -len(best) // 10].mean()  # a few of the matches are wrong
-    steady = spreads <= _STEADY
-    if steady.sum() < 2:
-        return None
-    weights = 1 / np.maximum(np.sqrt(spreads[steady]), _TIGHTEST) / _STRANGERS_RANK_GAP
-    seen = np.sort(np.nan_to_num(task.x[np.ix_(reference, features[steady])], nan=np.inf), axis=0)
-    return _Space(features[steady], is_label[steady], weights, seen)
+    return spreads
 
 
 def _evidence(values: Array, probes: Array) -> Array:
@@ -153,8 +168,17 @@ def _evidence(values: Array, probes: Array) -> Array:
     return np.asarray(-np.log(np.minimum(2 * np.abs(ranks[probes, None] - ranks) + ties, 1)))
 
 
-def _radius(points: Array, target: Array) -> tuple[float, bool] | None:
-    """The distance that parts tight clusters, if they stand out and share targets; and whether it is certain."""
+class _Links(NamedTuple):
+    """Pairs of rows no further apart than `radius`."""
+
+    these: Array
+    those: Array
+    radius: float
+    certain: bool
+
+
+def _tight_links(points: Array, target: Array) -> _Links | None:
+    """The links within tight clusters, if those stand out and share their targets."""
     distances = np.sqrt(np.maximum(squared_distances(points, points), 0))
     these, those = _spanning_tree(distances)
     noise = np.sqrt(points.shape[1]) / 2  # differences below this are all the same: tiny
@@ -180,7 +204,8 @@ def _radius(points: Array, target: Array) -> tuple[float, bool] | None:
     own, following = means["own"].mean(), means["next"].mean()
     if own > _ALIKE * following or gains.mean() < (_SMALL_GAIN if gap >= _WIDE_GAP else _FAIR_GAIN):
         return None
-    return radius, bool(gains.mean() >= _LARGE_GAIN or (gap >= _WIDE_GAP and own <= _SAME * following))
+    certain = gains.mean() >= _LARGE_GAIN or (gap >= _WIDE_GAP and own <= _SAME * following)
+    return _Links(these[small], those[small], radius, bool(certain))
 
 
 def _spanning_tree(distances: Array) -> tuple[Array, Array]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,7 @@ _SEARCHED_COLUMNS = 60
 _MOSTLY = 0.9  # this share of the rows must have a time; this share of the steps one way is a sorted column
 _DRIFT = 0.1  # the least correlation between neighbours' targets that matters
 _STRONG_DRIFT = 0.5  # for a column to show which rows are neighbours
+_SERIES_DRIFT = 0.75  # in nearly every measurement; files that are merely in batches fall short
 _FEWEST_VALUES = 10  # a coarser column that wanders is a factor of a sorted experiment
 _STANDARD_ERRORS = 4
 _TREND_DEGREE = 3
@@ -78,6 +80,16 @@ def by_time(task: Task, name: str) -> Task:
     return noting(replace(task, units=np.asarray(units)), Notice("time_order", message, (name,), (ignore_time(),)))
 
 
+class Drift(IntEnum):
+    """How strongly the table suggests that an order is the time of a drifting series."""
+
+    NONE = 0
+    POSSIBLE = 1
+    LIKELY = 2
+    """The target and the measurements wander as a series does, but there is no date."""
+    CERTAIN = 3
+
+
 @dataclass(frozen=True, eq=False)
 class Order:
     """A sample of the rows, sorted by something that could be time."""
@@ -86,10 +98,7 @@ class Order:
     rows: Array
     times: Array
     is_date: bool
-    drifts: bool
-    """Neighbours have alike targets, for a reason that could be time."""
-    is_history: bool
-    """The table settles it: these are the dates of a drifting series."""
+    drift: Drift
 
 
 def find_orders(task: Task) -> list[Order]:
@@ -143,16 +152,14 @@ def _order(task: Task, name: str, rows: Array) -> Order | None:
     alike = any(_wanders(target, labels, degree=0) for labels in series)
     rough = alike and any(_wanders(target, labels, _TREND_DEGREE) for labels in series)
     if not is_date:
-        return Order(
-            name, rows, times, False, rough and (name in task.used or _a_measurement_wanders(task, rows, series)), False
-        )
+        return Order(name, rows, times, False, _undated_drift(task, rows, name, series) if rough else Drift.NONE)
     is_regular = np.mean(np.abs(steps / np.median(steps) - 1) < 0.15) >= _MOSTLY  # months vary by a tenth
     is_lifetime = np.ptp(times) > _LIFETIME_DAYS and not in_order and not is_regular
     if is_lifetime and not rough:
         return None
     keeps_classes = not task.classes or len(pd.unique(task.y[column.notna().to_numpy()])) == len(task.classes)
     is_history = alike and (in_order or rough) and not is_lifetime and keeps_classes
-    return Order(name, rows, times, True, alike, is_history)
+    return Order(name, rows, times, True, Drift.CERTAIN if is_history else Drift.POSSIBLE if alike else Drift.NONE)
 
 
 def _is_sorted(values: Array) -> bool:
@@ -167,10 +174,10 @@ def _in_blocks(labels: Array) -> bool:
 
 
 def _is_sorted_target(target: Array, is_date: bool) -> bool:
-    """A number may well grow with the date, and a class may last for long spells."""
+    """A number may well grow with the date."""
     if target.dtype.kind == "f":
         return not is_date and _is_sorted(target)
-    return bool(np.count_nonzero(np.diff(target)) <= target.max()) if is_date else _in_blocks(target)
+    return bool(np.count_nonzero(np.diff(target)) <= target.max())
 
 
 def _series(task: Task, rows: Array, name: str, is_date: bool) -> Iterator[Array]:
@@ -201,21 +208,28 @@ def _wanders(values: Array, series: Array, degree: int, least: float = _DRIFT) -
     return bool(correlation >= max(least, _STANDARD_ERRORS / np.sqrt(len(left))))
 
 
-def _a_measurement_wanders(task: Task, rows: Array, series: list[Array]) -> bool:
-    """Without one, a method cannot tell which rows are neighbours. One that the file is sorted by does not count."""
+def _undated_drift(task: Task, rows: Array, name: str, series: list[Array]) -> Drift:
+    """Unless a measurement wanders too, a method cannot tell which rows are neighbours."""
+    target = comparable_target(task, rows)
+    if task.classes and _in_blocks(target):  # a few stacked parts that are each sorted by class, or long spells
+        series = [target]
     columns = (comparable(task.x[rows, j], False) for j in compared_features(task) if task.features[j].is_number)
-    return any(
-        _wanders(values, labels, _TREND_DEGREE, _STRONG_DRIFT)
-        for values in columns
-        if len(np.unique(values)) >= _FEWEST_VALUES and not _is_sorted(values)
-        for labels in series
-    )
+    measurements = [values for values in columns if len(np.unique(values)) >= _FEWEST_VALUES and not _is_sorted(values)]
+
+    def wandering(least: float) -> int:
+        return sum(any(_wanders(values, labels, _TREND_DEGREE, least) for labels in series) for values in measurements)
+
+    if name not in task.used and not wandering(_STRONG_DRIFT):
+        return Drift.NONE
+    return Drift.LIKELY if wandering(_SERIES_DRIFT) >= max(1, _MOSTLY * len(measurements) - 1) else Drift.POSSIBLE
 
 
 def time_questions(task: Task, orders: list[Order]) -> Iterator[Notice]:
     """Both figures for the first order in which they differ; or else a suggestion for a date."""
     for order in orders:
-        if order.drifts and (figures := both_ways.on_later_rows(task, order.rows, order.times)):
+        if order.drift and (
+            figures := both_ways.on_later_rows(task, order.rows, order.times, order.drift >= Drift.LIKELY)
+        ):
             where = "in the file" if order.name == FILE_ORDER else f"in {order.name!r}"
             message = (
                 f"Rows that are close {where} have similar targets, as in a time series, and the folds are shuffled. "

@@ -46,7 +46,8 @@ def leave_out_synthetic(task: Task) -> Task:
         peers = (rows for other, rows in members.items() if other != code and len(rows) >= _PEER * len(members[code]))
         return share >= _MADE_UP and any(_share(task, rows, features, rng, strict=False) <= share / 4 for rows in peers)
 
-    filled = list(filter(is_filled, members))
+    kept = {code: _real_rows(task, members[code], features, rng) for code in filter(is_filled, members)}
+    filled = [code for code, rows in kept.items() if len(rows) <= (1 - _MADE_UP) * len(members[code])]
     if not filled:
         return task
 
@@ -59,9 +60,8 @@ def leave_out_synthetic(task: Task) -> Task:
     real = np.ones(len(task.y), bool)
     remains = False
     for code in filled:
-        kept = _real_rows(task, members[code], features, rng)
-        real[np.setdiff1d(members[code], kept)] = False
-        remains |= len(kept) > _BLOCK and _share(task, kept, features, rng, strict=True) >= _MADE_UP
+        real[np.setdiff1d(members[code], kept[code])] = False
+        remains |= len(kept[code]) > _BLOCK and _share(task, kept[code], features, rng, strict=True) >= _MADE_UP
     message = f"{wording.count(int((~real).sum()), 'row')} {found} They are left out, as they give the real rows away."
     notices = [Notice("synthetic_rows", message, remedies=(Remedy("Bring them back", {"keep_synthetic": True}),))]
     if remains:
