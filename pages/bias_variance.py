@@ -1,6 +1,6 @@
-from ensemble_core.ui import deeper, widgets
+from ensemble_core.ui import results, views, widgets
 from ensemble_core.ui.shell import page
-from ensemble_core.views.bias_variance import error as charts
+from ensemble_core.views.bias_variance.error import ErrorBars
 
 page(
     "Bias and variance",
@@ -9,18 +9,7 @@ page(
     "Noise in the target cannot be told apart from bias, so the two are shown together.",
 )
 study = widgets.need_study()
-views = ["Error", "Map", "By rows", "By members"]
-view = widgets.pick_view("bias_variance", [*views, "Helpful variance"] if study.task.classes else views)
+tab = views.pick_tab("bias_variance", study)
 
-unfitted = "The fits for this chart have not been run. Press Run on the Methods page."
-if view == "Error":
-    widgets.chart(charts.bars_chart, study, otherwise=unfitted)
-    deeper.offer_tighter_figures(study)
-elif view == "Map":
-    widgets.chart(charts.map_chart, study, otherwise=unfitted)
-elif view == "By rows":
-    deeper.terms_by_rows(study)
-elif view == "By members":
-    deeper.terms_by_members(study)
-elif view == "Helpful variance":
-    deeper.helpful_variance(study)
+if views.show_tab("bias_variance", tab, study) and tab == ErrorBars.tab:
+    results.offer_tighter_figures(study)

@@ -1,18 +1,15 @@
-from ensemble_core.ui import ahead, learn, widgets
+from ensemble_core.ui import learn, prefetch, views
 from ensemble_core.ui.shell import page
+from ensemble_core.views.learn.voting import WhyVote
 
 page("Learn", "How does each family work? These examples use made-up data whose truth is known, not your table.")
+families = "The families"
+tab = views.pick_tab("learn", None, families)
 
-views = {
-    "Why vote?": learn.voting_view,
-    "Boundaries": learn.boundaries_view,
-    "AdaBoost": learn.adaboost_view,
-    "Gradient boosting": learn.gradient_view,
-    "Noise, bias and variance": learn.spread_view,
-    "The families": learn.families_view,
-}
-view = widgets.pick_view("learn", list(views))
-if view not in ("Why vote?", "The families"):
-    ahead.load_learners().join()
-views[view]()
-ahead.load_learners()
+if tab not in (WhyVote.tab, families):
+    prefetch.load_learners().join()
+if tab == families:
+    learn.show_families()
+else:
+    views.show_tab("learn", tab, None)
+prefetch.load_learners()

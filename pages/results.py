@@ -1,42 +1,31 @@
 import streamlit as st
 
 from ensemble_core.analysis.verdict import verdict
-from ensemble_core.ui import results, state, widgets
+from ensemble_core.ui import decision, results, state, views, widgets
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.text import callout
-from ensemble_core.views.results import leaderboard as charts
+from ensemble_core.views.results.evidence import EveryPair, Evidence
 
 space = page("Results", "Which method should I use, and how sure is that?")
 study = widgets.need_study()
+tune = "Tune"
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    metric = widgets.pick_metric(study)
-    view = widgets.pick_view("results", ["Leaderboard", "Gains", "Evidence", "Every pair", "Speed", "Tune"])
+    metric = decision.pick_metric(study)
+    tab = views.pick_tab("results", study, tune)
 
 with top:
     waiting = len(study.methods) - len(study.scored) - len(study.failed)
     if waiting > 0 and space.busy:
         callout(f"The verdict comes when every method has a score: {waiting} to go.")
     elif found := state.computed(verdict, study, metric):
-        unfinished = [f"This leaves out {waiting} of the methods, which did not finish."] * (waiting > 0)
-        callout(*found.sentences, *unfinished, title=found.headline)
+        unfinished = f"This leaves out {waiting} of the methods, which did not finish."
+        callout(*found.sentences, *([unfinished] if waiting > 0 else []), title=found.headline)
         if found.doubts:
             callout(*found.doubts, "Settle this on the Data page before you trust the scores.", tone="warning")
     widgets.show_failures(study)
 
-too_few = "This needs two methods with a score."
-if view == "Leaderboard":
-    widgets.chart(charts.leaderboard_chart, study, metric)
-    results.leaderboard_grid(study, metric)
-elif view == "Gains":
-    widgets.chart(charts.gain_chart, study, metric, otherwise="Add an ensemble and its base learner to see this.")
-elif view == "Evidence":
-    widgets.chart(charts.odds_chart, study, metric, otherwise=too_few)
-    results.offer_repeats(study)
-elif view == "Every pair":
-    widgets.chart(charts.pairs_chart, study, metric, otherwise=too_few)
-    results.offer_repeats(study)
-elif view == "Speed":
-    widgets.chart(charts.speed_chart, study, metric, otherwise=too_few)
-else:
+if tab == tune:
     results.offer_tuning(study, metric)
+elif views.show_tab("results", tab, study, drawn={"metric"}) and tab in (Evidence.tab, EveryPair.tab):
+    results.offer_repeats(study)

@@ -1,13 +1,11 @@
 """Error split into variance and the rest, from pairs of models trained on disjoint rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ensemble_core.analysis.scores import over_folds
 from ensemble_core.arrays import Outputs
-from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import MOST_REPEATS, Study
 from ensemble_core.methods.spec import Method
@@ -35,6 +33,7 @@ def variance_between(first: Outputs, second: Outputs) -> float:
 
 
 def fitted_repeats(study: Study, method: Method, share: int = 2) -> int:
+    """How many dealings of the folds have the method fitted on two such shares of each."""
     repeats = 0
     while study.has(share_fits(study, method, share, 2, repeats + 1)):
         repeats += 1
@@ -48,35 +47,17 @@ def bias_variance(
     repeats = min(fitted_repeats(study, method, share), most_repeats)
     if not repeats:
         return None
-    fits, errors, variances = share_fits(study, method, share, 2, repeats), [], []
+    fits = share_fits(study, method, share, 2, repeats)
+    errors = []
+    variances = []
     for one, other in zip(fits[::2], fits[1::2], strict=True):
         y = study.task.y[study.splits.test(one.part)]
-        first, second = study.results[one].outputs, study.results[other].outputs
+        first = study.results[one].outputs
+        second = study.results[other].outputs
         errors.append((losses(y, first).mean() + losses(y, second).mean()) / 2)
         variances.append(variance_between(first, second))
-    error, variance = np.array(errors), np.array(variances)
+    error = np.array(errors)
+    variance = np.array(variances)
     rows = round(np.mean([study.results[fit].rows for fit in fits]))
-    parts = (over_folds(study, part, (min(part.mean(), 0), np.inf)) for part in (error, error - variance, variance))
-    return BiasVariance(method, rows, *parts)
-
-
-def decompositions(study: Study) -> list[BiasVariance]:
-    """Of every method that has one, lowest error first."""
-    found = (bias_variance(study, method) for method in study.scored)
-    return sorted((parts for parts in found if parts), key=lambda parts: parts.error.mean)
-
-
-def repeat_fits(study: Study, repeats: int) -> list[Fit]:
-    """What narrows the intervals of `decompositions`: the halves of newly dealt folds."""
-    methods = [method for method in study.scored if fitted_repeats(study, method)]
-    return [fit for method in methods for fit in share_fits(study, method, 2, 2, repeats)]
-
-
-def by_rows_fits(study: Study, methods: Sequence[Method]) -> list[Fit]:
-    shares = study.splits.shares()
-    return [fit for method in methods for share in shares for fit in share_fits(study, method, share, 2)]
-
-
-def by_rows(study: Study, method: Method) -> list[BiasVariance]:
-    """The training sizes that are ready, fewest rows first."""
-    return [parts for share in (16, 8, 4, 2) if (parts := bias_variance(study, method, share))]
+    terms = (over_folds(study, term, (min(term.mean(), 0), np.inf)) for term in (error, error - variance, variance))
+    return BiasVariance(method, rows, *terms)

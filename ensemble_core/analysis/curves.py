@@ -48,7 +48,8 @@ def training_score(study: Study, method: Method, metric: Metric) -> Interval:
 
 def learning_curve(study: Study, method: Method, metric: Metric) -> list[LearningPoint]:
     """The points that are ready, fewest rows first. The last is the leaderboard's score."""
-    column, points = study.metrics.index(metric), []
+    column = study.metrics.index(metric)
+    points = []
     for share in (16, 8, 4, 2, 1):
         pieces = 2 if share == 2 else 1
         fits = share_fits(study, method, share, pieces, study.design.repeats if share == 1 else 1)

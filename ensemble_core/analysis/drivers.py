@@ -14,9 +14,13 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
 from ensemble_core.stats.inference import Interval
-from ensemble_core.wording import number, percent
+from ensemble_core.wording import listed, number, percent
 
-_LEADING, _TREND_ROWS = 10, 10_000
+_LEADING = 10
+"""The columns whose direction is worked out."""
+_MOST_NAMED = 3
+_TREND_ROWS = 10_000
+"""Enough to tell a correlation of 0.03 from none."""
 _WOBBLE = 0.2
 """A curve that goes back by less than this share of its range still counts as going one way."""
 _CONTRARY = " Taken alone, this column points the other way, so read it only together with the columns that it follows."
@@ -49,7 +53,8 @@ def importance_fits(study: Study, method: Method) -> list[Fit]:
 
 def drivers(study: Study, method: Method, metric: Metric) -> list[Driver]:
     """The greatest loss first; empty until the fits are done. A fold that screened a column out counts as 0."""
-    fits, used = importance_fits(study, method), study.task.used
+    fits = importance_fits(study, method)
+    used = study.task.used
     if not study.has(fits):
         return []
     facts = [study.results[fit].facts for fit in fits]
@@ -66,6 +71,12 @@ def drivers(study: Study, method: Method, metric: Metric) -> list[Driver]:
     ]
 
 
+def reliance(method: Method, found: list[Driver]) -> str:
+    """A sentence on the columns whose loss is clearly above zero; empty if there is none."""
+    clear = [f"“{driver.column}”" for driver in found if driver.loss.low > 0]
+    return f"{method.label} relies most clearly on {listed(clear[:_MOST_NAMED])}." if clear else ""
+
+
 def drivers_table(found: list[Driver]) -> pd.DataFrame:
     rows = [(d.column, d.loss.mean, d.loss.low, d.loss.high, direction(d.effect) if d.effect else "") for d in found]
     return pd.DataFrame(rows, columns=["column", "importance", "low", "high", "direction"])
@@ -75,16 +86,19 @@ def direction(effect: Effect) -> str:
     """In plain words."""
     shown = number if effect.about is None else percent
     what = "The prediction" if effect.about is None else f"The chance of “{effect.about}”"
-    answers, values = effect.answers, effect.values
-    low, high = int(answers.argmin()), int(answers.argmax())
+    answers = effect.answers
+    values = effect.values
+    low = int(answers.argmin())
+    high = int(answers.argmax())
     if shown(answers[low]) == shown(answers[high]):
         return f"{what} hardly changes."
-    steps, allowed = np.diff(answers), _WOBBLE * np.ptp(answers)
+    steps = np.diff(answers)
+    allowed = _WOBBLE * np.ptp(answers)
     for verb, sign in (("rises", 1), ("falls", -1)):
         if effect.ordered and np.maximum(-sign * steps, 0).sum() <= allowed:
             return (
                 f"{what} {verb} from {shown(answers[0])} to {shown(answers[-1])} as this goes from {values[0]} to "
-                f"{values[-1]}.{_CONTRARY * (effect.trend == -sign)}"
+                f"{values[-1]}.{_CONTRARY if effect.trend == -sign else ''}"
             )
     at = "at {}".format if effect.ordered else "for “{}”".format
     return (

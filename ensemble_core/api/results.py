@@ -14,7 +14,7 @@ from ensemble_core.analysis.verdict import Verdict, verdict
 from ensemble_core.data.inputs import is_unnamed, named_by_position, opened
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.engine.decision import Decision
-from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.fits import Fit, Result
 from ensemble_core.engine.plan import outstanding
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Run
@@ -31,7 +31,7 @@ from ensemble_core.model.predictions import predictions
 
 if TYPE_CHECKING:
     from ensemble_core.model.estimator import Classifier, Regressor
-    from ensemble_core.views.style import Chart
+    from ensemble_core.views.view import Chart
 
 _WORTH_A_PROCESS_SECONDS = 3.0
 """A shorter fit takes less time than starting a process for it. A longer one must be open to Ctrl-C."""
@@ -52,6 +52,8 @@ class Results:
     workers: int | None = None
     scheduler: str | None = None
     _models: dict[Hashable, FittedModel] = field(default_factory=dict, compare=False)
+    _further: dict[Fit, Result] = field(default_factory=dict, compare=False)
+    """Fits that were run for views or drivers, kept so that none is run twice."""
 
     def __repr__(self) -> str:
         found = self.verdict()
@@ -102,15 +104,10 @@ class Results:
         """What `ensemble-lab compare --json` prints."""
         return describe_study(self.study, self._metric(metric))
 
-    def extend(self, fits: Iterable[Fit]) -> "Results":
-        """These results and those of some more fits, such as a deeper view needs."""
-        todo = outstanding(self.study, fits)
-        return replace(self, study=self._finish(Run(self.study, todo))) if todo else self
-
     def with_importance(self, method: str | None = None) -> "Results":
         """These results with the method's drivers measured, for the report, the charts and a saved study."""
         chosen = method_to_use(self.study, method)
-        more = self.extend(importance_fits(self.study, chosen))
+        more = replace(self, study=self._fitted(importance_fits(self.study, chosen)))
         if not more.study.has(importance_fits(self.study, chosen)):
             raise InputError(f"{chosen.label} could not be measured. {more.study.failures[chosen]}")
         return more
@@ -179,6 +176,30 @@ class Results:
 
         return fitted_estimator(self._decided(method, cutoff=cutoff), self.model(method))
 
+    def views(self) -> dict[str, str]:
+        """By id, the question of every view that applies to this study."""
+        from ensemble_core.views.catalog import applicable
+
+        return applicable(self.study)
+
+    def view(self, id: str, **options: Any) -> "Chart":
+        """One chart, with its `title`, `reading`, Plotly `figure` and `table`. It runs any fits that it needs.
+
+        Args:
+            id: One of `views()`.
+            **options: The view's own, such as `method`, `methods`, `metric` or `cutoff`. Each has a default.
+
+        Raises:
+            InputError: There is no such view or option, a value is not among its choices, or the view has
+                nothing to show for this study.
+        """
+        from ensemble_core.views.catalog import open_view
+        from ensemble_core.views.standalone import on_white
+
+        study = self._fitted(open_view(self.study, id, options).missing_fits())
+        chart = open_view(study, id, options).chart()
+        return replace(chart, figure=on_white(chart))
+
     def charts(
         self, method: str | None = None, metric: str | None = None, *, cutoff: float | None = None
     ) -> "dict[str, Chart]":
@@ -217,9 +238,18 @@ class Results:
 
         write_atomically(path, pack_study(self.study))
 
-    def _finish(self, run: Run) -> Study:
-        with Pool(start_workers(self.workers, self.scheduler)) as pool:
-            return pool.finish(run)
+    def _fitted(self, fits: Iterable[Fit]) -> Study:
+        """The study with these fits too, but for any that fail."""
+        todo = outstanding(self.study, fits)
+        if not todo:
+            return self.study
+        known = {fit: self._further[fit] for fit in todo if fit in self._further}
+        study = replace(self.study, results={**self.study.results, **known})
+        if len(known) < len(todo):
+            with Pool(start_workers(self.workers, self.scheduler)) as pool:
+                study = pool.finish(Run(study, todo))
+            self._further.update({fit: study.results[fit] for fit in todo if fit in study.results})
+        return study
 
     def _metric(self, name: str | None) -> Metric:
         return self.study.metric(name or self.decision.metric)

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from ensemble_core.analysis.bias_variance import bias_variance
@@ -11,7 +12,8 @@ from ensemble_core.data.table import Table
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.catalog import SPECS
 from ensemble_core.metrics import Metric
-from ensemble_core.wording import duration, listed, number
+from ensemble_core.views.results.leaderboard_text import OUT_OF_BAG, OUT_OF_BAG_NOTE, leaderboard_text
+from ensemble_core.wording import listed, number
 
 _ROLES = {
     "learner": "Learners",
@@ -45,24 +47,19 @@ def table(read: Table, summary: dict[str, Any]) -> str:
 
 
 def study(done: Study, metric: Metric) -> str:
-    task, found, rows = done.task, verdict(done, metric), []
-    for entry in leaderboard(done, metric):
-        parts = bias_variance(done, entry.method)
-        rows.append(
-            (
-                entry.method.id,
-                number(entry.score.mean),
-                f"{number(entry.score.low)} to {number(entry.score.high)}",
-                f"{number(entry.gain.mean)} over {entry.base.id}" if entry.gain and entry.base else "",
-                number(parts.bias.mean) if parts else "",
-                number(parts.variance.mean) if parts else "",
-                duration(entry.seconds),
-            )
-        )
+    task = done.task
+    found = verdict(done, metric)
+    entries = leaderboard(done, metric)
+    board = leaderboard_text(entries, metric, attrgetter("id"))
+    terms = [bias_variance(done, entry.method) for entry in entries]
+    if any(terms):
+        board["Bias + noise"] = [number(each.bias.mean) if each else "" for each in terms]
+        board["Variance"] = [number(each.variance.mean) if each else "" for each in terms]
     notices = [notice for notice in (*task.table.notices, *task.notices) if not (found and notice.doubt)]
     blocks = [
         "\n".join(_wrap(notice.message, "- ") for notice in notices),
-        _grid(("method", metric.label, "95% interval", "gain", "bias + noise", "variance", "fit time"), rows),
+        _grid(list(board), board.to_numpy().tolist()),
+        OUT_OF_BAG_NOTE if OUT_OF_BAG in board else "",
         "\n".join(_wrap(f"{method.id} failed: {reason}") for method, reason in done.failed.items()),
         "\n".join(map(_wrap, (found.headline, *found.sentences, *found.doubts))) if found else "",
     ]

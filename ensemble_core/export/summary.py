@@ -82,7 +82,8 @@ def _column(table: Table, column: Column, task: Task | None) -> Json:
 
 def _method(study: Study, entry: Entry, metric: Metric) -> Json:
     method = entry.method
-    parts, diverse = bias_variance(study, method), diversity(study, method)
+    terms = bias_variance(study, method)
+    diverse = diversity(study, method)
     curve = learning_curve(study, method, metric)
     return {
         "label": method.label,
@@ -94,8 +95,8 @@ def _method(study: Study, entry: Entry, metric: Metric) -> Json:
         "fit_seconds": entry.seconds,
         "learning_curve": [{"rows": p.rows, "train": p.train.mean, "test": p.test.mean} for p in curve],
         "size_curve": [{"members": p.members, "test": p.test.mean} for p in size_curve(study, method, metric)] or None,
-        "bias_variance": parts
-        and {"rows": parts.rows, "error": parts.error.mean, "bias": parts.bias.mean, "variance": parts.variance.mean},
+        "bias_variance": terms
+        and {"rows": terms.rows, "error": terms.error.mean, "bias": terms.bias.mean, "variance": terms.variance.mean},
         "diversity": diverse and diverse.measures,
     }
 

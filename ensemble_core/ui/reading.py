@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from ensemble_core.analysis.columns import cell_text
 from ensemble_core.data.reading.encodings import CODE_PAGES
 from ensemble_core.data.reading.sheet import SHOWN_ROWS, line_noun, parse_lines
 from ensemble_core.data.reading.workbook import sheet_choice
@@ -15,7 +16,7 @@ from ensemble_core.notices import Notice
 from ensemble_core.server.setup import Setup
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state
-from ensemble_core.ui.text import cell_grid, cell_text, heading, literal, note
+from ensemble_core.ui.text import cell_grid, heading, literal, note
 from ensemble_core.ui.widgets import optional_choice, panel
 
 _PREVIEW_ROWS = 8

@@ -1,38 +1,36 @@
-"""The Results page's table and its offers of more work."""
-
-import math
+"""Offers of more work on a finished study: more repeats, and tuning."""
 
 import streamlit as st
 
-from ensemble_core.analysis.scores import leaderboard
+from ensemble_core.analysis.bias_variance import fitted_repeats
+from ensemble_core.analysis.scores import leaderboard, ranked
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.ensembles.tuning import TUNED, tunable
 from ensemble_core.metrics import Metric
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, grid, heading, note, say
+from ensemble_core.views.bias_variance.error import MOST_REPEATS, half_fits
 from ensemble_core.views.results.tuning import chosen_settings, tuning_id
 from ensemble_core.wording import duration, listed, number
 
+_MORE_REPEATS = 2
+"""Fewer at a time would not narrow the intervals visibly."""
 
-def leaderboard_grid(study: Study, metric: Metric) -> None:
-    entries, stale = state.computed(leaderboard, study, metric), widgets.stale_methods(study)
-    columns = {
-        "Method": [e.method.label + " (out of date)" * (e.method in stale) for e in entries],
-        metric.label: [number(e.score.mean) for e in entries],
-        "95% interval": [f"{number(e.score.low)} to {number(e.score.high)}" for e in entries],
-        "Gain": [f"{number(e.gain.mean)} over {e.base.label}" if e.gain and e.base else "" for e in entries],
-        "Out of bag*": ["" if math.isnan(e.out_of_bag) else number(e.out_of_bag) for e in entries],
-        "Fit time": [duration(e.seconds) for e in entries],
-    }
-    columns = {name: cells for name, cells in columns.items() if any(cells)}
-    grid(list(columns), list(zip(*columns.values(), strict=True)))
-    if "Out of bag*" in columns:
-        note("* A second opinion: each training row, scored only by the members that did not draw it.")
+
+def offer_tighter_figures(study: Study) -> None:
+    """A button that deals the rows again, for bias and variance."""
+    done = [repeats for method in study.scored if (repeats := fitted_repeats(study, method))]
+    if not done or study.splits.ordered:
+        return
+    repeats = min(done) + _MORE_REPEATS
+    if repeats <= min(MOST_REPEATS, state.workspace().server.hosting.repeats):
+        heading("Too rough?", f"Dealing the rows {repeats} times in all narrows the intervals somewhat.")
+        widgets.on_request(study, state.computed(half_fits, study, repeats), "Tighten the figures")
 
 
 def offer_repeats(study: Study) -> None:
     space = state.workspace()
-    repeats = min(study.design.repeats + 2, space.server.hosting.repeats)
+    repeats = min(study.design.repeats + _MORE_REPEATS, space.server.hosting.repeats)
     if study.splits.ordered or repeats <= study.design.repeats:
         return
 
@@ -40,12 +38,8 @@ def offer_repeats(study: Study) -> None:
         "Too close to call?",
         "Dealing the rows into new folds narrows the intervals somewhat. Only new rows can do more.",
     )
-    st.button(
-        f"Repeat the folds {repeats} times in all",
-        "sharpen",
-        on_click=state.action(space.repeat, repeats),
-        disabled=space.busy,
-    )
+    repeat = state.action(space.repeat, repeats)
+    st.button(f"Repeat the folds {repeats} times in all", "sharpen", on_click=repeat, disabled=space.busy)
 
 
 def offer_tuning(study: Study, metric: Metric) -> None:
@@ -55,7 +49,8 @@ def offer_tuning(study: Study, metric: Metric) -> None:
         "Tuning tries other settings inside each training fold, so the rows that score it take no part in the choice. "
         "The tuned method joins the leaderboard as an entry of its own.",
     )
-    if methods := [m for m in widgets.ranked(study) if m.spec != TUNED and tunable(m)]:
+    best_first = state.computed(ranked, study, study.metric())
+    if methods := [method for method in best_first if method.spec != TUNED and tunable(method)]:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             method = widgets.pick_method("tune_method", methods)
             budgets = [15, 30, 60, 120, 300, 900]

@@ -9,7 +9,7 @@ from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.work import Work
 from ensemble_core.paths import APP_ROOT
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui import ahead, state, visitor
+from ensemble_core.ui import prefetch, state, visitor
 from ensemble_core.ui.internals import FAILED_UPLOAD_STYLE
 from ensemble_core.ui.text import STYLE, callout, note
 from ensemble_core.wording import duration, listed
@@ -48,7 +48,7 @@ def run_app() -> None:
     st.html(STYLE + FAILED_UPLOAD_STYLE)
     try:
         space = visitor.enter()
-        ahead.load_pages()
+        prefetch.load_pages()
         if destination := state.take_destination():
             st.switch_page(f"pages/{destination}.py")
         _sidebar(space)
@@ -57,7 +57,7 @@ def run_app() -> None:
         state.mark_routed()
         page.run()
         if (study := space.study) and not space.busy and page.title == "Results":
-            ahead.prepare_views(space, study)
+            prefetch.prepare_views(space, study)
     except Exception as error:
         callout(state.explain(error), tone="error")
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Sequence
 from html import escape
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
 
-from ensemble_core.data.reading.cells import spell
+from ensemble_core.analysis.columns import as_text
 from ensemble_core.views.style import INK
 
-_CELL_LETTERS, _GRID_COLUMNS = 60, 60
+_GRID_COLUMNS = 60
 STYLE = """<style>
 [data-testid=stMainBlockContainer] { max-width: 74rem; padding-top: 3.2rem; }
 [data-testid=stButtonGroup] button:is([aria-checked=true], [aria-pressed=true]) { color: inherit !important; }
@@ -59,18 +59,10 @@ def grid(header: Sequence[str], rows: Sequence[Sequence[str]], wrap: bool = True
 
 def cell_grid(table: pd.DataFrame, rows: int) -> None:
     """The first rows and columns of the user's table. It shows several times sooner than `st.dataframe`."""
-    corner = table.iloc[:rows, :_GRID_COLUMNS]
-    grid(list(corner), [list(map(cell_text, row)) for row in corner.to_numpy(object)], wrap=False)
+    corner = as_text(table.iloc[:rows, :_GRID_COLUMNS])
+    grid(list(corner), corner.to_numpy().tolist(), wrap=False)
     if table.shape[1] > _GRID_COLUMNS:
         note(f"These are the first {_GRID_COLUMNS} of {table.shape[1]:,} columns.")
-
-
-def cell_text(cell: Any) -> str:
-    """A cell of the user's table, for a grid."""
-    if pd.isna(cell):
-        return ""
-    text = spell(cell)
-    return text if len(text) <= _CELL_LETTERS else text[:_CELL_LETTERS] + "…"
 
 
 def literal(text: str) -> str:

@@ -1,30 +1,34 @@
 """The pieces that result pages are made of."""
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from ensemble_core.analysis import scores
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.study import Study
 from ensemble_core.export.spreadsheets import to_csv
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import METRICS, Metric
 from ensemble_core.ui import state
 from ensemble_core.ui.downloads import download_button
-from ensemble_core.ui.text import callout, heading, note, say
-from ensemble_core.views.style import CONFIG, Chart
+from ensemble_core.ui.text import callout, note
+from ensemble_core.views.view import failures
 from ensemble_core.wording import duration, listed
 
 
-def dead_end(message: str, page: str, label: str) -> None:
-    callout(message)
+def link(page: str, label: str) -> None:
     st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
+
+
+def dead_end(message: str, page: str, label: str) -> None:
+    """Says what to do on another page, and ends this one."""
+    callout(message)
+    link(page, label)
     st.stop()
 
 
@@ -57,7 +61,9 @@ def stale_methods(study: Study) -> list[Method]:
 
 
 def out_of_date(study: Study) -> str:
-    wanted, stale = state.workspace().setup.wanted, stale_methods(study)
+    """What has changed since these results, in words; empty if nothing has."""
+    wanted = state.workspace().setup.wanted
+    stale = stale_methods(study)
     if wanted is None or study.baseline in stale:
         return f"these results are for “{study.task.options.target}”, before you changed the data or the folds."
     changed = dict.fromkeys(m.label for m in (*stale, *(m for m in wanted.methods if m not in study.methods)))
@@ -67,23 +73,6 @@ def out_of_date(study: Study) -> str:
 def show_failures(study: Study | None) -> None:
     if study and (failed := study.failed):
         callout(*(f"{method.label} failed. {reason}" for method, reason in failed.items()), tone="error")
-
-
-def show(chart: Chart | None, otherwise: str = "") -> None:
-    """A chart under its question, with its reading and its numbers."""
-    if chart is None:
-        if otherwise:
-            callout("This chart will appear when its fits are done." if state.workspace().busy else otherwise)
-        return
-    key = re.sub(r"\W+", "_", chart.title.lower()).strip("_")
-    heading(chart.title)
-    st.plotly_chart(chart.figure, theme=None, config=CONFIG, key=f"chart_{key}", height=chart.figure.layout.height)
-    say(chart.reading)
-    download(chart.table, key)
-
-
-def chart(function: Callable[..., Chart | None], study: Study, *args: Hashable, otherwise: str = "") -> None:
-    show(state.computed(function, study, *args), otherwise)
 
 
 def download(table: pd.DataFrame, name: str) -> None:
@@ -111,33 +100,18 @@ def pick_view(page: str, views: Sequence[str]) -> str:
     return str(st.segmented_control("View", views, required=True, wrap=True, label_visibility="collapsed", **keywords))
 
 
-def pick_metric(study: Study) -> Metric:
-    """One choice for all pages."""
-    names = [metric.name for metric in study.metrics]
-    keywords = state.bound("metric", study.chosen_metric.name, lambda name: state.workspace().decide(metric=name))
-    explained = "\n\n".join(f"**{metric.label}.** {metric.help}" for metric in study.metrics)
-    name = st.selectbox("Metric", names, format_func=lambda n: METRICS[n].label, help=explained, width=220, **keywords)
-    return study.metric(name)
-
-
-def ranked(study: Study) -> tuple[Method, ...]:
-    return state.computed(scores.ranked, study, study.metric())
+def distinct(labels: Mapping[Any, str]) -> dict[Any, str]:
+    """The labels by id, with the id added to any that is not unique. Streamlit tells choices apart by their text."""
+    uses = Counter(labels.values())
+    return {id: label if uses[label] == 1 else f"{label} [{id}]" for id, label in labels.items()}
 
 
 def pick_method(key: str, methods: Sequence[Method], default: Method | None = None, label: str = "Method") -> Method:
+    """One of the methods, by its id."""
     by_id = {method.id: method for method in methods}
-    keywords = state.kept(key, (default if default in methods else methods[0]).id, by_id)  # type: ignore[union-attr]
-    return by_id[st.selectbox(label, list(by_id), format_func=lambda id: by_id[id].label, width=380, **keywords)]
-
-
-def pick_methods(
-    key: str, methods: Sequence[Method], default: Sequence[Method], label: str = "Methods"
-) -> tuple[Method, ...]:
-    by_id = {method.id: method for method in methods}
-    keywords = state.kept(key, [method.id for method in default], by_id)
-    return tuple(
-        by_id[id] for id in st.multiselect(label, list(by_id), format_func=lambda id: by_id[id].label, **keywords)
-    )
+    labels = distinct({id: method.label for id, method in by_id.items()})
+    keywords = state.kept(key, default.id if default and default.id in by_id else methods[0].id, by_id)
+    return by_id[st.selectbox(label, list(by_id), format_func=labels.__getitem__, width=380, **keywords)]
 
 
 def on_request(study: Study, fits: Sequence[Fit], label: str) -> bool:
@@ -145,8 +119,8 @@ def on_request(study: Study, fits: Sequence[Fit], label: str) -> bool:
     if study.has(fits):
         return True
     space = state.workspace()
-    if reasons := {study.failures[fit.method] for fit in fits if fit.method in study.failures}:
-        callout(*(f"A fit failed. {reason}" for reason in reasons), tone="error")
+    if reasons := failures(study, fits):
+        callout(*reasons, tone="error")
     seconds = sum(state.computed(forecast_work, study, tuple(fits)).values()) / len(space.server.pool.workers)
     key = re.sub(r"\W+", "_", label.lower())
     st.button(label, f"request_{key}", on_click=state.action(space.request, fits), disabled=space.busy, type="primary")

@@ -3,7 +3,8 @@
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from ensemble_core.views.style import CONFIG, Chart
+from ensemble_core.views.style import CONFIG
+from ensemble_core.views.view import Chart
 
 _HALF_PAGE = 340
 

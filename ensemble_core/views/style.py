@@ -3,7 +3,6 @@
 import html
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -31,18 +30,6 @@ CONFIG = {
     "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
     "toImageButtonOptions": {"format": "png", "scale": 2, "filename": "chart"},
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Chart:
-    """`title` and `reading` are plain text."""
-
-    title: str
-    """The question that it answers."""
-    reading: str
-    """A sentence or two on what it shows for this table."""
-    figure: go.Figure
-    table: pd.DataFrame
 
 
 def plain(text: str, width: int = 0) -> str:
@@ -88,7 +75,8 @@ def figure(traces: Sequence[Any], x: str = "", y: str = "", height: int = 420, *
     Streamlit hands each figure to Plotly twice. The second drawing is skipped only if the figure has a
     `datarevision`, and neither a template nor a NumPy array.
     """
-    xaxis, yaxis = axis(x, grid=False) | layout.pop("xaxis", {}), axis(y) | layout.pop("yaxis", {})
+    xaxis = axis(x, grid=False) | layout.pop("xaxis", {})
+    yaxis = axis(y) | layout.pop("yaxis", {})
     legend = _LEGEND | layout.pop("legend", {"orientation": "h", "y": 1.02, "yanchor": "bottom", "x": 0})
     names = [trace.name for trace in traces if trace.name and trace.showlegend is not False]
     usual = {
@@ -114,7 +102,7 @@ def _with_lists(trace: Any) -> dict[str, Any]:
 def _margin(xaxis: dict[str, Any], yaxis: dict[str, Any], names: Sequence[str], beside: bool) -> dict[str, int]:
     """Room for the usual labels, and for a legend of `names`. Plotly adds what is lacking, but must draw again."""
     return {
-        "l": 42 + _width(yaxis.get("ticktext", ["0.0"])) + 24 * bool(yaxis["title"]["text"]),
+        "l": 42 + _width(yaxis.get("ticktext", ["0.0"])) + (24 if yaxis["title"]["text"] else 0),
         "r": 66 + _width(names) if beside else 28,
         "t": 50 if len(names) > 1 and not beside else 30,
         "b": 70 if xaxis["title"]["text"] else 30,
@@ -125,7 +113,14 @@ def _width(labels: Sequence[str]) -> int:
     return round(_LETTER_PIXELS * max((len(line) for label in labels for line in label.split("<br>")), default=0))
 
 
-def named_rows(names: Sequence[str]) -> dict[str, Any]:
+def table_figure(texts: pd.DataFrame) -> go.Figure:
+    """A table of text, for a view that has nothing to draw."""
+    header = {"values": [plain(name) for name in texts.columns], "align": "left"}
+    cells = {"values": [[plain(cell) for cell in column] for _, column in texts.items()], "align": "left"}
+    return figure([go.Table(header=header, cells=cells)], height=140 + 30 * len(texts))
+
+
+def named_rows(names: Sequence[str], more_height: int = 0, least_height: int = 0) -> dict[str, Any]:
     """The layout of a chart with one line for each name, from the top down. Plot them at y = 0, 1, 2..."""
     ticks = [plain(name, 44) for name in names]
     yaxis = {
@@ -135,7 +130,7 @@ def named_rows(names: Sequence[str]) -> dict[str, Any]:
         "showgrid": False,
     }
     lines = max((tick.count("<br>") for tick in ticks), default=0)
-    return {"yaxis": yaxis, "height": 110 + (28 + 9 * lines) * len(names)}
+    return {"yaxis": yaxis, "height": max(110 + (28 + 9 * lines) * len(names) + more_height, least_height)}
 
 
 def whiskers(intervals: Sequence[Interval], tint: str = GREY) -> dict[str, Any]:

@@ -35,9 +35,9 @@ def nudge(visitor, key, button):
 def test_a_combination_joins_the_leaderboard_with_the_score_that_it_showed(visitor, tmp_path):
     open_combine(visitor, tmp_path, lambda values: np.where(values > 0.4, IMAGE, "common"))
     expect(visitor.main).to_contain_text(f"The veto answers “{IMAGE}”")
-    visitor.main.get_by_text("What each rule does").click()
+    visitor.main.get_by_text("The veto's settings").click()
     visitor.select("veto_class", "common")
-    visitor.main.get_by_text("What each rule does").click()
+    visitor.main.get_by_text("The veto's settings").click()
     visitor.settle()
     expect(visitor.main).to_contain_text("The veto answers “common”")
     for view in ("Declining to answer", "How many members", "Weights", "Rules"):
@@ -47,10 +47,10 @@ def test_a_combination_joins_the_leaderboard_with_the_score_that_it_showed(visit
 
     visitor.view("Decision stump")
     expect(visitor.main).to_contain_text("other rows of the same held-out fold")
-    visitor.click("request_run_the_trial_fits")
+    visitor.click("request_fit_the_inner_folds")
     visitor.wait_for_run()
     expect(visitor.main).to_contain_text("as on the leaderboard")
-    shown = numbers(visitor, "which_way_of_combining_does_best")
+    shown = numbers(visitor, "rules")
     assert "Stacking" not in shown
     visitor.select("combination", "Bayesian")
     visitor.click("add_combination")
@@ -62,14 +62,17 @@ def test_a_combination_joins_the_leaderboard_with_the_score_that_it_showed(visit
 
 def test_combining_numbers(visitor, tmp_path):
     open_combine(visitor, tmp_path, lambda values: values)
-    assert {"Median", "Stacking", "Oracle"} <= set(numbers(visitor, "which_way_of_combining_does_best").index)
-    visitor.view("Declining to answer")
-    expect(visitor.main).to_contain_text("This target is a number")
+    assert {"Median", "Stacking", "Oracle"} <= set(numbers(visitor, "rules").index)
+    expect(visitor.main).not_to_contain_text("Declining to answer")
     visitor.view("Weights")
     visitor.view("Decision tree")
+    visitor.select("weights_of", "Stacking")
     expect(visitor.main).to_contain_text("no stacker over just these members")
+    visitor.click("request_stack_these_members")
+    visitor.wait_for_run()
+    expect(visitor.main).to_contain_text("Stacking gives most say to")
     visitor.select("weights_of", "Greedy selection")
-    assert numbers(visitor, "how_much_say_does_each_member_get").sum() == pytest.approx(1)
+    assert numbers(visitor, "weights").sum() == pytest.approx(1)
     visitor.view("Linear model")
     expect(visitor.main).to_contain_text("Tick at least two members")
     assert visitor.problems() == []

@@ -88,16 +88,22 @@ def test_from_upload_to_predictions(visitor, browser, server, tmp_path):
 
 
 def cheapest_cutoff(visitor):
+    """Each cost is typed without Enter. The second replaces one whose cut-off is far from it."""
     visitor.view("Cut-off")
     visitor.main.get_by_text("Which cut-off is cheapest?").click()
-    for key, cost in (("false_alarm_cost", "1"), ("miss_cost", "5")):
-        visitor.widget(key).locator("input").fill(cost)
-        visitor.page.keyboard.press("Enter")
-        visitor.settle()
-    visitor.click("use_cheapest")
-    cutoff = re.search(r"cheapest cut-off is (\d\.\d+)", visitor.main.inner_text())[1]
-    expect(visitor.main).to_contain_text(f"At a cut-off of {cutoff}, you flag")
-    return float(cutoff)
+    cutoffs = []
+    for costs in ({"false_alarm_cost": "1", "miss_cost": "0.1"}, {"miss_cost": "5"}):
+        for key, cost in costs.items():
+            visitor.settle()
+            visitor.widget(key).locator("input").fill(cost)
+        visitor.click("use_cheapest")
+        expect(visitor.main).to_contain_text(f"” {cost}")
+        cutoffs.append(re.search(r"cheapest cut-off is ([\d.]*\d)", visitor.main.inner_text())[1])
+        expect(visitor.main).to_contain_text(f"At a cut-off of {cutoffs[-1]}, you flag")
+    assert float(cutoffs[0]) > float(cutoffs[1])
+    visitor.view("Confusion")
+    expect(visitor.main).to_contain_text(f"At a cut-off of {cutoffs[1]}, ")
+    return float(cutoffs[1])
 
 
 def score(visitor, path):

@@ -50,7 +50,7 @@ def test_every_view_for_classes(visitor, tmp_path):
     see(visitor, "Boosting rounds", ["each round of boosting"])
     see(visitor, "Heavy rows", ["soak up the weight"])
     expect(visitor.main.locator("table")).to_contain_text(MARKUP)
-    listed = pd.read_csv(io.BytesIO(visitor.download("download_which_rows_soak_up_the_weight")))
+    listed = pd.read_csv(io.BytesIO(visitor.download("download_heavy_rows")))
     assert set(listed["Target"]) == {MARKUP, "down"}
 
     visitor.go("Diversity")

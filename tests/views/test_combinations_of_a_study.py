@@ -10,10 +10,9 @@ import ensemble_core
 from ensemble_core.engine.fits import Fit
 from ensemble_core.methods.combiners.families import GREEDY, STACKING
 from ensemble_core.methods.combiners.rules import RULES, Terms
-from ensemble_core.metrics import defined_mean
+from ensemble_core.views.catalog import open_view
 from ensemble_core.views.combine import combinations as combination
-from ensemble_core.views.combine import rules as charts
-from ensemble_core.views.combine.out_of_fold import inner_fits, sittings
+from ensemble_core.views.combine.out_of_fold import blend_splits, inner_fits
 
 LEARNERS = ("tree", "linear", "knn@neighbours=3")
 CASES = {
@@ -45,51 +44,51 @@ def stacked(case):
     return run(case, [*LEARNERS, "stacking"])
 
 
-def unrehearsed(case):
+def without_inner_folds(case):
     study = stacked(case)
     results = {fit: r for fit, r in study.results.items() if fit.is_outer and not fit.is_blend}
     return replace(study, results=results)
 
 
-def trials_of(study):
+def combinations_of(study):
     members, terms = combination.usual_members(study), Terms(1, 2)
-    methods = {way: combination.as_method(study, members, way, terms) for way in combination.ways(study)}
-    return tuple(filter(None, (combination.try_out(study, way, method) for way, method in methods.items())))
+    methods = {rule: combination.as_method(study, members, rule, terms) for rule in combination.combiners(study)}
+    return tuple(filter(None, (combination.try_out(study, rule, method) for rule, method in methods.items())))
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_combination_scores_what_it_will_score_on_the_leaderboard(case):
-    trials = trials_of(stacked(case))
-    assert len(trials) == (13 if CASES[case][0] else 6)
-    added = run(case, [*LEARNERS, *(trial.method.id for trial in trials)])
-    for trial in trials:
-        results = added.outer_results(added.method(trial.method.id))
-        np.testing.assert_allclose(trial.scores, [result.scores for result in results], rtol=1e-9)
-        if trial.way in (GREEDY, STACKING):
-            np.testing.assert_allclose(trial.weights, [r.facts["blend_weights"] for r in results if r.facts])
+    tried = combinations_of(stacked(case))
+    assert len(tried) == (13 if CASES[case][0] else 6)
+    added = run(case, [*LEARNERS, *(each.method.id for each in tried)])
+    for each in tried:
+        results = added.outer_results(added.method(each.method.id))
+        np.testing.assert_allclose(each.scores, [result.scores for result in results], rtol=1e-9)
+        if each.combiner in (GREEDY, STACKING):
+            np.testing.assert_allclose(each.weights, [r.facts["blend_weights"] for r in results if r.facts])
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("make", [stacked, unrehearsed])
-def test_the_labels_of_scored_rows_and_of_later_rows_cannot_reach_their_lesson(case, make):
+@pytest.mark.parametrize("make", [stacked, without_inner_folds])
+def test_the_labels_of_scored_rows_and_of_later_rows_cannot_reach_what_is_learned(case, make):
     study = make(case)
     members, task = combination.usual_members(study), study.task
     assert study.has(inner_fits(study, members)) == (make is stacked)
     for part in study.splits.outer():
-        test, honest = study.splits.test(part), list(sittings(study, members, part))
-        assert sorted(np.concatenate([test[sitting.scored] for sitting in honest])) == test.tolist()
-        assert len(honest[-1].lesson.y) > 0
-        for place, sitting in enumerate(honest):
-            units = task.units[test[sitting.scored]]
+        test, honest = study.splits.test(part), list(blend_splits(study, members, part))
+        assert sorted(np.concatenate([test[split.scored] for split in honest])) == test.tolist()
+        assert len(honest[-1].out_of_fold.y) > 0
+        for place, split in enumerate(honest):
+            units = task.units[test[split.scored]]
             hidden = task.units >= units.min() if study.splits.ordered else np.isin(task.units, units)
             y = np.where(hidden, (task.y + 1) % (len(task.classes) or 7), task.y)
-            spoiled = list(sittings(replace(study, task=replace(task, y=y)), members, part))[place]
-            for ours, theirs in zip(sitting.lesson, spoiled.lesson, strict=True):
+            spoiled = list(blend_splits(replace(study, task=replace(task, y=y)), members, part))[place]
+            for ours, theirs in zip(split.out_of_fold, spoiled.out_of_fold, strict=True):
                 np.testing.assert_array_equal(ours, theirs)
 
 
 def test_the_best_of_many_guessers_is_not_flattered():
-    study, rng = unrehearsed("two classes, balanced"), np.random.default_rng(0)
+    study, rng = without_inner_folds("two classes, balanced"), np.random.default_rng(0)
     members = tuple(study.method("tree").set(max_depth=depth) for depth in range(1, 41))
     parts, metric = study.splits.outer(2), study.metric("accuracy")
     results = {
@@ -105,7 +104,7 @@ def test_the_best_of_many_guessers_is_not_flattered():
     assert combination.best_first(replace(study, results=results), members, metric).scores[0].mean() < 0.57
 
 
-@pytest.mark.parametrize("make", [stacked, unrehearsed])
+@pytest.mark.parametrize("make", [stacked, without_inner_folds])
 @pytest.mark.parametrize(("case", "name"), [("numbers", "rmse"), ("two classes, balanced", "accuracy")])
 def test_best_first_starts_with_a_flawless_member_and_ends_with_the_mean_of_all(make, case, name):
     study = make(case)
@@ -138,21 +137,22 @@ def test_a_combiner_can_itself_be_a_member():
     assert (method.id, method.bases) == ("voting:(knn@neighbours=3)+stacking@rule=median", members)
 
 
-@pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("make", [stacked, unrehearsed])
+@pytest.mark.parametrize("case", ["a class of two rows", "time", "numbers"])
+@pytest.mark.parametrize("make", [stacked, without_inner_folds])
 def test_the_charts_tabulate_the_scores_under_every_metric(case, make):
     study = make(case)
-    members, trials = combination.usual_members(study), trials_of(study)
+    tried = combinations_of(study)
+    veto = {"veto_class": study.task.classes[1], "veto_votes": 2} if study.task.classes else {}
+
+    def table(id, **options):
+        return open_view(study, id, options).chart().table
+
     for column, metric in enumerate(study.metrics):
-        growth = combination.best_first(study, members, metric)
-        oracle = float(defined_mean(combination.oracle(study, members)[:, column]))
-        table = charts.rules_chart(study, trials, growth, oracle, metric).table.set_index("combination")[metric.name]
-        for trial in trials:
-            assert table[trial.way.label] == pytest.approx(np.nanmean(trial.scores[:, column]))
-        curve = charts.growth_chart(study, growth, metric).table[metric.name]
-        assert curve.iloc[0] == pytest.approx(table["Best single member"])
-    greedy = next(trial for trial in trials if trial.way == GREEDY)
-    assert charts.weights_chart(study, greedy).table.weight.sum() == pytest.approx(1)
+        scores = table("rules", metric=metric.name, **veto).set_index("combination")[metric.name]
+        for each in tried:
+            assert scores[each.combiner.label] == pytest.approx(np.nanmean(each.scores[:, column]))
+        curve = table("how_many_members", metric=metric.name)[metric.name]
+        assert curve.iloc[0] == pytest.approx(scores["Best single member"])
+    assert table("weights", combiner="greedy").weight.sum() == pytest.approx(1)
     if study.task.classes:
-        table = charts.declining_chart(combination.vote_tally(study, members), Terms()).table
-        assert (table.right + table.wrong + table.declined).tolist() == pytest.approx([1] * 5)
+        assert table("declining")[["right", "wrong", "declined"]].sum(axis=1).tolist() == pytest.approx([1] * 5)

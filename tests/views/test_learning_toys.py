@@ -3,8 +3,9 @@ import pytest
 from scipy import stats
 
 from ensemble_core.stats.condorcet import condorcet, condorcet_limit
-from ensemble_core.views.learn import boundaries as charts
 from ensemble_core.views.learn import toys
+from ensemble_core.views.learn.boundaries import Boundaries
+from ensemble_core.views.learn.voting import WhyVote
 
 
 @pytest.mark.parametrize(
@@ -31,14 +32,14 @@ def test_a_vote_runs_from_one_members_accuracy_to_its_limit(accuracy, correlatio
 
 
 def test_the_reading_never_rounds_up_to_certainty():
-    assert "over 99.9%" in charts.condorcet_chart(101, 0.9, 0).reading
+    assert "over 99.9%" in WhyVote(None, {"members": 101, "accuracy": 0.9, "correlation": 0}).chart().reading
 
 
 @pytest.mark.parametrize("shape", toys.SHAPES)
 def test_bagging_beats_its_average_member_and_its_map_shows_the_true_shape(shape):
     plane = toys.plane("bagging:tree", shape, 0.1)
     assert np.sum(plane.labels != toys.SHAPES[shape](*plane.points.T)) == 15
-    *alone, together = charts.boundaries_chart(plane).table.accuracy
+    *alone, together = Boundaries(None, {"shape": shape.lower(), "wrong_labels": 0.1}).chart().table.accuracy
     assert together > np.mean(alone) + 0.02
     true_map = toys.SHAPES[shape](toys.SIDE[None, :], toys.SIDE[:, None])
     assert np.mean((plane.together[-1].map > 0.5) == true_map) == pytest.approx(together, abs=0.04)

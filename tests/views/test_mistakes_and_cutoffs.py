@@ -6,19 +6,19 @@ from sklearn import metrics
 
 from ensemble_core.analysis.calibration import Correction
 from ensemble_core.analysis.cutoff import CUTOFFS, Outcome, Tally, count_flags, decide, tally
-from ensemble_core.analysis.mistakes import class_scores, confusion_of, hard_rows, rank
 from ensemble_core.engine.decision import Costs
-from ensemble_core.views.mistakes import classes as mistakes
-from ensemble_core.views.mistakes import ranking as probabilities
+from ensemble_core.views.mistakes.ranking import rank
 
 
 def test_confusion_and_class_scores_are_scikit_learns():
     study = plans().study
     method = study.method("tree")
     y, called = study.task.y, study.held_out(method).argmax(1)
-    assert np.array_equal(confusion_of(study, method), metrics.confusion_matrix(y, called))
+    assert np.array_equal(
+        plans().view("confusion", method="tree").table.iloc[:, 1:], metrics.confusion_matrix(y, called)
+    )
     expected = np.transpose(metrics.precision_recall_fscore_support(y, called, average=None))
-    assert np.allclose(class_scores(study, method)[["precision", "recall", "f1", "rows"]], expected)
+    assert np.allclose(plans().view("classes", method="tree").table[["precision", "recall", "f1", "rows"]], expected)
 
 
 def test_the_ranking_curves_are_scikit_learns_with_ties():
@@ -86,27 +86,26 @@ def test_a_wrong_entry_is_the_hardest_row_and_is_numbered_as_in_the_table(regres
     y = x + np.sin(40 * x) if regression else 1.0 * (x + np.sin(40 * x) > 0)
     y[0], y[190] = np.nan, -20 if regression else 0
     frame = pd.DataFrame({"x": x.round(3), "Row": np.cos(x * 50), "y": y})
-    worst = hard_rows(quick(frame, "y", ["linear", "knn"]).study).table.iloc[0]
+    worst = quick(frame, "y", ["linear", "knn"]).view("hard_rows").table.iloc[0]
     assert (worst["Row"], worst["Missed by"], worst["x"]) == (191, 2, frame.x[190])
     assert worst["Row_in_file"] == pytest.approx(frame.Row[190])
 
 
 def test_by_time_the_earliest_rows_are_not_counted():
-    study = quick(customers().assign(day=np.arange(600) // 3), "left", time="day").study
-    method = study.method("linear")
-    assert (
-        tally(study, method).own.rows == confusion_of(study, method).sum() == (study.splits.folds(0) >= 0).sum() < 600
-    )
-    assert probabilities.calibration_chart(study, method).table.rows.sum() < 600
+    results = quick(customers().assign(day=np.arange(600) // 3), "left", time="day")
+    held_out = (results.study.splits.folds(0) >= 0).sum()
+    assert held_out < 600
+    assert tally(results.study, results.study.method("linear")).own.rows == held_out
+    assert results.view("classes").table.rows.sum() == held_out
+    assert results.view("calibration").table.groupby("probabilities").rows.sum().eq(held_out).all()
 
 
 def test_a_class_that_is_never_called_has_no_precision():
-    study = churn().study
-    chart = mistakes.classes_chart(study, study.baseline)
+    chart = churn().view("classes", method="baseline")
     assert chart.table.precision.isna().sum() == 1
     assert "never" in chart.reading
 
 
 def test_the_residuals_are_those_that_the_leaderboard_scored():
-    table = mistakes.residuals_chart(prices().study, prices().study.method("linear")).table
+    table = prices().view("residuals", method="linear").table
     assert (table.miss**2).mean() == pytest.approx(prices().leaderboard().mse["linear"])

@@ -1,117 +1,144 @@
 """Each method's error, split into bias and variance."""
 
-from typing import Any
+from functools import cached_property
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.bias_variance import BiasVariance, decompositions
+from ensemble_core.analysis.bias_variance import BiasVariance, bias_variance
 from ensemble_core.analysis.scores import bases_of
+from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
-from ensemble_core.views import style
-from ensemble_core.views.marks import error_title
-from ensemble_core.views.style import Chart
+from ensemble_core.errors import InputError
+from ensemble_core.views import marks, style
+from ensemble_core.views.bias_variance.terms import STACKED, stacked_terms, terms_table
+from ensemble_core.views.options import Whole, never
+from ensemble_core.views.refits import TOO_FEW_ROWS, not_refitted, refittable
+from ensemble_core.views.view import NOT_FITTED, LeftOut, Request, Unavailable, View
 from ensemble_core.wording import number, percent
 
-_CLEAR_OF_TEXT = 0.31
-STACKED: dict[str, Any] = {"barmode": "stack", "uniformtext": {"minsize": 10, "mode": "hide"}}
+MOST_REPEATS = 9
+"""Beyond this, dealing the same rows again hardly narrows the intervals."""
 
 
-def terms_table(found: list[BiasVariance]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"method": parts.method.label, "training_rows": parts.rows}
-        | {
-            f"{name}_{end}".removesuffix("_mean"): value
-            for name, interval in (("error", parts.error), ("bias_and_noise", parts.bias), ("variance", parts.variance))
-            for end, value in vars(interval).items()
-        }
-        for parts in found
-    )
+def decompositions(study: Study) -> list[BiasVariance]:
+    """Of every method that has one, lowest error first."""
+    found = (bias_variance(study, method) for method in study.scored)
+    return sorted(filter(None, found), key=lambda terms: terms.error.mean)
 
 
-def stacked_terms(found: list[BiasVariance], upright: bool = False) -> list[go.Bar | go.Scatter]:
-    """A bar at 0, 1, 2... for each, with the interval of the whole error."""
-    place, length = "xy" if upright else "yx"
-    halves = (
-        ("Bias + noise", [p.bias for p in found], style.BLUE),
-        ("Variance", [p.variance for p in found], style.ORANGE),
-    )
-    bars = [
-        go.Bar(
-            {length: [part.mean for part in parts], place: list(range(len(found)))},
-            orientation="v" if upright else "h",
-            name=name,
-            marker_color=tint,
-            text=[number(part.mean) for part in parts],
-            textposition="inside",
-            insidetextanchor="start",
-            textangle=0,
-            hovertext=[f"{name}: {number(p.mean)} ({number(p.low)} to {number(p.high)})" for p in parts],
-            hoverinfo="text",
+def half_fits(study: Study, repeats: int) -> list[Fit]:
+    """Every method on two halves of each training fold. More repeats narrow the intervals."""
+    methods = (method for method in study.scored if method.spec.curves)
+    return [fit for method in methods for fit in share_fits(study, method, 2, 2, repeats)]
+
+
+class _OfHalves(View):
+    draws_early = True
+    repeats = Whole("Repeats", "error_repeats", range(1, MOST_REPEATS + 1), 1, shown=never)
+
+    def check(self) -> None:
+        if 2 not in self.study.splits.shares() or not refittable(self):
+            raise Unavailable(TOO_FEW_ROWS if refittable(self) else "None of these methods is refitted on fewer rows.")
+        if self.repeats > 1 and self.study.splits.ordered:
+            raise InputError("Folds by time are the same every time, so they cannot be repeated.")
+
+    def fits(self) -> list[Fit]:
+        return half_fits(self.study, self.repeats)
+
+    def request(self) -> Request:
+        return Request("Fit on halves of the rows", "Variance is measured between models that share no training row.")
+
+    @cached_property
+    def found(self) -> list[BiasVariance]:
+        found = self.computed(decompositions)
+        if all(terms.method == self.study.baseline for terms in found):
+            raise Unavailable(NOT_FITTED)
+        return found
+
+    def left_out(self) -> LeftOut:
+        drawn = {terms.method for terms in self.found}
+        return not_refitted(self, [method for method in refittable(self) if method not in drawn])
+
+
+class ErrorBars(_OfHalves):
+    id = "bias_variance"
+    tab = "Error"
+    question = "Where does each method's error come from?"
+
+    def finding(self) -> str:
+        best = self.found[0]
+        shakiest = max(self.found, key=lambda terms: terms.variance.mean)
+        share = percent(best.variance.mean / best.error.mean) if best.error.mean else "none"
+        return (
+            f"{best.method.label} has the lowest {'error' if self.study.task.classes else 'squared error'}, "
+            f"{number(best.error.mean)}, of which {share} is variance; "
+            f"{shakiest.method.label} has the most variance, {number(shakiest.variance.mean)}."
         )
-        for name, parts, tint in halves
-    ]
-    intervals = go.Scatter(
-        {length: [parts.error.mean for parts in found], place: [at + _CLEAR_OF_TEXT for at in range(len(found))]},
-        mode="none",
-        showlegend=False,
-        hoverinfo="skip",
-    )
-    intervals[f"error_{length}"] = style.whiskers([parts.error for parts in found])
-    return [*bars, intervals]
 
-
-def bars_chart(study: Study) -> Chart | None:
-    found = decompositions(study)
-    if not found:
-        return None
-    layout = style.named_rows([parts.method.label for parts in found]) | STACKED
-    best, shaky = found[0], max(found, key=lambda parts: parts.variance.mean)
-    share = percent(best.variance.mean / best.error.mean) if best.error.mean else "none"
-    reading = (
-        f"{best.method.label} has the lowest {'error' if study.task.classes else 'squared error'}, "
-        f"{number(best.error.mean)}, of which {share} is variance; "
-        f"{shaky.method.label} has the most variance, {number(shaky.variance.mean)}. These models learned from half of "
-        f"the training rows ({best.rows:,}), so they usually err more than on the leaderboard. Lines are 95% intervals."
-    )
-    figure = style.figure(stacked_terms(found), error_title(study), **layout)
-    return Chart("Where does each method's error come from?", reading, figure, terms_table(found))
-
-
-def map_chart(study: Study) -> Chart | None:
-    found = {parts.method: parts for parts in decompositions(study) if parts.method != study.baseline}
-    if not found:
-        return None
-    moves = []
-    for method, parts in found.items():
-        if bases := [found[base] for base in bases_of(study, method) if base in found]:
-            moves.append((min(bases, key=lambda base: base.error.mean), parts))
-    arrows = [
-        {
-            **{"ax": start.variance.mean, "ay": start.bias.mean, "x": end.variance.mean, "y": end.bias.mean},
-            **{"axref": "x", "ayref": "y", "arrowhead": 2, "arrowwidth": 1.5, "standoff": 8, "startstandoff": 8},
-            **{"arrowcolor": style.colour(study, end.method), "opacity": 0.7, "text": ""},
-        }
-        for start, end in moves
-    ]
-    variances, biases = [p.variance.mean for p in found.values()], [p.bias.mean for p in found.values()]
-    figure = style.figure(
-        style.method_points(study, list(found), variances, biases),
-        "Variance (left is better)",
-        "Bias + noise (down is better)",
-        480,
-        annotations=arrows,
-        **style.SIDE_LEGEND,
-    )
-    reading = "An arrow leads from a learner to an ensemble built on it; this study has no such pair."
-    if moves:
-        start, end = max(moves, key=lambda move: move[0].error.mean - move[1].error.mean)
-        reading = (
-            "An arrow leads from a learner to an ensemble built on it. "
-            f"From {start.method.label} to {end.method.label}, "
-            f"variance goes from {number(start.variance.mean)} to {number(end.variance.mean)}, and bias + noise from "
-            f"{number(start.bias.mean)} to {number(end.bias.mean)}."
+    def how_to_read(self) -> str:
+        return (
+            f"These models learned from half of the training rows ({self.found[0].rows:,}), so they usually err more "
+            "than on the leaderboard. Lines are 95% intervals."
         )
-    return Chart(
-        "What does each ensemble change about its learner?", reading, figure, terms_table(list(found.values()))
-    )
+
+    def figure(self) -> go.Figure:
+        rows = style.named_rows([terms.method.label for terms in self.found])
+        return style.figure(stacked_terms(self.found), marks.error_title(self.study), **rows, **STACKED)
+
+    def table(self) -> pd.DataFrame:
+        return terms_table(self.found)
+
+
+class ErrorMap(_OfHalves):
+    id = "bias_variance_map"
+    tab = "Map"
+    question = "What does each ensemble change about its learner?"
+
+    @cached_property
+    def points(self) -> list[BiasVariance]:
+        return [terms for terms in self.found if terms.method != self.study.baseline]
+
+    @cached_property
+    def moves(self) -> list[tuple[BiasVariance, BiasVariance]]:
+        """From the best of each ensemble's bases to the ensemble."""
+        moves = []
+        for end in self.points:
+            bases = bases_of(self.study, end.method)
+            if start := next((terms for terms in self.points if terms.method in bases), None):
+                moves.append((start, end))
+        return moves
+
+    def finding(self) -> str:
+        if not self.moves:
+            return "This study has no ensemble together with the learner that it is built on."
+        start, end = max(self.moves, key=lambda move: move[0].error.mean - move[1].error.mean)
+        return (
+            f"From {start.method.label} to {end.method.label}, variance goes from {number(start.variance.mean)} to "
+            f"{number(end.variance.mean)}, and bias + noise from {number(start.bias.mean)} to {number(end.bias.mean)}."
+        )
+
+    def how_to_read(self) -> str:
+        return "An arrow leads from a learner to an ensemble built on it."
+
+    def figure(self) -> go.Figure:
+        arrows = [
+            {
+                **{"ax": start.variance.mean, "ay": start.bias.mean, "x": end.variance.mean, "y": end.bias.mean},
+                **{"axref": "x", "ayref": "y", "arrowhead": 2, "arrowwidth": 1.5, "standoff": 8, "startstandoff": 8},
+                **{"arrowcolor": style.colour(self.study, end.method), "opacity": 0.7, "text": ""},
+            }
+            for start, end in self.moves
+        ]
+        points = style.method_points(
+            self.study,
+            [terms.method for terms in self.points],
+            [terms.variance.mean for terms in self.points],
+            [terms.bias.mean for terms in self.points],
+        )
+        titles = ("Variance (left is better)", "Bias + noise (down is better)")
+        return style.figure(points, *titles, 480, annotations=arrows, **style.SIDE_LEGEND)
+
+    def table(self) -> pd.DataFrame:
+        return terms_table(self.points)

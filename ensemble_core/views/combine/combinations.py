@@ -9,22 +9,22 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.splits import Part
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.combiners.families import GREEDY, STACKING, VOTING, Blend, Vote, learn_blend, needs_lesson
-from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, Rule, Terms, count_votes
+from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, Rule, Terms
 from ensemble_core.methods.ids import as_base, resolve
 from ensemble_core.methods.spec import Method, Spec
-from ensemble_core.metrics import Metric, answers, ratio, score
-from ensemble_core.views.combine.out_of_fold import sittings, stored_outputs
+from ensemble_core.metrics import Metric, answers, score
+from ensemble_core.views.combine.out_of_fold import blend_splits, stored_outputs
 
 Members = tuple[Method, ...]
-Way = Rule | Spec
+Combiner = Rule | Spec
 """A way to combine: a voting rule, stacking or greedy selection."""
 
 _USUAL_MEMBERS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    way: Way
+class Combination:
+    combiner: Combiner
     method: Method
     scores: Array
     """[fold, metric]"""
@@ -34,29 +34,12 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Growth:
-    """The average of the best member, the best two, and so on. Each fold ranks them on its own lesson."""
+    """The average of the best member, the best two, and so on. Each fold ranks them without its own rows."""
 
-    members: Members
     scores: Array
     """[size, fold]"""
     places: Array
     """Each member's mean place in the order, from 1."""
-
-
-@dataclass(frozen=True)
-class Coverage:
-    """Shares of all held-out rows."""
-
-    right: float
-    wrong: float
-
-    @property
-    def answered(self) -> float:
-        return self.right + self.wrong
-
-    @property
-    def reliability(self) -> float:
-        return float(ratio(self.right, self.answered))
 
 
 def candidates(study: Study) -> Members:
@@ -68,69 +51,76 @@ def candidates(study: Study) -> Members:
 
 def usual_members(study: Study) -> Members:
     """Chosen without a look at the scores, which would flatter every combination of them."""
-    offered = candidates(study)
+    usable = candidates(study)
     stacked = (method.bases for method in study.scored if method.spec == STACKING)
-    learners = [method for method in offered if method.spec.role == "learner"]
+    learners = [method for method in usable if method.spec.role == "learner"]
     for group in (*stacked, learners):
-        if len(chosen := tuple(method for method in offered if method in group)) > 1:
+        if len(chosen := tuple(method for method in usable if method in group)) > 1:
             return chosen
-    return tuple(sorted(offered, key=lambda method: method.spec.role == "combiner"))[:_USUAL_MEMBERS]
+    return tuple(sorted(usable, key=lambda method: method.spec.role == "combiner"))[:_USUAL_MEMBERS]
 
 
-def ways(study: Study) -> list[Way]:
+def combiners(study: Study) -> list[Combiner]:
     """Those that answer every row of this task."""
     rules = (rule for rule in RULES.values() if rule.needs is None and (rule.numbers or study.task.classes))
     return [*rules, GREEDY, STACKING]
 
 
-def as_method(study: Study, members: Members, way: Way, terms: Terms = Terms()) -> Method:
+def as_method(study: Study, members: Members, combiner: Combiner, terms: Terms = Terms()) -> Method:
     """The method that the study would make of it, or its twin if the study has one already."""
     id = "+".join(as_base(member.id) for member in members)
-    if isinstance(way, Spec):
-        id = f"{way.name}:{id}"
+    if isinstance(combiner, Spec):
+        id = f"{combiner.name}:{id}"
     else:
-        name = next((other for other, name in OTHER_NAMES.items() if name == way.name), way.name)
+        name = next((other for other, name in OTHER_NAMES.items() if name == combiner.name), combiner.name)
         id = f"{VOTING.name}:{id}@rule={name}"
-        if way.name == "veto":
+        if combiner.name == "veto":
             id += f"@veto_class={terms.veto_class + 1}@veto_votes={terms.veto_votes}"
-    design, task = study.design, study.task
+    design = study.design
+    task = study.task
     built = resolve((*design.methods, id), design.settings, design.members, not task.classes, task.metric)
     made = next(method for method in built if method.id == id)
     twins = (m for m in study.methods if (m.spec, m.chosen, set(m.bases)) == (made.spec, made.chosen, set(made.bases)))
     return next(twins, made)
 
 
-def try_out(study: Study, way: Way, method: Method) -> Trial | None:
+def try_out(study: Study, combiner: Combiner, method: Method) -> Combination | None:
     """None for a stacker that the study lacks, since its meta-learner needs a fit of its own."""
     if method.spec == STACKING:
         if not study.has(study.outer_fits(method)):
             return None
         results = study.outer_results(method)
         weights = [result.facts["blend_weights"] for result in results if "blend_weights" in result.facts]
-        return Trial(way, method, np.array([result.scores for result in results]), np.array(weights))
-    scores, weights = [], []
-    for part, outputs, y in _folds(study, method.bases):
-        combined, learned = np.empty(outputs.shape[1:]), []
-        for lesson, training, scored in sittings(study, method.bases, part, needs_lesson(method)):
-            blend = learn_blend(method, lesson, training)
+        return Combination(combiner, method, np.array([result.scores for result in results]), np.array(weights))
+    scores = []
+    weights = []
+    for part, outputs, y in held_out_folds(study, method.bases):
+        combined = np.empty(outputs.shape[1:])
+        learned = []
+        for out_of_fold, training, scored in blend_splits(study, method.bases, part, needs_lesson(method)):
+            blend = learn_blend(method, out_of_fold, training)
             combined[scored] = blend.apply(outputs[:, scored], training.x)
             learned.append(_weights(blend))
         scores.append(_score(study, y, combined))
         weights.append(np.mean(learned, axis=0))
-    return Trial(way, method, np.array(scores), np.array(weights))
+    return Combination(combiner, method, np.array(scores), np.array(weights))
 
 
 def best_first(study: Study, members: Members, metric: Metric) -> Growth:
-    column, sizes = study.metrics.index(metric), np.arange(1, len(members) + 1)
-    scores, places = [], []
-    for part, outputs, y in _folds(study, members):
-        for lesson, _, scored in sittings(study, members, part):
-            merits = [_score(study, lesson.y, taught)[column] if len(lesson.y) else 0 for taught in lesson.outputs]
+    """How the average scores as the members are added, best first."""
+    column = study.metrics.index(metric)
+    sizes = np.arange(1, len(members) + 1)
+    scores = []
+    places = []
+    for part, outputs, y in held_out_folds(study, members):
+        for out_of_fold, _, scored in blend_splits(study, members, part):
+            truth = out_of_fold.y
+            merits = [_score(study, truth, seen)[column] if len(truth) else 0 for seen in out_of_fold.outputs]
             order = np.argsort(-metric.sign * np.array(merits), kind="stable")
             outputs[:, scored] = outputs[:, scored][order].cumsum(axis=0) / sizes[:, None, None]
             places.append(order.argsort() + 1)
         scores.append([_score(study, y, average)[column] for average in outputs])
-    return Growth(members, np.transpose(scores), np.mean(places, axis=0))
+    return Growth(np.transpose(scores), np.mean(places, axis=0))
 
 
 def oracle_outputs(outputs: Array, y: Array) -> Outputs:
@@ -142,28 +132,11 @@ def oracle_outputs(outputs: Array, y: Array) -> Outputs:
 
 def oracle(study: Study, members: Members) -> Array:
     """[fold, metric]"""
-    return np.array([_score(study, y, oracle_outputs(outputs, y)) for _, outputs, y in _folds(study, members)])
+    return np.array([_score(study, y, oracle_outputs(outputs, y)) for _, outputs, y in held_out_folds(study, members)])
 
 
-def tally_votes(outputs: Array, y: Array) -> Array:
-    """[winner's votes, runner-up's votes, whether the winner is right]: how many rows."""
-    votes, shape = count_votes(outputs), (len(outputs) + 1, len(outputs) + 1, 2)
-    second, first = np.sort(votes, axis=1)[:, -2:].T
-    cells = np.ravel_multi_index((first, second, votes.argmax(axis=1) == y), shape)
-    return np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
-
-
-def vote_tally(study: Study, members: Members) -> Array:
-    return np.asarray(np.sum([tally_votes(outputs, y) for _, outputs, y in _folds(study, members)], axis=0))
-
-
-def coverage(tally: Array, rule: Rule, terms: Terms) -> Coverage:
-    first, second = np.meshgrid(*map(np.arange, tally.shape[:2]), indexing="ij")
-    wrong, right = tally[rule.accepts(first, second, len(tally) - 1, terms)].sum(axis=0) / tally.sum()
-    return Coverage(float(right), float(wrong))
-
-
-def _folds(study: Study, members: Sequence[Method]) -> Iterator[tuple[Part, Array, Array]]:
+def held_out_folds(study: Study, members: Sequence[Method]) -> Iterator[tuple[Part, Array, Array]]:
+    """Each fold, its [member, row, output] outputs and its targets."""
     for part in study.splits.outer(study.design.repeats):
         yield part, stored_outputs(study, members, part), study.task.y[study.splits.test(part)]
 

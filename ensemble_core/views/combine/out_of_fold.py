@@ -1,6 +1,6 @@
 """Stored outputs that a combination may learn from, paired with the held-out rows that it may then be scored on.
 
-Other folds' held-out outputs will not do as a lesson: they come from models that trained on this fold.
+Other folds' held-out outputs will not do for learning: they come from models that trained on this fold.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,10 +19,11 @@ from ensemble_core.methods.combiners.rules import Lesson
 from ensemble_core.methods.spec import Method
 
 
-class Sitting(NamedTuple):
-    lesson: Lesson
+class BlendSplit(NamedTuple):
+    out_of_fold: Lesson
+    """The members' outputs to learn from."""
     training: Training
-    """The rows that the lesson is drawn from, without their columns."""
+    """The rows that those are drawn from, without their columns."""
     scored: Array | slice
     """Positions among the fold's held-out rows."""
 
@@ -33,31 +34,43 @@ def stored_outputs(study: Study, members: Sequence[Method], part: Part) -> Array
 
 
 def inner_fits(study: Study, members: Sequence[Method]) -> list[Fit]:
-    """The rehearsals within the training rows, which a combiner on the leaderboard learns from."""
+    """The members on inner folds of the training rows, which a combiner on the leaderboard learns from."""
     parts = (inner for part in study.splits.outer(study.design.repeats) for inner in study.splits.inner(part))
     return [Fit(member, part) for part in dict.fromkeys(parts) for member in members]
 
 
-def sittings(study: Study, members: Sequence[Method], part: Part, learns: bool = True) -> Iterator[Sitting]:
-    """They cover the fold's held-out rows once. Without rehearsals, each slice learns from the fold's other slices."""
+def blend_splits(study: Study, members: Sequence[Method], part: Part, learns: bool = True) -> list[BlendSplit]:
+    """They cover the fold's held-out rows once."""
+    if not learns:
+        return [_from_inner_folds(study, members, part, [])]
+    if study.has(inner_fits(study, members)):
+        return [_from_inner_folds(study, members, part, study.splits.inner(part))]
+    return list(_from_other_slices(study, members, part))
+
+
+def _from_inner_folds(study: Study, members: Sequence[Method], part: Part, inner_parts: Sequence[Part]) -> BlendSplit:
+    train = study.splits.train(part)
+    places = np.full(len(study.task.y), -1)
+    places[train] = np.arange(len(train))
+    pieces = []
+    for inner in inner_parts:
+        held = places[study.splits.test(inner)]
+        ours = np.flatnonzero(held >= 0)
+        pieces.append((stored_outputs(study, members, inner).take(ours, axis=1), held[ours]))
+    training = _without_columns(study, train)
+    return BlendSplit(gather(pieces, len(members), training), training, slice(None))
+
+
+def _from_other_slices(study: Study, members: Sequence[Method], part: Part) -> Iterator[BlendSplit]:
+    """Each slice of the held-out rows learns from the others or, by time, from the earlier ones."""
     splits = study.splits
-    if not learns or study.has(inner_fits(study, members)):
-        train = splits.train(part)
-        training, pieces = _without_columns(study, train), []
-        places = np.full(len(study.task.y), -1)
-        places[train] = np.arange(len(train))
-        for inner in splits.inner(part) if learns else ():
-            held = places[splits.test(inner)]
-            ours = np.flatnonzero(held >= 0)
-            pieces.append((stored_outputs(study, members, inner).take(ours, axis=1), held[ours]))
-        yield Sitting(gather(pieces, len(members), training), training, slice(None))
-        return
-    outputs, test, slices = stored_outputs(study, members, part), splits.test(part), splits.slices(part)
+    outputs = stored_outputs(study, members, part)
+    slices = splits.slices(part)
     for place in np.unique(slices):
-        taught = np.flatnonzero(slices < place if splits.ordered else slices != place)
-        pieces = [(outputs.take(taught, axis=1), np.arange(len(taught)))]
-        training = _without_columns(study, test[taught] if len(taught) else splits.train(part))
-        yield Sitting(gather(pieces, len(members), training), training, np.flatnonzero(slices == place))
+        others = np.flatnonzero(slices < place if splits.ordered else slices != place)
+        pieces = [(outputs.take(others, axis=1), np.arange(len(others)))]
+        training = _without_columns(study, splits.test(part)[others] if len(others) else splits.train(part))
+        yield BlendSplit(gather(pieces, len(members), training), training, np.flatnonzero(slices == place))
 
 
 def _without_columns(study: Study, rows: Array) -> Training:

@@ -1,88 +1,157 @@
-"""How well an ensemble's members vote on held-out rows. For classes only."""
+"""How clearly an ensemble's votes are won, and Breiman's strength and correlation."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import asdict
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
 
-from ensemble_core.analysis.diversity import ballots, with_voters
+from ensemble_core.analysis.diversity import member_votes
 from ensemble_core.arrays import Array
 from ensemble_core.engine.study import Study
-from ensemble_core.methods.combiners.families import needs_lesson
-from ensemble_core.methods.ensembles.tuning import TUNED
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import defined_mean
-from ensemble_core.stats.condorcet import condorcet
-from ensemble_core.stats.margins import (
-    Strength,
-    VoteSplit,
-    good_and_bad,
-    margins,
-    plurality,
-    strength_and_correlation,
-)
-from ensemble_core.views.bias_variance.pieces import growing_sizes
+from ensemble_core.stats.margins import Strength, margins, strength_and_correlation
+from ensemble_core.views import style
+from ensemble_core.views.diversity.voters import NO_VOTE, OfVotes, untuned, voting_ensembles
+from ensemble_core.views.members import mean_over_folds
+from ensemble_core.views.options import SomeMethods
+from ensemble_core.views.refits import MOST_CURVES
+from ensemble_core.views.style import plain
+from ensemble_core.views.view import LeftOut, NeedsMethod
+from ensemble_core.wording import number, percent
+
+_STEPS = np.round(np.linspace(-1, 1, 101), 2)
+_ROUNDING = 1e-9
+"""A margin that is a step exactly, but for floating point, counts as at that step."""
+_NARROW = 0.2
+"""With two classes, a vote of 60 to 40."""
 
 
-@dataclass(frozen=True)
-class JuryPoint:
-    """Shares of rows that are right, for the first `members` members."""
+class Margins(OfVotes):
+    id = "margins"
+    tab = "Margins"
+    question = "How clearly are the votes won?"
+    methods = SomeMethods(
+        "Ensembles",
+        "margins",
+        voting_ensembles,
+        lambda view: voting_ensembles(view)[:MOST_CURVES],
+        lacking=NO_VOTE,
+        too_few="Choose an ensemble.",
+    )
 
-    members: int
-    alone: float
-    independent: float
-    """Condorcet's chance that most are right, were their mistakes unrelated."""
-    majority: float
-    """How often most of them really are right. An even split counts half."""
-    vote: float
-    """How often the true class gets the most weight. Among many classes, that takes no majority."""
+    @cached_property
+    def margins(self) -> dict[Method, Array]:
+        """Of the held-out rows, lowest first."""
+        classes = len(self.study.task.classes)
+        found = {}
+        for method in self.methods:
+            folds = [margins(fold.votes, fold.y, fold.weights, classes) for fold in member_votes(self.study, method)]
+            found[method] = np.sort(np.concatenate(folds))
+        return found
+
+    @cached_property
+    def shares(self) -> dict[Method, Array]:
+        """Of the rows with a margin at or below each step."""
+        return {method: np.searchsorted(rows, _STEPS + _ROUNDING) / len(rows) for method, rows in self.margins.items()}
+
+    def finding(self) -> str:
+        method, rows = min(self.margins.items(), key=lambda item: np.mean(item[1] <= 0))
+        lost = float(np.mean(rows <= 0))
+        narrow = float(np.mean(rows <= _NARROW + _ROUNDING)) - lost
+        return (
+            f"{method.label} loses or ties the fewest votes, on {percent(lost)} of rows, and wins another "
+            f"{percent(narrow)} narrowly, by {_NARROW} or less."
+        )
+
+    def how_to_read(self) -> str:
+        return (
+            "A held-out row's margin is the true class's share of the vote less that of its strongest rival, so a "
+            "curve that stays low until far to the right is best."
+        )
+
+    def figure(self) -> go.Figure:
+        traces = [
+            go.Scatter(
+                x=_STEPS.tolist(),
+                y=below.tolist(),
+                mode="lines",
+                name=plain(method.label, 34),
+                line={"color": style.colour(self.study, method), "width": 2.5, "shape": "hv"},
+                hovertemplate="%{y:.1%} of rows at %{x} or less",
+            )
+            for method, below in self.shares.items()
+        ]
+        return style.figure(
+            traces,
+            "Margin: from all votes for one wrong class (-1) to all for the right one (1)",
+            "Rows with this margin or less",
+            yaxis={"tickformat": ".0%"},
+            shapes=[style.vertical_line(0, "Tie")],
+            **style.SIDE_LEGEND,
+        )
+
+    def table(self) -> pd.DataFrame:
+        frames = (
+            pd.DataFrame({"method": method.label, "margin": _STEPS, "share_at_or_below": below})
+            for method, below in self.shares.items()
+        )
+        return pd.concat(frames, ignore_index=True)
 
 
-def _untuned(method: Method) -> Method:
-    return method.base if method.spec == TUNED else method
+def _strength(study: Study, method: Method) -> Strength:
+    classes = len(study.task.classes)
+    return mean_over_folds([strength_and_correlation(f.votes, f.y, classes) for f in member_votes(study, method)])
 
 
-def _is_vote(method: Method) -> bool:
-    """A stacker or a gate learns how to combine its members, so their vote says little about it."""
-    if method.spec.role == "combiner":
-        return not needs_lesson(method)
-    return (method.spec.role, method.spec.idea) != ("ensemble", "hybrid")
+class StrengthAndCorrelation(OfVotes):
+    id = "strength"
+    tab = "Margins"
+    question = "Are a forest's members strong, and unrelated?"
 
+    @cached_property
+    def found(self) -> dict[Method, Strength]:
+        """For ensembles whose members are drawn independently, as Breiman's bound assumes."""
+        parallel = (method for method in voting_ensembles(self) if untuned(method).spec.idea == "parallel")
+        found = {method: self.computed(_strength, method) for method in parallel}
+        return {method: each for method, each in found.items() if not np.isnan(each.correlation)}
 
-def with_a_vote(study: Study) -> list[Method]:
-    return [method for method in with_voters(study) if study.task.classes and _is_vote(_untuned(method))]
+    def check(self) -> None:
+        if not self.found:
+            raise NeedsMethod("Strength and correlation need bagging or a forest whose members make some mistakes.")
 
+    def finding(self) -> str:
+        method, best = min(self.found.items(), key=lambda item: np.nan_to_num(item[1].bound, nan=np.inf))
+        found = f"{method.label} has strength {number(best.strength)} and correlation {number(best.correlation)}."
+        if best.bound < 1:
+            return (
+                f"{found} Breiman's formula turns the two into a ceiling of {number(best.bound)} on the vote's error, "
+                "the lowest here; the real error is usually far below it."
+            )
+        return f"{found} Breiman's formula makes them a ceiling on the vote's error, but here it rules nothing out."
 
-def jury_curve(study: Study, method: Method) -> list[JuryPoint]:
-    """A fold with fewer members than another keeps its last value."""
-    folds, classes, points = list(ballots(study, method)), len(study.task.classes), []
-    for size in growing_sizes(max(len(ballot.votes) for ballot in folds)):
-        shares = []
-        for ballot in folds:
-            votes = ballot.votes[:size]
-            right = (votes == ballot.y).mean(axis=0)
-            vote = plurality(votes, ballot.weights[:size], classes) == ballot.y
-            shares.append((right.mean(), (np.sign(right - 0.5).mean() + 1) / 2, vote.mean()))
-        alone, majority, won = np.mean(shares, axis=0).tolist()
-        points.append(JuryPoint(size, alone, float(condorcet(size, alone)), majority, won))
-    return points
+    def how_to_read(self) -> str:
+        return "Strength is the mean margin, and correlation is how far members win and lose on the same rows."
 
+    def left_out(self) -> LeftOut:
+        others = [method for method in voting_ensembles(self) if method not in self.found]
+        return {**super().left_out(), "the members are not drawn independently, or never err": others}
 
-def vote_split(study: Study, method: Method) -> VoteSplit:
-    folds = [good_and_bad(b.votes, b.y, b.weights, len(study.task.classes)) for b in ballots(study, method)]
-    return VoteSplit(*np.mean([astuple(split) for split in folds], axis=0).tolist())
+    def figure(self) -> go.Figure:
+        correlations = [each.correlation for each in self.found.values()]
+        strengths = [each.strength for each in self.found.values()]
+        return style.figure(
+            style.method_points(self.study, list(self.found), correlations, strengths),
+            "Correlation between members (left is better)",
+            "Strength (up is better)",
+            380,
+            xaxis={"range": [0, 1.03]},
+            yaxis={"range": [min(0, min(strengths) - 0.05), 1.05]},
+            **style.SIDE_LEGEND,
+        )
 
-
-def held_out_margins(study: Study, method: Method) -> Array:
-    """Lowest first."""
-    folds = [margins(b.votes, b.y, b.weights, len(study.task.classes)) for b in ballots(study, method)]
-    return np.sort(np.concatenate(folds))
-
-
-def forest_strengths(study: Study) -> dict[Method, Strength]:
-    """Means over the folds, for ensembles whose members are drawn independently, as Breiman's bound assumes."""
-    found = {}
-    for method in with_a_vote(study):
-        if _untuned(method).spec.idea == "parallel":
-            folds = [strength_and_correlation(b.votes, b.y, len(study.task.classes)) for b in ballots(study, method)]
-            found[method] = Strength(*defined_mean(np.array([astuple(fold) for fold in folds]), 0).tolist())
-    return found
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"method": method.label} | asdict(each) | {"error_bound": each.bound} for method, each in self.found.items()
+        )

@@ -1,170 +1,195 @@
-"""How good and how different an ensemble's members are."""
+"""How good and how alike each pair of an ensemble's members is."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.diversity import ballots, diversities, member_pairs
+from ensemble_core.analysis.diversity import member_votes
+from ensemble_core.arrays import Array
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import defined_mean
-from ensemble_core.stats.diversity import CLASS_MEASURES, NUMBER_MEASURES, Measure, over_pairs
+from ensemble_core.stats.diversity import error_correlation, label_agreement, over_pairs
 from ensemble_core.views import style
-from ensemble_core.views.marks import error_title
-from ensemble_core.views.style import Chart, plain
+from ensemble_core.views.diversity.voters import NO_VOTERS, OfMembers, ensembles
+from ensemble_core.views.members import one_ensemble
+from ensemble_core.views.options import SomeMethods
+from ensemble_core.views.style import plain
 from ensemble_core.wording import listed, number, percent
 
 _MEMBERS_IN_HEAT_MAP = 30
+_MEMBERS_WITH_NUMBERS = 10
+"""With more, a cell is too small for its number."""
+_NARROWEST_SCALE = 0.9
+"""The colours start at this likeness or lower, so that members which hardly differ do not look far apart."""
 _MEMBERS_IN_CLOUD = 16
+_USUAL_CLOUDS = 5
+_CROWDED = 30
+"""A cloud of more dots than this is drawn smaller and fainter."""
 
 
-def teamwork_chart(study: Study) -> Chart | None:
-    found = sorted(diversities(study), key=lambda each: each.ensemble_error)
-    if not found:
-        return None
-    alone, together = [each.member_error for each in found], [each.ensemble_error for each in found]
-    rows = list(range(len(found)))
-    links = go.Scatter(
-        x=[x for pair in zip(alone, together, strict=True) for x in (*pair, None)],
-        y=[y for row in rows for y in (row, row, None)],
-        mode="lines",
-        line={"color": style.faint(style.GREY, 0.5), "width": 3},
-        showlegend=False,
-        hoverinfo="skip",
-    )
-    ends = [
-        go.Scatter(x=x, y=rows, mode="markers", name=name, marker=look | {"size": 13}, hovertemplate="%{x:.4~g}")
-        for name, x, look in (
-            ("The ensemble", together, {"color": style.BLUE}),
-            ("Its average member, alone", alone, {"color": style.ORANGE, "symbol": "diamond"}),
-        )
-    ]
-    names = [each.method.label for each in found]
-    figure = style.figure([links, *ends], f"{error_title(study)} (left is better)", **style.named_rows(names))
-    most = max(found, key=lambda each: each.member_error - each.ensemble_error)
-    reading = (
-        f"The gap is what the members gain by making different mistakes. It is widest for {most.method.label}: "
-        f"its members' error is {number(most.member_error)} alone and {number(most.ensemble_error)} together."
-    )
-    table = pd.DataFrame({"method": names, "member_error": alone, "ensemble_error": together})
-    return Chart("Is the ensemble better than its members?", reading, figure, table)
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    names: list[str]
+    rows: int
+    errors: Array
+    likeness: Array
+    """[member, member]: the share of rows with the same label, or the correlation of errors."""
+    kappa: Array | None
 
 
-def heat_map(study: Study, method: Method) -> Chart:
-    pairs = member_pairs(study, method, _MEMBERS_IN_HEAT_MAP)
-    count, classes = len(pairs.names), bool(study.task.classes)
-    ticks = {"tickvals": list(range(count)), "ticktext": [plain(name, 18) for name in pairs.names], "showgrid": False}
-    lowest = min(float(np.nanmin(over_pairs(pairs.likeness), initial=1)), 0.9)
-    heat = go.Heatmap(
-        z=np.where(np.eye(count), np.nan, pairs.likeness).round(4).tolist(),
-        zmin=lowest,
-        zmax=1,
-        colorscale="Cividis",
-        colorbar={
-            "title": {"text": "Agree" if classes else "Correlation"},
-            "tickformat": ".0%" if classes else ".2f",
-            "thickness": 14,
-        },
-        texttemplate=("%{z:.0%}" if classes else "%{z:.2f}") if count <= 10 else None,
-        hovertemplate="%{z:.3f}<extra></extra>",
-        hoverongaps=False,
-        xgap=1,
-        ygap=1,
-    )
-    title = "" if method.spec.role == "combiner" else "Member"
-    figure = style.figure([heat], title, title, 500, xaxis=ticks, yaxis=ticks | {"autorange": "reversed"})
-    mean = float(defined_mean(over_pairs(pairs.likeness)))
-    finding = (
-        f"give the same class on {percent(mean)} of rows"
-        if classes
-        else f"have errors that correlate at {number(mean)}"
-    )
-    reading = (
-        f"On average, two members of {method.label} {finding}. Dark pairs differ most, and add most to each other. "
-        f"Shown: {count} members on {pairs.rows:,} held-out rows."
-    )
-    table = pd.DataFrame(pairs.likeness, pd.Index(pairs.names, name="member"), pairs.names).reset_index()
-    return Chart("Which members make the same mistakes?", reading, figure, table)
+def member_pairs(study: Study, method: Method, most: int) -> Pairs:
+    """A combiner's members are the same methods in every fold, so its folds are pooled. Any other
+    ensemble draws new members in each fold, so only the first is used."""
+    folds = list(member_votes(study, method))
+    if method.spec.role == "combiner":
+        names = [base.label for base in method.bases][:most]
+    else:
+        folds = folds[:1]
+        names = [str(place + 1) for place in range(min(most, len(folds[0].votes)))]
+    votes = np.hstack([fold.votes[:most] for fold in folds])
+    y = np.concatenate([fold.y for fold in folds])
+    errors = np.average([fold.member_errors[:most] for fold in folds], axis=0, weights=[len(fold.y) for fold in folds])
+    if study.task.classes:
+        return Pairs(names, len(y), errors, *label_agreement(votes))
+    return Pairs(names, len(y), errors, error_correlation(votes, y), None)
 
 
-def kappa_error_chart(study: Study, methods: tuple[Method, ...]) -> Chart | None:
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """A dot for each pair of members."""
+
+    method: Method
+    label: str
+    likeness: Array
+    error: Array
+    member_error: float
+    """Over all the members and all the folds."""
+
+
+class KappaError(OfMembers):
     """For numbers, the correlation of errors stands in for kappa."""
-    teams: dict[object, list[Method]] = {}
-    for method in methods:  # combiners of the same methods would hide each other's dots
-        teams.setdefault(method.bases if method.spec.role == "combiner" else method, []).append(method)
-    clouds, frames, errors = [], [], {}
-    for method, *others in teams.values():
-        label = listed(each.label for each in (method, *others))
-        pairs = member_pairs(study, method, _MEMBERS_IN_CLOUD)
-        errors[label] = np.mean([ballot.member_errors.mean() for ballot in ballots(study, method)])
-        x = over_pairs(pairs.likeness if pairs.kappa is None else pairs.kappa)
-        y = over_pairs((pairs.errors[:, None] + pairs.errors) / 2)
-        look = style.marker(study, method, 8 if len(x) > 30 else 12) | {"opacity": 0.55 if len(x) > 30 else 1}
-        name = plain(label, 34)
-        clouds.append(
-            go.Scatter(
-                x=x.astype(np.float32), y=y, mode="markers", name=name, marker=look, hovertemplate="%{x:.2f}, %{y:.3~g}"
+
+    id = "kappa_error"
+    tab = "Good and different"
+    question = "Are the members both good and different?"
+    methods = SomeMethods(
+        "Ensembles",
+        "clouds",
+        ensembles,
+        lambda view: ensembles(view)[:_USUAL_CLOUDS],
+        lacking=NO_VOTERS,
+        too_few="Choose an ensemble.",
+    )
+
+    @property
+    def measure(self) -> str:
+        return "kappa" if self.study.task.classes else "correlation of errors"
+
+    @cached_property
+    def clouds(self) -> list[Cloud]:
+        """Combiners of the same methods would hide each other's dots, so they share one cloud."""
+        sharing: dict[object, list[Method]] = {}
+        for method in self.methods:
+            sharing.setdefault(method.bases if method.spec.role == "combiner" else method, []).append(method)
+        return [self._cloud(methods[0], listed(method.label for method in methods)) for methods in sharing.values()]
+
+    def _cloud(self, method: Method, label: str) -> Cloud:
+        pairs = member_pairs(self.study, method, _MEMBERS_IN_CLOUD)
+        likeness = over_pairs(pairs.likeness if pairs.kappa is None else pairs.kappa)
+        error = over_pairs((pairs.errors[:, None] + pairs.errors) / 2)
+        member_error = np.mean([fold.member_errors.mean() for fold in member_votes(self.study, method)])
+        return Cloud(method, label, likeness, error, float(member_error))
+
+    def finding(self) -> str:
+        best = min(self.clouds, key=lambda cloud: cloud.member_error)
+        likeness = pd.Series({cloud.label: float(defined_mean(cloud.likeness)) for cloud in self.clouds}).dropna()
+        if likeness.empty:
+            return "The members never differ, so their likeness is undefined."
+        return (
+            f"The members of {likeness.idxmin()} are the least alike ({self.measure} {number(likeness.min())}). "
+            f"Over all the folds, those of {best.label} err least."
+        )
+
+    def how_to_read(self) -> str:
+        return (
+            "Each dot is a pair of members; the bottom left, different and accurate, is best. Likeness is 1 for "
+            "members that always agree, and 0 for ones that agree only by chance."
+        )
+
+    def figure(self) -> go.Figure:
+        traces = []
+        for cloud in self.clouds:
+            crowded = len(cloud.error) > _CROWDED
+            look = style.marker(self.study, cloud.method, 8 if crowded else 12) | {"opacity": 0.55 if crowded else 1}
+            traces.append(
+                go.Scatter(
+                    x=cloud.likeness.astype(np.float32),
+                    y=cloud.error,
+                    mode="markers",
+                    name=plain(cloud.label, 34),
+                    marker=look,
+                    hovertemplate="%{x:.2f}, %{y:.3~g}",
+                )
             )
+        titles = (f"How alike the two members are ({self.measure})", "The pair's average error")
+        return style.figure(traces, *titles, 480, showlegend=True, legend={"itemsizing": "constant"})
+
+    def table(self) -> pd.DataFrame:
+        frames = (pd.DataFrame({"method": c.label, "agreement": c.likeness, "error": c.error}) for c in self.clouds)
+        return pd.concat(frames, ignore_index=True)
+
+
+class MemberPairs(OfMembers):
+    id = "member_pairs"
+    tab = "Pairs"
+    question = "Which members make the same mistakes?"
+    expert = True
+    method = one_ensemble("ensemble", ensembles, NO_VOTERS)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return member_pairs(self.study, self.method, _MEMBERS_IN_HEAT_MAP)
+
+    def finding(self) -> str:
+        mean = float(defined_mean(over_pairs(self.pairs.likeness)))
+        if self.study.task.classes:
+            return f"On average, two members of {self.method.label} give the same class on {percent(mean)} of rows."
+        return f"On average, two members of {self.method.label} have errors that correlate at {number(mean)}."
+
+    def how_to_read(self) -> str:
+        return (
+            "Dark pairs differ most, and add most to each other. "
+            f"Shown: {len(self.pairs.names)} members on {self.pairs.rows:,} held-out rows."
         )
-        frames.append(pd.DataFrame({"method": label, "agreement": x, "error": y}))
-    if not frames:
-        return None
-    table = pd.concat(frames, ignore_index=True)
-    means, measure = table.groupby("method").mean(), "kappa" if study.task.classes else "correlation of errors"
-    legend = {"showlegend": True, "legend": {"itemsizing": "constant"}}
-    figure = style.figure(
-        clouds, f"How alike the two members are ({measure})", "The pair's average error", 480, **legend
-    )
-    reading = (
-        "Each dot is a pair of members; the bottom left, different and accurate, is best. Likeness is 1 for members "
-        "that always agree, and 0 for ones that agree only by chance."
-    )
-    if means["agreement"].notna().any():
-        reading += (
-            f" The members of {means['agreement'].idxmin()} are the least alike ({measure} "
-            f"{number(means['agreement'].min())}). Over all the folds, those of "
-            f"{min(errors, key=errors.__getitem__)} err least."
+
+    def figure(self) -> go.Figure:
+        pairs = self.pairs
+        count = len(pairs.names)
+        title, digits = ("Agree", ".0%") if self.study.task.classes else ("Correlation", ".2f")
+        heat = go.Heatmap(
+            z=np.where(np.eye(count), np.nan, pairs.likeness).round(4).tolist(),
+            zmin=float(np.nanmin(over_pairs(pairs.likeness), initial=_NARROWEST_SCALE)),
+            zmax=1,
+            colorscale="Cividis",
+            colorbar={"title": {"text": title}, "tickformat": digits, "thickness": 14},
+            texttemplate=f"%{{z:{digits}}}" if count <= _MEMBERS_WITH_NUMBERS else None,
+            hovertemplate="%{z:.3f}<extra></extra>",
+            hoverongaps=False,
+            xgap=1,
+            ygap=1,
         )
-    return Chart("Are the members both good and different?", reading, figure, table)
+        ticks = {
+            "tickvals": list(range(count)),
+            "ticktext": [plain(name, 18) for name in pairs.names],
+            "showgrid": False,
+        }
+        axis = "" if self.method.spec.role == "combiner" else "Member"
+        return style.figure([heat], axis, axis, 500, xaxis=ticks, yaxis=ticks | {"autorange": "reversed"})
 
-
-def ambiguity_chart(study: Study) -> Chart | None:
-    found = sorted(diversities(study), key=lambda each: each.measures.get("average_error", 0))
-    if study.task.classes or not found:
-        return None
-    parts = {
-        "average_error": ("Error of the members' plain average", style.BLUE),
-        "ambiguity": ("Removed by averaging (ambiguity)", style.GREEN),
-    }
-    bars = [
-        go.Bar(
-            x=[each.measures[key] for each in found],
-            y=list(range(len(found))),
-            orientation="h",
-            name=name,
-            marker_color=tint,
-            hovertemplate="%{x:.4~g}",
-        )
-        for key, (name, tint) in parts.items()
-    ]
-    names = [each.method.label for each in found]
-    figure = style.figure(bars, "Mean squared error of a member alone", barmode="stack", **style.named_rows(names))
-    most = max(found, key=lambda each: each.measures["ambiguity"])
-    reading = (
-        f"A whole bar is the error of an average member; averaging removes exactly as much as the members disagree. "
-        f"For {most.method.label}, that is {number(most.measures['ambiguity'])} "
-        f"of {number(most.measures['member_error'])}."
-    )
-    table = pd.DataFrame({"method": each.method.label} | each.measures for each in found)
-    return Chart("How much error does averaging remove?", reading, figure, table)
-
-
-def measures_table(study: Study) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"Ensemble": each.method.label} | {measure.label: each.measures[measure.name] for measure in measures_of(study)}
-        for each in diversities(study)
-    )
-
-
-def measures_of(study: Study) -> tuple[Measure, ...]:
-    return CLASS_MEASURES if study.task.classes else NUMBER_MEASURES
+    def table(self) -> pd.DataFrame:
+        names = self.pairs.names
+        return pd.DataFrame(self.pairs.likeness, pd.Index(names, name="member"), names).reset_index()

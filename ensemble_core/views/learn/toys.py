@@ -37,7 +37,7 @@ _CACHED = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Opinion:
+class Boundary:
     """What one model makes of the square."""
 
     map: Array
@@ -53,8 +53,8 @@ class Plane:
     method: Method
     points: Array
     labels: Array
-    members: list[Opinion]
-    together: list[Opinion | None]
+    members: list[Boundary]
+    together: list[Boundary | None]
     """The ensemble after each member, where that has a meaning. The last always has."""
     wrong: Array
     """[member, point]: the training points that each member gets wrong."""
@@ -68,7 +68,7 @@ class Plane:
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """One method, fitted to many fresh samples of a known curve. The three parts add up to its squared error."""
+    """One method, fitted to many fresh samples of a known curve. The three terms add up to its squared error."""
 
     method: Method
     x: Array
@@ -109,27 +109,31 @@ def truth(x: Array) -> Array:
 
 @lru_cache(_CACHED)
 def plane(id: str, shape: str, wrong_labels: float, members: int = MEMBERS) -> Plane:
-    rng, method = np.random.default_rng(0), _method(id, members)
-    points, new = rng.uniform(-1, 1, (_TRAINING_POINTS, 2)), rng.uniform(-1, 1, (_NEW_POINTS, 2))
+    rng = np.random.default_rng(0)
+    method = _method(id, members)
+    points = rng.uniform(-1, 1, (_TRAINING_POINTS, 2))
+    new = rng.uniform(-1, 1, (_NEW_POINTS, 2))
     flipped = rng.permutation(len(points)) < round(wrong_labels * len(points))
-    labels, right = (SHAPES[shape](*points.T) ^ flipped).astype(np.intp), SHAPES[shape](*new.T)
+    labels = (SHAPES[shape](*points.T) ^ flipped).astype(np.intp)
+    right = SHAPES[shape](*new.T)
     square = np.stack(np.meshgrid(SIDE, SIDE), axis=-1).reshape(-1, 2)
     model, x = _fit(method, points, labels, 2, np.vstack([square, new, points]))
 
-    def opinion(outputs: Array) -> Opinion:
+    def boundary(outputs: Array) -> Boundary:
         mapped, fresh, _ = np.split(outputs, [len(square), -len(points)])
-        return Opinion(mapped[:, 1].reshape(len(SIDE), -1).astype(np.float32), float(np.mean(answers(fresh) == right)))
+        return Boundary(mapped[:, 1].reshape(len(SIDE), -1).astype(np.float32), float(np.mean(answers(fresh) == right)))
 
     steps = list(model.unfold(x, range(members + 1)))
     alone = np.array([step.member for step in steps])
-    together = [None if step.combined is None else opinion(step.combined) for step in steps]
+    together = [None if step.combined is None else boundary(step.combined) for step in steps]
     wrong = answers(alone[:, -len(points) :]) != labels
-    return Plane(method, points, labels, list(map(opinion, alone)), together, wrong, model.facts())
+    return Plane(method, points, labels, list(map(boundary, alone)), together, wrong, model.facts())
 
 
 @lru_cache(_CACHED)
 def spread(id: str, leaves: int, deviation: float) -> Spread:
-    rng, method = np.random.default_rng(0), _method(id, MEMBERS).set(max_leaves=leaves, min_leaf=1)
+    rng = np.random.default_rng(0)
+    method = _method(id, MEMBERS).set(max_leaves=leaves, min_leaf=1)
     x = rng.random((_SAMPLES, _CURVE_POINTS))
     y = truth(x) + deviation * rng.standard_normal(x.shape)
     fits = (_fit(method, x[seed, :, None], y[seed], 0, LINE[:, None], seed) for seed in range(_SAMPLES))
@@ -138,7 +142,8 @@ def spread(id: str, leaves: int, deviation: float) -> Spread:
 
 @lru_cache(1)
 def corrections() -> Corrections:
-    rng, method = np.random.default_rng(0), _method("gbdt", ROUNDS).set(max_leaves=2, min_leaf=1, learning_rate=0.5)
+    rng = np.random.default_rng(0)
+    method = _method("gbdt", ROUNDS).set(max_leaves=2, min_leaf=1, learning_rate=0.5)
     x = rng.random(_CURVE_POINTS)
     y = truth(x) + 0.3 * rng.standard_normal(len(x))
     model, line = _fit(method, x[:, None], y, 0, LINE[:, None])

@@ -1,79 +1,184 @@
-"""AdaBoost round by round, and the rows that it attends to."""
+"""What AdaBoost did in each round, and which rows it attended to."""
+
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.boosting_rounds import heavy_rows, rounds
+from ensemble_core.analysis.columns import as_text, cells_of, side_by_side
 from ensemble_core.arrays import Array
-from ensemble_core.engine.fits import spaced
+from ensemble_core.engine.fits import Fit, spaced
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
-from ensemble_core.views import style
-from ensemble_core.views.marks import line, panels
-from ensemble_core.views.style import Chart
+from ensemble_core.metrics import answers, ratio
+from ensemble_core.views import marks, style
+from ensemble_core.views.options import one_method
+from ensemble_core.views.view import View, sentences
 from ensemble_core.wording import number, percent
 
 _ROUNDS_DRAWN = 400
+_FEW_ROUNDS = 10
+"""With fewer rounds than this, Plotly would put ticks between them."""
 _ROWS_LISTED = 50
-ROWS_DRAWN = 12
+_ROWS_DRAWN = 12
+_COLUMNS_PRINTED = 10
+_HEAVY_SHARE = 0.1
+"""However small the table, no more than this share of its rows is called heavy."""
 
 
-def rounds_chart(study: Study, method: Method) -> Chart:
-    found, tint = rounds(study, method), style.colour(study, method)
-    count = len(found.errors)
-    drawn = spaced(count, _ROUNDS_DRAWN)
-    series = {
-        "Member's error on the weighted rows": found.errors,
-        "Member's say in the answer": found.weights,
-        "Share of rows still in play": found.rows_in_play,
-    }
-    traces = {name: [line(name, (drawn + 1).tolist(), values[drawn].tolist(), tint)] for name, values in series.items()}
-    axis = {"dtick": 1} if count < 10 else {}
-    figure = panels(traces, "Round", 560, showlegend=False, xaxis=axis)
-    reading = (
-        f"The first member of {method.label} has an error of {number(found.errors[0])}, and the last "
-        f"{number(found.errors[-1])}; the more a member errs, the less say it gets. By round {count:,} the weight is "
-        f"as concentrated as if only {percent(found.rows_in_play[-1])} of the training rows counted. A very small "
-        "share means that boosting is chasing a few rows. These are means over the folds, on training rows."
-    ) + " The error is on a scale from 0 to 1, set by the member's largest miss." * (not study.task.classes)
-    columns = {"member_error": found.errors, "member_weight": found.weights, "effective_share": found.rows_in_play}
-    return Chart(
-        "What happens in each round of boosting?",
-        reading,
-        figure,
-        pd.DataFrame({"round": np.arange(count) + 1} | columns),
+class Rounds(NamedTuple):
+    """A value for each round, as the mean over the folds."""
+
+    member_error: Array
+    """On the training rows, as they were weighted."""
+    member_weight: Array
+    effective_share: Array
+    """The effective number of rows, (sum w)^2 / sum w^2, as a share of the training rows."""
+
+
+class Heaviest(NamedTuple):
+    """The rows that drew the most weight, heaviest first."""
+
+    rows: Array
+    """Positions in the task."""
+    growth: Array
+    """The row's mean weight over the rounds, as a multiple of the weight that it began with."""
+    share: float
+    """Of all the weight."""
+
+
+def _boosted_fits(study: Study, method: Method) -> list[Fit]:
+    return [fit for fit in study.outer_fits(method) if "round_errors" in study.results[fit].facts]
+
+
+def _boosted(study: Study) -> list[Method]:
+    return [method for method in study.scored if _boosted_fits(study, method)]
+
+
+class _OfBoosting(View):
+    expert = True
+    method = one_method(
+        "Method",
+        "boosted",
+        lambda view: view.computed(_boosted),
+        lacking="This needs AdaBoost, which gives each row a weight in each round.",
     )
 
 
-def _targets(study: Study, values: Array) -> list[str | float | None]:
-    classes = study.task.classes
-    return [None if np.isnan(value) else classes[int(value)] if classes else float(value) for value in values]
+class BoostingRounds(_OfBoosting):
+    id = "boosting_rounds"
+    tab = "Boosting rounds"
+    question = "What happens in each round of boosting?"
+
+    @cached_property
+    def rounds(self) -> Rounds:
+        results = [self.study.results[fit] for fit in _boosted_fits(self.study, self.method)]
+        by_fold = [(r.facts["round_errors"], r.facts["weights"], r.facts["effective_rows"] / r.rows) for r in results]
+        return Rounds(*np.mean(by_fold, axis=0))
+
+    def finding(self) -> str:
+        errors = self.rounds.member_error
+        return (
+            f"The first member of {self.method.label} has an error of {number(errors[0])}, and the last "
+            f"{number(errors[-1])}. By round {len(errors):,} the weight is as concentrated as if only "
+            f"{percent(self.rounds.effective_share[-1])} of the training rows counted."
+        )
+
+    def how_to_read(self) -> str:
+        scale = "The error is on a scale from 0 to 1, set by the member's largest miss."
+        return sentences(
+            "The more a member errs, the less say it gets. A very small share of rows in play means that boosting is "
+            "chasing a few rows. These are means over the folds, on training rows.",
+            "" if self.study.task.classes else scale,
+        )
+
+    def figure(self) -> go.Figure:
+        count = len(self.rounds.member_error)
+        drawn = spaced(count, _ROUNDS_DRAWN)
+        colour = style.colour(self.study, self.method)
+        series = {
+            "Member's error on the weighted rows": self.rounds.member_error,
+            "Member's say in the answer": self.rounds.member_weight,
+            "Share of rows still in play": self.rounds.effective_share,
+        }
+        x = (drawn + 1).tolist()
+        traces = {name: [marks.line(name, x, values[drawn].tolist(), colour)] for name, values in series.items()}
+        return marks.panels(traces, "Round", 560, showlegend=False, xaxis={"dtick": 1} if count < _FEW_ROUNDS else {})
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame({"round": np.arange(len(self.rounds.member_error)) + 1} | self.rounds._asdict())
 
 
-def heavy_rows_chart(study: Study, method: Method) -> Chart:
-    """Its table holds the rows themselves, after four columns of its own."""
-    task, found = study.task, heavy_rows(study, method, _ROWS_LISTED)
-    places, truth = task.rows[found.rows], task.y[found.rows]
-    rounded = np.array([float(f"{answer:.6g}") for answer in found.answers])
-    given, said = _targets(study, truth), _targets(study, rounded)
-    names = [
-        f"Row {place + 1:,}: {label if task.classes else number(value)}"
-        for place, label, value in zip(places[:ROWS_DRAWN], given, truth, strict=False)
-    ]
-    bars = go.Bar(
-        x=found.growth[:ROWS_DRAWN].tolist(),
-        y=list(range(len(names))),
-        orientation="h",
-        marker_color=style.colour(study, method),
-        hovertemplate="%{x:.1f} times<extra></extra>",
-    )
-    figure = style.figure([bars], "The row's weight, as a multiple of what it began with", **style.named_rows(names))
-    reading = (
-        f"The {len(places)} heaviest rows are {percent(len(places) / len(task.y))} of those studied, and take "
-        f"{percent(found.share)} of the weight in {method.label}. Such rows often have a wrong target, though some "
-        "are only unusual. Check them against their source; deleting rows for being hard would flatter every score."
-    )
-    own = pd.DataFrame({"Row": places + 1, "Weight": found.growth, "Target": given, "Predicted, held out": said})
-    cells = task.table.frame.iloc[places].drop(columns=task.options.target).reset_index(drop=True)
-    return Chart("Which rows soak up the weight?", reading, figure, pd.concat([own, cells], axis=1))
+class HeavyRows(_OfBoosting):
+    id = "heavy_rows"
+    tab = "Heavy rows"
+    question = "Which rows soak up the weight?"
+
+    @cached_property
+    def heaviest(self) -> Heaviest:
+        """By their means over the fits that learned from them."""
+        study = self.study
+        y = study.task.y
+        balanced = study.task.classes and study.task.options.balance
+        total, growth, seen = np.zeros((3, len(y)))
+        for fit in _boosted_fits(study, self.method):
+            train = study.splits.train(fit.part)
+            weights = study.results[fit].facts["row_weights"]
+            start = 1 / np.bincount(y[train])[y[train]] if balanced else np.ones(len(train))
+            total[train] += weights
+            growth[train] += weights * start.mean() / start
+            seen[train] += 1
+        total, growth = np.nan_to_num(ratio(np.array([total, growth]), seen))
+        count = np.clip(int(_HEAVY_SHARE * np.count_nonzero(seen)), 1, _ROWS_LISTED)
+        rows = np.argsort(-growth, kind="stable")[:count]
+        return Heaviest(rows, growth[rows], float(total[rows].sum() / total.sum()))
+
+    def finding(self) -> str:
+        count = len(self.heaviest.rows)
+        return (
+            f"The {count} heaviest rows are {percent(count / len(self.study.task.y))} of those studied, and take "
+            f"{percent(self.heaviest.share)} of the weight in {self.method.label}."
+        )
+
+    def how_to_read(self) -> str:
+        return (
+            "Such rows often have a wrong target, though some are only unusual. Check them against their source; "
+            "deleting rows for being hard would flatter every score."
+        )
+
+    def figure(self) -> go.Figure:
+        drawn = self.table().head(_ROWS_DRAWN)
+        written = str if self.study.task.classes else number
+        names = [f"Row {row:,}: {written(target)}" for row, target in zip(drawn["Row"], drawn["Target"], strict=True)]
+        colour = style.colour(self.study, self.method)
+        bars = marks.bars(drawn["Weight"], marker_color=colour, hovertemplate="%{x:.1f} times<extra></extra>")
+        return style.figure([bars], "The row's weight, as a multiple of what it began with", **style.named_rows(names))
+
+    def table(self) -> pd.DataFrame:
+        """The rows themselves, after four columns of its own."""
+        task = self.study.task
+        rows = self.heaviest.rows
+        outputs = self.study.held_out(self.method)[rows]
+        predicted = np.where(np.isnan(outputs[:, 0]), np.nan, answers(outputs))
+        ours = {
+            "Row": task.rows[rows] + 1,
+            "Weight": self.heaviest.growth,
+            "Target": self._targets(task.y[rows]),
+            "Predicted, held out": self._targets(np.array([float(f"{answer:.6g}") for answer in predicted])),
+        }
+        return side_by_side(pd.DataFrame(ours), cells_of(task, rows), ours_first=True)
+
+    def text_tables(self) -> tuple[pd.DataFrame, ...]:
+        corner = self.table().iloc[:_ROWS_DRAWN, :_COLUMNS_PRINTED]
+        return (as_text(corner.assign(Weight=corner["Weight"].map("{:.1f}".format))),)
+
+    def footnote(self) -> str:
+        return "Rows are counted from the first row of data. The download has every column of the heaviest rows."
+
+    def _targets(self, values: Array) -> list[str | float | None]:
+        """As the table has them. NaN is a row that was never held out."""
+        if classes := self.study.task.classes:
+            return [None if np.isnan(value) else classes[int(value)] for value in values]
+        return [None if np.isnan(value) else float(value) for value in values]

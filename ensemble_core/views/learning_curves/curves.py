@@ -1,128 +1,173 @@
-"""Scores against rows, and against members."""
+"""Scores against the number of rows, and of members."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping
+from functools import cached_property
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.comparison import margin_of
-from ensemble_core.analysis.curves import learning_curve, more_rows, size_curve
+from ensemble_core.analysis.curves import LearningPoint, SizePoint, learning_curve, more_members, more_rows, size_curve
+from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import Metric
 from ensemble_core.stats.inference import Interval
-from ensemble_core.views import style
-from ensemble_core.views.results.leaderboard import axis_title
-from ensemble_core.views.style import Chart, plain
+from ensemble_core.views import marks, style
+from ensemble_core.views.options import METRIC, SomeMethods, ranked, used_method
+from ensemble_core.views.refits import MOST_CURVES, TOO_FEW_ROWS, not_refitted, refittable
+from ensemble_core.views.view import NOT_FITTED, UNDEFINED, LeftOut, Request, Unavailable, View, sentences
 from ensemble_core.wording import listed, number
 
-_MOST_BANDS = 5
+
+def held_out_columns(score: Interval) -> dict[str, float]:
+    return {"held_out": score.mean, "low": score.low, "high": score.high}
 
 
-def curve(
-    study: Study, method: Method, x: Sequence[float], scores: Sequence[Interval], dashed: bool = False
-) -> go.Scatter:
-    """A method's held-out line or, dashed, its training line."""
-    return go.Scatter(
-        x=list(x),
-        y=[score.mean for score in scores],
-        mode="lines" if dashed else "lines+markers",
-        name=plain(method.label, 34),
-        legendgroup=method.id,
-        showlegend=not dashed,
-        line={
-            "color": style.colour(study, method),
-            "dash": "dash" if dashed else "solid",
-            "width": 1.5 if dashed else 2.5,
-        },
-        marker=style.marker(study, method, 7),
-        hovertemplate=f"{'Training' if dashed else 'Held-out'}: %{{y:.4~g}} at %{{x:,}}",
+def _outlooks(more: str, outlooks: Mapping[Method, str]) -> str:
+    """A sentence for each outlook, with the methods that have it."""
+    labels: dict[str, list[str]] = {}
+    for method, outlook in outlooks.items():
+        labels.setdefault(outlook, []).append(method.label)
+    return sentences(*(f"For {listed(names)}, more {more} {outlook}." for outlook, names in labels.items()))
+
+
+def _leading(view: View) -> list[Method]:
+    """The method in use, the two best, and the best single learner."""
+    methods = refittable(view)
+    used = [method for method in methods if method.id == used_method(view)]
+    learners = [method for method in methods if method.spec.role == "learner"]
+    return [*used, *methods[:2], *learners[:1]]
+
+
+class LearningCurves(View):
+    id = "learning_curves"
+    tab = "Rows"
+    question = "Would more rows help?"
+    draws_early = True
+    metric = METRIC
+    methods = SomeMethods("Methods", "row_curves", refittable, _leading)
+
+    def check(self) -> None:
+        if not self.study.splits.shares():
+            raise Unavailable(TOO_FEW_ROWS)
+
+    def fits(self) -> list[Fit]:
+        return [
+            fit
+            for method in self.methods
+            for share in self.study.splits.shares()
+            for fit in share_fits(self.study, method, share, 2 if share == 2 else 1)
+        ]
+
+    def request(self) -> Request:
+        return Request("Fit on fewer rows", "See how each method scores when it learns from a part of the rows.")
+
+    @cached_property
+    def fitted(self) -> dict[Method, list[LearningPoint]]:
+        curves = {method: learning_curve(self.study, method, self.metric) for method in self.methods}
+        return {method: points for method, points in curves.items() if len(points) > 1}
+
+    @cached_property
+    def curves(self) -> dict[Method, list[LearningPoint]]:
+        curves = {method: points for method, points in self.fitted.items() if not pd.isna(points[-1].test.mean)}
+        if not curves:
+            raise Unavailable(UNDEFINED if self.fitted else NOT_FITTED)
+        return curves
+
+    def finding(self) -> str:
+        study = self.study
+        halved = (method for method in self.curves if study.has(share_fits(study, method, 2, 2)))
+        return _outlooks("rows", {method: more_rows(study, method, self.metric) for method in halved})
+
+    def how_to_read(self) -> str:
+        ends = {method: points[-1] for method, points in self.curves.items()}
+        method, end = max(ends.items(), key=lambda item: abs(item[1].train.mean - item[1].test.mean))
+        return (
+            "Solid lines are scores on held-out rows, dashed ones on the training rows themselves; a wide gap means "
+            f"memorising. It is widest for {method.label}: {number(end.train.mean)} against {number(end.test.mean)}."
+        )
+
+    def left_out(self) -> LeftOut:
+        undefined = [method for method in self.fitted if method not in self.curves]
+        unfinished = [method for method in self.methods if method not in self.fitted]
+        return {**not_refitted(self, unfinished), f"{self.metric.label} is undefined": undefined}
+
+    def figure(self) -> go.Figure:
+        traces = []
+        for method, points in self.curves.items():
+            rows = [point.rows for point in points]
+            traces += marks.banded_curve(self.study, method, rows, [p.test for p in points], len(self.curves))
+            traces += marks.banded_curve(self.study, method, rows, [p.train for p in points], len(self.curves), True)
+        axis = marks.log_axis([point.rows for points in self.curves.values() for point in points])
+        score = marks.metric_title(self.metric)
+        return style.figure(traces, "Training rows", score, 460, xaxis=axis, **style.SIDE_LEGEND)
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"method": method.label, "rows": point.rows, "training": point.train.mean} | held_out_columns(point.test)
+            for method, points in self.curves.items()
+            for point in points
+        )
+
+
+def _with_sizes(study: Study) -> set[Method]:
+    return {method for method in study.scored if size_curve(study, method, study.metric())}
+
+
+def _growing(view: View) -> list[Method]:
+    return [method for method in ranked(view) if method in view.computed(_with_sizes)]
+
+
+def _resizable(view: View) -> list[Method]:
+    """The best of those whose number of members is a setting, and the method in use if it is one."""
+    methods = [method for method in _growing(view) if any(setting.name == "members" for setting in method.offered)]
+    used = used_method(view)
+    return sorted(methods, key=lambda method: method.id != used)[:MOST_CURVES]
+
+
+class SizeCurves(View):
+    id = "size_curves"
+    tab = "Members"
+    question = "Would more members help?"
+    metric = METRIC
+    methods = SomeMethods(
+        "Methods", "size_curves", _growing, _resizable, lacking="This needs an ensemble with members or rounds."
     )
 
+    @cached_property
+    def curves(self) -> dict[Method, list[SizePoint]]:
+        curves = {method: size_curve(self.study, method, self.metric) for method in self.methods}
+        curves = {method: points for method, points in curves.items() if not pd.isna(points[-1].test.mean)}
+        if not curves:
+            raise Unavailable(UNDEFINED)
+        return curves
 
-def banded_curve(
-    study: Study, method: Method, x: Sequence[float], scores: Sequence[Interval], among: int, dashed: bool = False
-) -> list[go.Scatter]:
-    """The line over its 95% interval, unless it is among so many that the bands would hide them."""
-    band = style.band(x, scores, style.colour(study, method), method.id)
-    return [band] * (among <= _MOST_BANDS) + [curve(study, method, x, scores, dashed)]
+    def finding(self) -> str:
+        found = {method: more_members(self.study, method, self.metric) for method in self.curves}
+        fixed = listed(method.label for method, more in found.items() if more is None)
+        return sentences(
+            _outlooks("members", {method: more.outlook for method, more in found.items() if more}),
+            fixed and f"The members of {fixed} are the methods chosen for it, so it cannot simply be given more.",
+        )
 
+    def how_to_read(self) -> str:
+        return "These are held-out scores as members are added. The outlook goes by what the last doubling gained."
 
-def log_axis(values: Sequence[float]) -> dict[str, Any]:
-    """Ticks at those of the values that are far enough apart to read."""
-    ticks: list[float] = []
-    for value in sorted(set(values), reverse=True):
-        if not ticks or value < ticks[-1] / 1.35:
-            ticks.append(value)
-    return {"type": "log", "tickvals": ticks, "tickformat": ","}
+    def left_out(self) -> LeftOut:
+        return {f"{self.metric.label} is undefined": [method for method in self.methods if method not in self.curves]}
 
+    def figure(self) -> go.Figure:
+        traces = []
+        for method, points in self.curves.items():
+            sizes = [point.members for point in points]
+            traces += marks.banded_curve(self.study, method, sizes, [p.test for p in points], len(self.curves))
+        axis = marks.log_axis([point.members for points in self.curves.values() for point in points])
+        score = marks.metric_title(self.metric)
+        return style.figure(traces, "Members, or boosting rounds", score, 460, xaxis=axis, **style.SIDE_LEGEND)
 
-def rows_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Chart | None:
-    curves = {method: points for method in methods if len(points := learning_curve(study, method, metric)) > 1}
-    curves = {method: points for method, points in curves.items() if not pd.isna(points[-1].test.mean)}
-    if not curves:
-        return None
-    traces = []
-    for method, points in curves.items():
-        rows = [point.rows for point in points]
-        for scores, dashed in (([p.test for p in points], False), ([p.train for p in points], True)):
-            traces += banded_curve(study, method, rows, scores, len(curves), dashed)
-    axis = log_axis([point.rows for points in curves.values() for point in points])
-    figure = style.figure(traces, "Training rows", axis_title(metric), 460, xaxis=axis, **style.SIDE_LEGEND)
-    outlooks: dict[str, list[str]] = {}
-    for method in (method for method in curves if study.has(share_fits(study, method, 2, 2))):
-        outlooks.setdefault(more_rows(study, method, metric), []).append(method.label)
-    widest = max(curves, key=lambda method: abs(curves[method][-1].train.mean - curves[method][-1].test.mean))
-    last = curves[widest][-1]
-    reading = "".join(f"For {listed(names)}, more rows {outlook}. " for outlook, names in outlooks.items()) + (
-        f"Solid lines are scores on held-out rows, dashed ones on the training rows themselves; a wide gap means "
-        f"memorising. It is widest for {widest.label}: {number(last.train.mean)} against {number(last.test.mean)}."
-    )
-    table = pd.DataFrame(
-        {
-            "method": method.label,
-            "rows": p.rows,
-            "training": p.train.mean,
-            "held_out": p.test.mean,
-            "low": p.test.low,
-            "high": p.test.high,
-        }
-        for method, points in curves.items()
-        for p in points
-    )
-    return Chart("Would more rows help?", reading, figure, table)
-
-
-def members_chart(study: Study, methods: Sequence[Method], metric: Metric) -> Chart | None:
-    curves = {method: points for method in methods if (points := size_curve(study, method, metric))}
-    curves = {method: points for method, points in curves.items() if not pd.isna(points[-1].test.mean)}
-    if not curves:
-        return None
-    traces, enough, growing = [], [], []
-    for method, points in curves.items():
-        sizes, scores = [point.members for point in points], [point.test for point in points]
-        traces += banded_curve(study, method, sizes, scores, len(curves))
-        best = max(scores, key=lambda score: metric.sign * score.mean).mean
-        needed = metric.sign * best - margin_of(metric, best)
-        size = next((p.members for p in points if metric.sign * p.test.mean >= needed), sizes[-1])
-        if size < sizes[-1]:
-            enough.append(f"{method.label} by {size} of {sizes[-1]}")
-        else:
-            growing.append(method.label)
-    axis = log_axis([point.members for points in curves.values() for point in points])
-    figure = style.figure(
-        traces, "Members, or boosting rounds", axis_title(metric), 460, xaxis=axis, **style.SIDE_LEGEND
-    )
-    reading = (
-        "Held-out scores as members are added."
-        + f" Near their best already: {listed(enough)}." * bool(enough)
-        + f" Best at the right-hand end, so more members may help: {listed(growing)}." * bool(growing)
-    )
-    table = pd.DataFrame(
-        {"method": method.label, "members": p.members, "held_out": p.test.mean, "low": p.test.low, "high": p.test.high}
-        for method, points in curves.items()
-        for p in points
-    )
-    return Chart("Would more members help?", reading, figure, table)
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"method": method.label, "members": point.members} | held_out_columns(point.test)
+            for method, points in self.curves.items()
+            for point in points
+        )

@@ -1,79 +1,130 @@
-"""The columns that a method relies on."""
+"""The columns that a method relies on, and which way each pushes its answer."""
 
 import textwrap
+from operator import attrgetter
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.drivers import Driver, direction, drivers, drivers_table
-from ensemble_core.engine.study import Study
-from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import Metric
-from ensemble_core.views import style
-from ensemble_core.views.style import Chart, plain
-from ensemble_core.wording import listed, number
+from ensemble_core.analysis.drivers import Driver, Effect, direction, drivers, drivers_table, importance_fits, reliance
+from ensemble_core.engine.fits import Fit
+from ensemble_core.views import marks, style
+from ensemble_core.views.options import METHOD, METRIC, OneOf
+from ensemble_core.views.style import plain
+from ensemble_core.views.view import Request, View, sentences
+from ensemble_core.wording import number
 
 _MOST_BARS = 15
 
 
-def importance_chart(study: Study, method: Method, metric: Metric) -> Chart | None:
-    if not (found := drivers(study, method, metric)):
-        return None
-    shown, columns = found[:_MOST_BARS], len(study.task.used)
-    losses = [driver.loss for driver in shown]
-    bars = go.Bar(
-        x=[loss.mean for loss in losses],
-        y=list(range(len(shown))),
-        orientation="h",
-        marker_color=style.colour(study, method),
-        error_x=style.whiskers(losses),
-        hovertext=[f"{number(loss.mean)} ({number(loss.low)} to {number(loss.high)})" for loss in losses],
-        hoverinfo="text",
-    )
-    layout = style.named_rows([driver.column for driver in shown])
-    figure = style.figure([bars], f"How much worse {metric.label} gets when the column is shuffled", **layout)
-    clear = [f"“{driver.column}”" for driver in found if driver.loss.low > 0][:3]
-    reading = (
-        f"{method.label} relies most clearly on {listed(clear)}. "
-        if clear
-        else f"Shuffling no single column clearly hurts {method.label}. "
-    ) + (
-        "Lines are 95% intervals. Columns that say the same thing can hide or inflate each other, and relying on a "
-        "column does not show that it is a cause."
-    )
-    if len(shown) < columns:
-        reading += f" The top {len(shown)} of {columns:,} columns are drawn."
-    if len(found) < columns:
-        reading += f" Only the {len(found)} that move the answers most were measured one by one."
-    return Chart("Which columns does the method rely on?", reading, figure, drivers_table(found))
+class _OfDrivers(View):
+    tab = "Drivers"
+    method = METHOD
+    metric = METRIC
+
+    def fits(self) -> list[Fit]:
+        return importance_fits(self.study, self.method)
+
+    def request(self) -> Request:
+        about = "Each column is shuffled in turn among the held-out rows, to see how much the score suffers."
+        return Request("Measure the columns", about)
+
+    @property
+    def drivers(self) -> list[Driver]:
+        return self.computed(drivers, self.method, self.metric)
 
 
-def directions(found: list[Driver]) -> pd.DataFrame:
-    """As text, for the leading columns that the method clearly relies on."""
-    rows = [(driver.column, direction(driver.effect)) for driver in found if driver.effect and driver.loss.low > 0]
-    return pd.DataFrame(rows, columns=["Column", "With everything else left as it is"])
+class Drivers(_OfDrivers):
+    id = "drivers"
+    question = "Which columns does the method rely on?"
+
+    def finding(self) -> str:
+        return reliance(self.method, self.drivers) or f"Shuffling no single column clearly hurts {self.method.label}."
+
+    def how_to_read(self) -> str:
+        columns = len(self.study.task.used)
+        measured = len(self.drivers)
+        texts = [
+            "Lines are 95% intervals. Columns that say the same thing can hide or inflate each other, and relying on "
+            "a column does not show that it is a cause."
+        ]
+        if (drawn := min(measured, _MOST_BARS)) < columns:
+            texts.append(f"The top {drawn} of {columns:,} columns are drawn.")
+        if measured < columns:
+            texts.append(f"Only the {measured} that move the answers most were measured one by one.")
+        return sentences(*texts)
+
+    def figure(self) -> go.Figure:
+        drawn = self.drivers[:_MOST_BARS]
+        losses = [driver.loss for driver in drawn]
+        bars = marks.bars(
+            [loss.mean for loss in losses],
+            marker_color=style.colour(self.study, self.method),
+            error_x=style.whiskers(losses),
+            hovertext=[f"{number(loss.mean)} ({number(loss.low)} to {number(loss.high)})" for loss in losses],
+            hoverinfo="text",
+        )
+        rows = style.named_rows([driver.column for driver in drawn])
+        return style.figure([bars], f"How much worse {self.metric.label} gets when the column is shuffled", **rows)
+
+    def table(self) -> pd.DataFrame:
+        return drivers_table(self.drivers)
+
+    def text_tables(self) -> tuple[pd.DataFrame, ...]:
+        """The direction of each leading column that the method clearly relies on."""
+        rows = [(each.column, direction(each.effect)) for each in self.drivers if each.effect and each.loss.low > 0]
+        return (pd.DataFrame(rows, columns=["Column", "With everything else left as it is"]),)
 
 
-def effect_chart(study: Study, method: Method, driver: Driver) -> Chart | None:
-    if (effect := driver.effect) is None:
-        return None
-    places, tint = list(range(len(effect.values))), style.colour(study, method)
-    shape = ",.4~g" if effect.about is None else ".0%"
-    common = {"x": places, "y": effect.answers, "hovertemplate": f"%{{y:{shape}}}<extra></extra>", "marker_color": tint}
-    trace = go.Scatter(mode="lines+markers", **common) if effect.ordered else go.Bar(**common)
-    figure = style.figure(
-        [trace],
-        driver.column,
-        "Average prediction"
-        if effect.about is None
-        else f"Average chance of “{textwrap.shorten(effect.about, 22, placeholder='…')}”",
-        360,
-        xaxis={"tickvals": places, "ticktext": [plain(value, 18) for value in effect.values], "showgrid": False},
-        yaxis={"tickformat": shape},
+class ColumnEffect(_OfDrivers):
+    id = "column_effect"
+    question = "Which way does a column push the answer?"
+    column: OneOf[Driver] = OneOf(
+        "Column",
+        "driver",
+        lambda view: {driver.column: driver for driver in view.drivers if driver.effect},
+        label_of=attrgetter("column"),
+        lacking="No column moves this method's answers.",
+        after_fits=True,
     )
-    reading = (
-        f"{direction(effect)} Held-out rows were each given these values of “{driver.column}” in turn, with their "
-        "other columns left as they are."
-    )
-    table = pd.DataFrame({"value": effect.values, "average_answer": effect.answers})
-    return Chart("Which way does a column push the answer?", reading, figure, table)
+
+    @property
+    def effect(self) -> Effect:
+        assert self.column.effect
+        return self.column.effect
+
+    def finding(self) -> str:
+        return direction(self.effect)
+
+    def how_to_read(self) -> str:
+        return (
+            f"Held-out rows were each given these values of “{self.column.column}” in turn, with their other columns "
+            "left as they are."
+        )
+
+    def figure(self) -> go.Figure:
+        effect = self.effect
+        places = list(range(len(effect.values)))
+        if effect.about is None:
+            title = "Average prediction"
+            digits = ",.4~g"
+        else:
+            title = f"Average chance of “{textwrap.shorten(effect.about, 22, placeholder='…')}”"
+            digits = ".0%"
+        common = {
+            "x": places,
+            "y": effect.answers,
+            "hovertemplate": f"%{{y:{digits}}}<extra></extra>",
+            "marker_color": style.colour(self.study, self.method),
+        }
+        return style.figure(
+            [go.Scatter(mode="lines+markers", **common) if effect.ordered else go.Bar(**common)],
+            self.column.column,
+            title,
+            360,
+            xaxis={"tickvals": places, "ticktext": [plain(value, 18) for value in effect.values], "showgrid": False},
+            yaxis={"tickformat": digits},
+        )
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame({"value": self.effect.values, "average_answer": self.effect.answers})

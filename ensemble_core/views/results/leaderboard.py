@@ -1,195 +1,182 @@
-"""The leaderboard, and the evidence behind it."""
+"""The methods' scores: on their own, against their bases, and against their time."""
 
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.comparison import compare_pairs
-from ensemble_core.analysis.scores import leaderboard, leaderboard_table
-from ensemble_core.engine.study import Study
-from ensemble_core.metrics import Metric
-from ensemble_core.views import style
-from ensemble_core.views.style import Chart, plain
-from ensemble_core.wording import duration, listed, number, percent
+from ensemble_core.analysis.scores import Entry, leaderboard, leaderboard_table
+from ensemble_core.methods.spec import Method
+from ensemble_core.stats.inference import Interval
+from ensemble_core.views import marks, style
+from ensemble_core.views.options import METRIC
+from ensemble_core.views.results.leaderboard_text import OUT_OF_BAG, OUT_OF_BAG_NOTE, leaderboard_text
+from ensemble_core.views.style import plain
+from ensemble_core.views.view import LeftOut, NeedsMethod, Unavailable, View, sentences
+from ensemble_core.wording import duration, listed, number
+
+TOO_FEW = "This needs two methods with a score."
+_WIDE_RATIO = 100
+"""Times that span more than this get a tick at each power of ten only."""
 
 
-def axis_title(metric: Metric) -> str:
-    return f"{metric.label} ({'higher' if metric.higher_is_better else 'lower'} is better)"
+class OfScores(View):
+    """A view of the leaderboard's entries."""
+
+    metric = METRIC
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self.computed(leaderboard, self.metric)
+
+    def undefined(self) -> LeftOut:
+        """The methods that this metric gives no score."""
+        return {f"{self.metric.label} is undefined": [e.method for e in self.entries if np.isnan(e.score.mean)]}
 
 
-def leaderboard_chart(study: Study, metric: Metric) -> Chart:
-    entries = leaderboard(study, metric)
-    scores = [entry.score for entry in entries]
-    points = go.Scatter(
-        x=[score.mean for score in scores],
-        y=list(range(len(entries))),
-        mode="markers",
-        marker=style.markers(study, [entry.method for entry in entries]),
-        error_x=style.whiskers(scores),
-        hovertext=[f"{number(s.mean)} ({number(s.low)} to {number(s.high)})" for s in scores],
-        hoverinfo="text",
-    )
-    guess = [e.score.mean for e in entries if e.method == study.baseline and not np.isnan(e.score.mean)]
-    figure = style.figure(
-        [points],
-        axis_title(metric),
-        shapes=[style.vertical_line(x, "guessing") for x in guess],
-        **style.named_rows([entry.method.label for entry in entries]),
-    )
-    reading = (
-        f"{entries[0].method.label} scores best, at {number(scores[0].mean)}. Every method was scored on the same "
-        f"{study.design.folds} sets of rows that it had not learned from (folds); each line is a 95% interval."
-    )
-    if time := study.task.time:
-        reading += f" Each fold was predicted from rows with an earlier “{time}”, so the earliest are never scored."
-    elif study.task.group:
-        reading += f" Rows with the same “{study.task.group}” were kept in one fold."
-    if study.task.positive is not None and metric.name in ("precision", "recall", "f1"):
-        reading += f" {metric.label} is for the class “{study.task.classes[study.task.positive]}”."
-    return Chart("Which method scores best?", reading, figure, leaderboard_table(study, metric).reset_index())
+class Leaderboard(OfScores):
+    id = "leaderboard"
+    tab = "Leaderboard"
+    question = "Which method scores best?"
 
+    def check(self) -> None:
+        if not self.entries:
+            raise Unavailable("No method of this study has a score.")
 
-def gain_chart(study: Study, metric: Metric) -> Chart | None:
-    rows = [(entry.method, entry.base, entry.gain) for entry in leaderboard(study, metric) if entry.gain and entry.base]
-    if not rows:
-        return None
-    gains = [gain for _, _, gain in rows]
-    bars = go.Bar(
-        x=[gain.mean for gain in gains],
-        y=list(range(len(rows))),
-        orientation="h",
-        marker_color=[style.colour(study, method) for method, _, _ in rows],
-        error_x=style.whiskers(gains),
-        hovertext=[f"{number(gain.mean)} over {plain(base.label)}" for _, base, gain in rows],
-        hoverinfo="text",
-    )
-    names = [f"{method.label}, over {base.label}" for method, base, _ in rows]
-    figure = style.figure([bars], f"Gain in {metric.label} (right is better)", **style.named_rows(names))
-    clear = sum(gain.low > 0 for gain in gains)
-    reading = (
-        f"For {clear or 'none'} of the {len(rows)}, the whole 95% interval of the gain is above zero. "
-        "Voting and stacking are held against the best of the learners that they combine."
-    )
-    table = pd.DataFrame([{"method": m.label, "base": b.label, **vars(gain)} for m, b, gain in rows])
-    return Chart("Does each ensemble beat the learner it is built on?", reading, figure, table)
+    def finding(self) -> str:
+        best = self.entries[0]
+        return f"{best.method.label} scores best, at {number(best.score.mean)}."
 
-
-def odds_chart(study: Study, metric: Metric) -> Chart | None:
-    pairs = compare_pairs(study, metric)
-    if pairs is None or len(pairs.entries) < 2:
-        return None
-    best, *others = (entry.method.label for entry in pairs.entries)
-    outcomes = {
-        f"{best} is better": (pairs.better[0, 1:], style.BLUE),
-        "Practically equal": (pairs.equal[0, 1:], style.GREY),
-        "This method is better": (pairs.worse[0, 1:], style.ORANGE),
-    }
-    bars = [
-        go.Bar(
-            x=chances,
-            y=list(range(len(others))),
-            orientation="h",
-            name=plain(name),
-            marker_color=tint,
-            hovertemplate="%{x:.0%}",
-        )
-        for name, (chances, tint) in outcomes.items()
-    ]
-    layout: dict[str, Any] = style.named_rows(others) | {
-        "barmode": "stack",
-        "xaxis": {"tickformat": ".0%", "range": [0, 1]},
-    }
-    reading = (
-        f"A lead can be real and still too small to matter: here, less than {number(pairs.margin)}. The chance that "
-        f"{best} leads the runner-up, {others[0]}, by more than that is {percent(pairs.better[0, 1])}, and that they "
-        f"are practically equal, {percent(pairs.equal[0, 1])}."
-    )
-    table = pd.DataFrame({"method": others} | {name: chances for name, (chances, _) in outcomes.items()})
-    return Chart("Is the leader ahead by enough to matter?", reading, style.figure(bars, "Chance", **layout), table)
-
-
-def pairs_chart(study: Study, metric: Metric) -> Chart | None:
-    pairs = compare_pairs(study, metric)
-    if pairs is None or len(pairs.entries) < 2:
-        return None
-    names, count = [entry.method.label for entry in pairs.entries], len(pairs.entries)
-    ahead = pairs.proven.astype(int) + pairs.likely
-    standing = ahead - ahead.T
-    words = ("Clearly worse", "Probably worse", "Too close to call", "Probably better", "Clearly better")
-    shades = (
-        style.RED,
-        style.faint(style.ORANGE, 0.55),
-        style.faint(style.GREY, 0.2),
-        style.faint(style.SKY, 0.7),
-        style.BLUE,
-    )
-    cells = [(i, j) for i in range(count) for j in range(count)]
-    hover = [
-        f"{plain(names[i])} against {plain(names[j])}<br>{words[standing[i, j] + 2]}: gap {number(pairs.gap[i, j])}, "
-        f"corrected p = {number(pairs.adjusted_p[i, j])}"
-        for i, j in cells
-    ]
-    heat = go.Heatmap(
-        z=np.where(np.eye(count), np.nan, standing).tolist(),
-        zmin=-2.5,
-        zmax=2.5,
-        colorscale=[(edge / 5, shade) for step, shade in enumerate(shades) for edge in (step, step + 1)],
-        colorbar={"tickvals": [-2, -1, 0, 1, 2], "ticktext": words, "thickness": 14, "lenmode": "pixels", "len": 170},
-        hovertext=np.reshape(hover, (count, count)).tolist(),
-        hoverinfo="text",
-        hoverongaps=False,
-        xgap=2,
-        ygap=2,
-    )
-    numbers = {"tickvals": list(range(count)), "ticktext": list(range(1, count + 1)), "showgrid": False}
-    layout: dict[str, Any] = style.named_rows([f"{name}  {place}" for place, name in enumerate(names, 1)]) | {
-        "xaxis": numbers
-    }
-    reading = (
-        f"Read along a row: {names[0]} is clearly better than {pairs.proven[0].sum() or 'none'} of the "
-        f"other {count - 1}. "
-        "“Clearly” still holds after allowing for the many pairs tested (corrected t-tests with Holm's correction); "
-        "“probably” holds only for the pair taken alone."
-    )
-    columns = {
-        "gap": pairs.gap,
-        "p": pairs.p,
-        "holm_p": pairs.adjusted_p,
-        "better": pairs.better,
-        "equal": pairs.equal,
-        "worse": pairs.worse,
-    }
-    table = pd.DataFrame(
-        [
-            {"method": names[i], "against": names[j]} | {k: v[i, j] for k, v in columns.items()}
-            for i, j in cells
-            if i < j
+    def how_to_read(self) -> str:
+        task = self.study.task
+        texts = [
+            f"Every method was scored on the same {self.study.design.folds} sets of rows that it had not learned from "
+            "(folds); each line is a 95% interval."
         ]
-    )
-    return Chart(
-        "Which differences are more than luck?",
-        reading,
-        style.figure([heat], "…against method number", **layout),
-        table,
-    )
+        if time := task.time:
+            texts.append(
+                f"Each fold was predicted from rows with an earlier “{time}”, so the earliest are never scored."
+            )
+        elif task.group:
+            texts.append(f"Rows with the same “{task.group}” were kept in one fold.")
+        if task.positive is not None and self.metric.name in ("precision", "recall", "f1"):
+            texts.append(f"{self.metric.label} is for the class “{task.classes[task.positive]}”.")
+        return sentences(*texts)
+
+    def figure(self) -> go.Figure:
+        methods = [entry.method for entry in self.entries]
+        scores = [entry.score for entry in self.entries]
+        points = go.Scatter(
+            x=[score.mean for score in scores],
+            y=list(range(len(scores))),
+            mode="markers",
+            marker=style.markers(self.study, methods),
+            error_x=style.whiskers(scores),
+            hovertext=[f"{number(s.mean)} ({number(s.low)} to {number(s.high)})" for s in scores],
+            hoverinfo="text",
+        )
+        guess = [entry.score.mean for entry in self.entries if entry.method == self.study.baseline]
+        return style.figure(
+            [points],
+            marks.metric_title(self.metric),
+            shapes=[style.vertical_line(x, "guessing") for x in guess if not np.isnan(x)],
+            **style.named_rows([method.label for method in methods]),
+        )
+
+    def table(self) -> pd.DataFrame:
+        return leaderboard_table(self.study, self.metric).reset_index()
+
+    def text_tables(self) -> tuple[pd.DataFrame, ...]:
+        return (leaderboard_text(self.entries, self.metric),)
+
+    def footnote(self) -> str:
+        return OUT_OF_BAG_NOTE if OUT_OF_BAG in self.text_tables()[0] else ""
 
 
-def speed_chart(study: Study, metric: Metric) -> Chart | None:
-    entries = [e for e in leaderboard(study, metric) if e.method != study.baseline and not np.isnan(e.score.mean)]
-    if not entries:
-        return None
-    seconds, scores = [entry.seconds for entry in entries], [entry.score.mean for entry in entries]
-    points = style.method_points(study, [entry.method for entry in entries], seconds, scores)
-    axis = {"type": "log", "dtick": "D2" if max(seconds) < 100 * min(seconds) else 1, "tickformat": "~g"}
-    figure = style.figure(
-        points, "Seconds to fit and predict one fold", axis_title(metric), xaxis=axis, **style.SIDE_LEGEND
-    )
-    unbeaten = [entry.method.label for place, entry in enumerate(entries) if entry.seconds <= min(seconds[: place + 1])]
-    reading = (
-        f"The best score takes {duration(seconds[0])} a fit, and the quickest method {duration(min(seconds))}. "
-        f"Nothing is both quicker and better than {listed(unbeaten)}."
-    )
-    table = pd.DataFrame({"method": [entry.method.label for entry in entries], "seconds": seconds, metric.name: scores})
-    return Chart("What does a better score cost in time?", reading, figure, table)
+class EnsembleGains(OfScores):
+    id = "ensemble_gains"
+    tab = "Gains"
+    question = "Does each ensemble beat the learner it is built on?"
+
+    @cached_property
+    def gains(self) -> list[tuple[Method, Method, Interval]]:
+        """Each ensemble, its base, and its gain over that."""
+        return [(entry.method, entry.base, entry.gain) for entry in self.entries if entry.gain and entry.base]
+
+    def check(self) -> None:
+        if not self.gains:
+            raise NeedsMethod("Add an ensemble and its base learner to see this.")
+
+    def finding(self) -> str:
+        clear = sum(gain.low > 0 for _, _, gain in self.gains)
+        return f"For {clear or 'none'} of the {len(self.gains)}, the whole 95% interval of the gain is above zero."
+
+    def how_to_read(self) -> str:
+        return "Voting and stacking are held against the best of the learners that they combine."
+
+    def left_out(self) -> LeftOut:
+        without_base = [e.method for e in self.entries if e.method.spec.role != "learner" and e.base is None]
+        return {"the study has no base learner to compare with": without_base}
+
+    def figure(self) -> go.Figure:
+        bars = marks.bars(
+            [gain.mean for _, _, gain in self.gains],
+            marker_color=[style.colour(self.study, method) for method, _, _ in self.gains],
+            error_x=style.whiskers([gain for _, _, gain in self.gains]),
+            hovertext=[f"{number(gain.mean)} over {plain(base.label)}" for _, base, gain in self.gains],
+            hoverinfo="text",
+        )
+        names = [f"{method.label}, over {base.label}" for method, base, _ in self.gains]
+        return style.figure([bars], f"Gain in {self.metric.label} (right is better)", **style.named_rows(names))
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"method": method.label, "base": base.label} | vars(gain) for method, base, gain in self.gains
+        )
+
+
+class Speed(OfScores):
+    id = "speed"
+    tab = "Speed"
+    question = "What does a better score cost in time?"
+
+    @cached_property
+    def timed(self) -> list[Entry]:
+        return [e for e in self.entries if e.method != self.study.baseline and not np.isnan(e.score.mean)]
+
+    def check(self) -> None:
+        if not self.timed:
+            raise Unavailable(TOO_FEW)
+
+    def finding(self) -> str:
+        seconds = [entry.seconds for entry in self.timed]
+        unbeaten = [e.method.label for place, e in enumerate(self.timed) if e.seconds <= min(seconds[: place + 1])]
+        return (
+            f"The best score takes {duration(seconds[0])} a fit, and the quickest method {duration(min(seconds))}. "
+            f"Nothing is both quicker and better than {listed(unbeaten)}."
+        )
+
+    def left_out(self) -> LeftOut:
+        return self.undefined()
+
+    def figure(self) -> go.Figure:
+        seconds = [entry.seconds for entry in self.timed]
+        scores = [entry.score.mean for entry in self.timed]
+        return style.figure(
+            style.method_points(self.study, [entry.method for entry in self.timed], seconds, scores),
+            "Seconds to fit and predict one fold",
+            marks.metric_title(self.metric),
+            xaxis={
+                "type": "log",
+                "dtick": "D2" if max(seconds) < _WIDE_RATIO * min(seconds) else 1,
+                "tickformat": "~g",
+            },
+            **style.SIDE_LEGEND,
+        )
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"method": entry.method.label, "seconds": entry.seconds, self.metric.name: entry.score.mean}
+            for entry in self.timed
+        )

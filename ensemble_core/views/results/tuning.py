@@ -22,7 +22,8 @@ def tuning_id(study: Study, method: Method, metric: Metric, seconds: float) -> s
     The budget becomes a number of trials, so that the study can be repeated. The clock is only a backstop.
     """
     fits = study.outer_fits(method)
-    one_fit, per_fold = float(np.median([fit_seconds(study, fit) for fit in fits])), seconds / len(fits)
+    one_fit = float(np.median([fit_seconds(study, fit) for fit in fits]))
+    per_fold = seconds / len(fits)
     trials = min(int((per_fold - one_fit) / (_SLACK * (TUNING_FOLDS - 1) * one_fit)), _MOST_TRIALS)
     if trials < 2:
         return ""
@@ -31,4 +32,5 @@ def tuning_id(study: Study, method: Method, metric: Metric, seconds: float) -> s
 
 
 def chosen_settings(study: Study, method: Method) -> list[str]:
+    """In words, for each fold."""
     return ["; ".join(result.facts.get("tuned", ())) for result in study.outer_results(method)[: study.design.folds]]

@@ -11,7 +11,8 @@ from ensemble_core.methods.combiners.rules import (
     log_odds_weights,
 )
 from ensemble_core.metrics import answers
-from ensemble_core.views.combine.combinations import coverage, oracle_outputs, tally_votes
+from ensemble_core.views.combine.combinations import oracle_outputs
+from ensemble_core.views.combine.declining import coverage, tally_votes
 
 
 def digits(text):

@@ -1,0 +1,158 @@
+"""A control for each kind of a view's option. Controls hold ids, and only show labels."""
+
+from collections.abc import Collection, Sequence
+from functools import partial, singledispatch
+from typing import Any
+
+import streamlit as st
+
+from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, tally
+from ensemble_core.engine.decision import Costs
+from ensemble_core.methods.spec import Method
+from ensemble_core.ui import state, widgets
+from ensemble_core.ui.text import literal, note
+from ensemble_core.views.options import (
+    METHOD,
+    METRIC,
+    CostsOption,
+    CutoffOption,
+    OneOf,
+    Share,
+    SomeMethods,
+    Whole,
+)
+from ensemble_core.views.view import Option, View
+
+_COST_FIELDS = {"false_alarm_cost": "Cost of a false alarm", "miss_cost": "Cost of a missed row"}
+
+
+def draw_all(view: View, drawn: Collection[str] = ()) -> None:
+    """The view's controls but for those already `drawn`: one row, and then a panel for those tucked away."""
+    by_panel: dict[str, list[Option[Any]]] = {}
+    for name, option in view.options().items():
+        if name not in drawn and option.shown(view) and not (option.after_fits and view.missing_fits()):
+            view.chosen(option)  # so that a view without a choice says so in place of its controls
+            by_panel.setdefault(option.panel, []).append(option)
+    for panel, options in by_panel.items():
+        if panel:
+            widgets.panel(panel, options[0].key, partial(_row, view, options))
+        else:
+            _row(view, options)
+
+
+def _row(view: View, options: Sequence[Option[Any]]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        for option in options:
+            draw(option, view)
+
+
+def _bound(option: Option[Any], shown: Any, scale: int = 1) -> dict[str, Any]:
+    """Keywords for a widget that shows `shown`, and writes what is picked to the decision or to the workspace."""
+    space = state.workspace()
+
+    def change(picked: Any) -> None:
+        value = picked if scale == 1 else picked / scale
+        if option.decides:
+            space.decide(**{option.name: value})
+        else:
+            space.kept[option.key] = value
+
+    return state.bound(option.key, shown, change)
+
+
+@singledispatch
+def draw(option: Option[Any], view: View) -> None:
+    """The control of one of the view's options."""
+    raise TypeError(f"{type(option).__name__} has no control")
+
+
+@draw.register
+def _one_of(option: OneOf, view: View) -> None:  # type: ignore[type-arg]
+    choices = option.choices(view)
+    labels = {id: option.label_of(choice) for id, choice in choices.items()}
+    explained = option.help
+    if option is METRIC:
+        explained = "\n\n".join(f"**{metric.label}.** {metric.help}" for metric in choices.values())
+    of_methods = any(isinstance(choice, Method) for choice in choices.values())
+    st.selectbox(
+        option.label,
+        list(labels),
+        format_func=widgets.distinct(labels).__getitem__,
+        help=explained or None,
+        width=380 if of_methods else 240,
+        **_bound(option, view.chosen(option)),
+    )
+
+
+@draw.register
+def _some_methods(option: SomeMethods, view: View) -> None:
+    labels = widgets.distinct({id: method.label for id, method in option.choices(view).items()})
+    keywords = _bound(option, list(view.chosen(option)))
+    if option.as_buttons:
+        st.pills(
+            option.label,
+            list(labels),
+            selection_mode="multi",
+            format_func=lambda id: literal(labels[id]),
+            **keywords,
+        )
+    else:
+        st.multiselect(option.label, list(labels), format_func=labels.__getitem__, **keywords)
+
+
+@draw.register
+def _whole(option: Whole, view: View) -> None:
+    values = option.values
+    keywords = _bound(option, view.chosen(option))
+    st.slider(option.label, values[0], values[-1], step=values.step, help=option.help or None, **keywords)
+
+
+@draw.register
+def _share(option: Share, view: View) -> None:
+    values = option.percentages
+    keywords = _bound(option, round(100 * view.chosen(option)), scale=100)
+    st.slider(
+        option.label, values[0], values[-1], step=values.step, format="%d%%", help=option.help or None, **keywords
+    )
+
+
+@draw.register
+def _cutoff(option: CutoffOption, view: View) -> None:
+    """Moving the slider turns the cut-off on."""
+    space = state.workspace()
+    chosen = view.chosen(option)
+    shown = USUAL_CUTOFF if chosen is None else chosen
+    steps = sorted({*CUTOFFS, shown})
+    st.select_slider(option.label, steps, format_func="{:g}".format, **_bound(option, shown))
+    switched = state.bound("use_cutoff", chosen is not None, lambda on: space.decide(cutoff=shown if on else None))
+    explained = "When this is off, each row gets the method's own class, the one that the leaderboard scored."
+    st.toggle("Use it for predictions", help=explained, **switched)
+
+
+@draw.register
+def _costs(option: CostsOption, view: View) -> None:
+    """The decision has costs only once both are given. Until then the workspace keeps the one that is."""
+    space = state.workspace()
+    costs: Costs | None = view.chosen(option)
+    typed = dict(zip(_COST_FIELDS, costs or map(space.kept.get, _COST_FIELDS), strict=True))
+
+    def change(key: str, cost: float | None) -> None:
+        now = space.study.decision.costs if space.study else None
+        space.kept.update(zip(_COST_FIELDS, now or (), strict=False))
+        space.kept[key] = cost
+        both = [space.kept.get(field) for field in _COST_FIELDS]
+        space.decide(costs=None if None in both else both)
+
+    for key, label in _COST_FIELDS.items():
+        cost = typed[key]
+        shown = None if cost is None else float(cost)
+        keywords = state.bound(key, shown, partial(change, key))
+        st.number_input(label, 0.0, None, None, 1.0, "%g", help="In any one unit.", width=200, **keywords)
+    # No callback: that could run before the callback of a cost that was typed without Enter.
+    if st.button("Use the cheapest cut-off", "use_cheapest", type="primary"):
+        if costs is None:
+            note("Give both costs first.")
+            return
+        cheapest, _ = view.computed(tally, METHOD.value(view, view.chosen(METHOD))).cheapest(costs)
+        state.action(space.decide, cutoff=cheapest)()
+        st.rerun()

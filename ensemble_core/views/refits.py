@@ -1,0 +1,38 @@
+"""What the views that refit methods on other training rows share."""
+
+from collections.abc import Iterable
+
+from ensemble_core.methods.spec import Method
+from ensemble_core.views.options import Methods, SomeMethods, ranked
+from ensemble_core.views.view import LeftOut, View
+
+TOO_FEW_ROWS = "This view trains models on several separate pieces of the table, and there are too few rows for that."
+MOST_CURVES = 4
+"""By default. More lines than this are hard to tell apart."""
+
+
+def refittable(view: View) -> Methods:
+    """The methods that are also fitted on shares of the rows, best first."""
+    return tuple(method for method in ranked(view) if method.spec.curves)
+
+
+def not_refitted(view: View, unfinished: Iterable[Method] = ()) -> LeftOut:
+    """The methods that are never refitted, such as tuned ones, and those whose refits are not there."""
+    return {
+        "refitting would take too long": [method for method in ranked(view) if not method.spec.curves],
+        "the fits for this chart are not done": unfinished,
+    }
+
+
+def contrasting_methods(key: str) -> SomeMethods:
+    """An option whose default is the best method of each kind, such as parallel or serial."""
+    return SomeMethods("Methods", key, refittable, _best_of_each_kind)
+
+
+def _best_of_each_kind(view: View) -> list[Method]:
+    """Combiners need many fits, so they are left to be chosen."""
+    best: dict[object, Method] = {}
+    for method in refittable(view):
+        if method.spec.role != "combiner":
+            best.setdefault((method.spec.idea, method.spec.voters), method)
+    return list(best.values())[:MOST_CURVES]

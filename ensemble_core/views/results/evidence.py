@@ -1,0 +1,140 @@
+"""Whether the gaps between methods are more than luck, and large enough to matter."""
+
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ensemble_core.analysis.comparison import Comparison, compare_pairs
+from ensemble_core.views import marks, style
+from ensemble_core.views.marks import Series
+from ensemble_core.views.results.leaderboard import TOO_FEW, OfScores
+from ensemble_core.views.style import plain
+from ensemble_core.views.view import LeftOut, Unavailable
+from ensemble_core.wording import number, percent
+
+_STANDINGS = {
+    -2: ("Clearly worse", style.RED),
+    -1: ("Probably worse", style.faint(style.ORANGE, 0.55)),
+    0: ("Too close to call", style.faint(style.GREY, 0.2)),
+    1: ("Probably better", style.faint(style.SKY, 0.7)),
+    2: ("Clearly better", style.BLUE),
+}
+
+
+class _OfPairs(OfScores):
+    @cached_property
+    def pairs(self) -> Comparison:
+        pairs = self.computed(compare_pairs, self.metric)
+        if pairs is None or len(pairs.entries) < 2:
+            raise Unavailable(TOO_FEW)
+        return pairs
+
+    @property
+    def names(self) -> list[str]:
+        return [entry.method.label for entry in self.pairs.entries]
+
+    def check(self) -> None:
+        _ = self.pairs
+
+    def left_out(self) -> LeftOut:
+        return self.undefined()
+
+
+class Evidence(_OfPairs):
+    id = "evidence"
+    tab = "Evidence"
+    question = "Is the leader ahead by enough to matter?"
+
+    @property
+    def outcomes(self) -> list[Series]:
+        """The chance of each, for the leader against every other method."""
+        return [
+            Series(f"{self.names[0]} is better", self.pairs.better[0, 1:].tolist(), style.BLUE),
+            Series("Practically equal", self.pairs.equal[0, 1:].tolist(), style.GREY),
+            Series("This method is better", self.pairs.worse[0, 1:].tolist(), style.ORANGE),
+        ]
+
+    def finding(self) -> str:
+        pairs = self.pairs
+        return (
+            f"A lead can be real and still too small to matter: here, less than {number(pairs.margin)}. The chance "
+            f"that {self.names[0]} leads the runner-up, {self.names[1]}, by more than that is "
+            f"{percent(pairs.better[0, 1])}, and that they are practically equal, {percent(pairs.equal[0, 1])}."
+        )
+
+    def figure(self) -> go.Figure:
+        bars = [
+            marks.bars(outcome.values, name=plain(outcome.name), marker_color=outcome.colour, hovertemplate="%{x:.0%}")
+            for outcome in self.outcomes
+        ]
+        chances = {"tickformat": ".0%", "range": [0, 1]}
+        return style.figure(bars, "Chance", barmode="stack", xaxis=chances, **style.named_rows(self.names[1:]))
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame({"method": self.names[1:]} | {outcome.name: outcome.values for outcome in self.outcomes})
+
+
+class EveryPair(_OfPairs):
+    id = "every_pair"
+    tab = "Every pair"
+    question = "Which differences are more than luck?"
+
+    def finding(self) -> str:
+        beaten = self.pairs.proven[0].sum()
+        return f"{self.names[0]} is clearly better than {beaten or 'none'} of the other {len(self.names) - 1}."
+
+    def how_to_read(self) -> str:
+        return (
+            "Read along a row. “Clearly” still holds after allowing for the many pairs tested (corrected t-tests with "
+            "Holm's correction); “probably” holds only for the pair taken alone."
+        )
+
+    def figure(self) -> go.Figure:
+        pairs = self.pairs
+        names = self.names
+        lead = pairs.proven.astype(int) + pairs.likely
+        standing = lead - lead.T
+        hover = [
+            [
+                f"{plain(name)} against {plain(other)}<br>{_STANDINGS[standing[i, j]][0]}: "
+                f"gap {number(pairs.gap[i, j])}, corrected p = {number(pairs.adjusted_p[i, j])}"
+                for j, other in enumerate(names)
+            ]
+            for i, name in enumerate(names)
+        ]
+        words, shades = zip(*_STANDINGS.values(), strict=True)
+        heat = go.Heatmap(
+            z=np.where(np.eye(len(names)), np.nan, standing).tolist(),
+            zmin=-2.5,
+            zmax=2.5,
+            colorscale=[(edge / len(shades), shade) for step, shade in enumerate(shades) for edge in (step, step + 1)],
+            colorbar={
+                "tickvals": list(_STANDINGS),
+                "ticktext": words,
+                "thickness": 14,
+                "lenmode": "pixels",
+                "len": 170,
+            },
+            hovertext=hover,
+            hoverinfo="text",
+            hoverongaps=False,
+            xgap=2,
+            ygap=2,
+        )
+        places = list(range(len(names)))
+        numbers = {"tickvals": places, "ticktext": [place + 1 for place in places], "showgrid": False}
+        rows = style.named_rows([f"{name}  {place}" for place, name in enumerate(names, 1)])
+        return style.figure([heat], "…against method number", xaxis=numbers, **rows)
+
+    def table(self) -> pd.DataFrame:
+        pairs = self.pairs
+        names = self.names
+        tests = {"gap": pairs.gap, "p": pairs.p, "holm_p": pairs.adjusted_p}
+        chances = {"better": pairs.better, "equal": pairs.equal, "worse": pairs.worse}
+        return pd.DataFrame(
+            {"method": names[i], "against": names[j]} | {key: values[i, j] for key, values in (tests | chances).items()}
+            for i, j in combinations(range(len(names)), 2)
+        )

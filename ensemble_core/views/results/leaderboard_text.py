@@ -1,0 +1,31 @@
+"""The leaderboard in words, for the page, the report and the terminal. It needs no Plotly."""
+
+import math
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+
+import pandas as pd
+
+from ensemble_core.analysis.scores import Entry
+from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import Metric
+from ensemble_core.wording import duration, number
+
+OUT_OF_BAG = "Out of bag*"
+OUT_OF_BAG_NOTE = "* A second opinion: each training row, scored only by the members that did not draw it."
+
+
+def leaderboard_text(
+    entries: Sequence[Entry], metric: Metric, name: Callable[[Method], str] = attrgetter("label")
+) -> pd.DataFrame:
+    """A row of text for each method, by id. A column that would be blank is left out."""
+    columns = {
+        "Method": [name(entry.method) for entry in entries],
+        metric.label: [number(entry.score.mean) for entry in entries],
+        "95% interval": [f"{number(entry.score.low)} to {number(entry.score.high)}" for entry in entries],
+        "Gain": [f"{number(e.gain.mean)} over {name(e.base)}" if e.gain and e.base else "" for e in entries],
+        OUT_OF_BAG: ["" if math.isnan(entry.out_of_bag) else number(entry.out_of_bag) for entry in entries],
+        "Fit time": [duration(entry.seconds) for entry in entries],
+    }
+    filled = {title: cells for title, cells in columns.items() if any(cells)}
+    return pd.DataFrame(filled, pd.Index([entry.method.id for entry in entries], name="method"))
