@@ -26,6 +26,7 @@ _PAGES = {
     "Use": (
         ("mistakes", "Mistakes and drivers", "troubleshoot"),
         ("predict", "Predict and export", "output"),
+        ("studies", "Studies", "library_books"),
     ),
     "Background": (("learn", "Learn", "school"),),
 }
