@@ -3,6 +3,15 @@
 import math
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
+from typing import NamedTuple
+
+
+class KeyFigure(NamedTuple):
+    """A figure to print large, with a few words above it and below it."""
+
+    label: str
+    value: str
+    remark: str = ""
 
 
 def number(value: float) -> str:

@@ -11,8 +11,8 @@ from ensemble_core.paths import APP_ROOT
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import prefetch, state, visitor
 from ensemble_core.ui.internals import FAILED_UPLOAD_STYLE
-from ensemble_core.ui.text import STYLE, callout, note
-from ensemble_core.wording import duration, listed
+from ensemble_core.ui.text import STYLE, callout, note, page_heading
+from ensemble_core.wording import count, duration, listed
 
 _PAGES = {
     "Set up": (("data", "Data", "table"), ("methods", "Methods", "tune")),
@@ -32,10 +32,12 @@ _PAGES = {
 }
 _ICON, _LOGO = ((APP_ROOT / "pages" / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
 _CURVE_REFRESH_SECONDS = 4
+_SIDEBAR_PIXELS = 256
 
 
 def run_app() -> None:
-    st.set_page_config(page_icon=_ICON, layout="wide")  # first, or the browser asks Google for the page's own icon
+    # First, or the browser asks Google for the page's own icon.
+    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=_SIDEBAR_PIXELS)
     sections = {
         section: [
             st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "data")
@@ -68,15 +70,15 @@ def page(title: str, question: str) -> Workspace:
     if not state.was_routed():
         run_app()
         st.stop()
-    st.title(title, anchor=False)
-    note(question)
+    page_heading(title, question)
     return state.workspace()
 
 
 def _sidebar(space: Workspace) -> None:
     with st.sidebar:
         if task := space.setup.task:
-            note(f"{task.table.name or 'Your table'}: predicting “{task.options.target}” from {len(task.y):,} rows.")
+            rows = count(len(task.y), "row")
+            note(f"{task.table.name or 'Your table'}: predicting “{task.options.target}” from {rows}.")
         if space.store is None:
             note(space.server.hosting.describe())
             _watch_expiry()

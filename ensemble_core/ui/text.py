@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from html import escape
+from pathlib import Path
 from typing import Literal
 
 import pandas as pd
@@ -10,26 +11,12 @@ import streamlit as st
 
 from ensemble_core.analysis.columns import as_text
 from ensemble_core.views.style import INK
+from ensemble_core.wording import KeyFigure
 
 _GRID_COLUMNS = 60
-STYLE = """<style>
-[data-testid=stMainBlockContainer] { max-width: 74rem; padding-top: 3.2rem; }
-[data-testid=stButtonGroup] button:is([aria-checked=true], [aria-pressed=true]) { color: inherit !important; }
-.lab-note { opacity: .78; font-size: .93rem; margin: 0; }
-.lab-heading { font-size: 1.25rem; font-weight: 600; margin: .6rem 0 0; padding: 0; }
-.lab-box { border-left: 4px solid var(--tone); border-radius: .4rem; padding: .65rem .9rem;
-  background: color-mix(in srgb, var(--tone) 10%, transparent); }
-.lab-box p { margin: .3rem 0; font-size: .96rem; line-height: 1.4; }
-.lab-box strong { font-size: 1.3rem; font-weight: 600; }
-.lab-info { --tone: #2f81c8; } .lab-warning { --tone: #e69f00; } .lab-error { --tone: #d55e00; }
-.lab-box, .lab-note, .lab-text { overflow-wrap: anywhere; } .lab-text { margin: 0; }
-.lab-table { overflow-x: auto; } .lab-table table { border-collapse: collapse; width: 100%; font-size: .9rem; }
-.lab-table th, .lab-table td { padding: .35rem .6rem; text-align: left; border-bottom: 1px solid #8a939c44;
-  font-variant-numeric: tabular-nums; }
-.lab-unwrapped { white-space: nowrap; }
-.stPlotlyChart .main-svg { background: none !important; }
-.stPlotlyChart text[style*="INK"] { fill: currentColor !important; }
-</style>""".replace("INK", INK)
+_LONG_VALUE = 12
+"""Letters. A longer value is a name, which would not fit its card in large type."""
+STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8').replace('INK', INK)}</style>"
 
 
 def say(text: str) -> None:
@@ -40,13 +27,28 @@ def note(text: str) -> None:
     st.html(f'<p class="lab-note">{escape(text)}</p>')
 
 
+def page_heading(title: str, question: str) -> None:
+    st.html(f'<header class="lab-page"><h1>{escape(title)}</h1><p class="lab-note">{escape(question)}</p></header>')
+
+
 def heading(text: str, below: str = "") -> None:
     st.html(f'<h2 class="lab-heading">{escape(text)}</h2>' + (below and f'<p class="lab-note">{escape(below)}</p>'))
 
 
-def callout(*paragraphs: str, tone: Literal["info", "warning", "error"] = "info", title: str = "") -> None:
+def callout(*paragraphs: str, tone: Literal["info", "good", "warning", "error"] = "info", title: str = "") -> None:
     body = (title and f"<strong>{escape(title)}</strong>") + "".join(f"<p>{escape(p)}</p>" for p in paragraphs)
     st.html(f'<div class="lab-box lab-{tone}" role="{"alert" if tone == "error" else "note"}">{body}</div>')
+
+
+def key_figures(*figures: KeyFigure) -> None:
+    """Large figures on cards: side by side where there is room, and else one under another."""
+    cards = "".join(
+        f'<div class="lab-figure"><dt>{escape(label)}</dt>'
+        f'<dd class="lab-value{" lab-long" if len(value) > _LONG_VALUE else ""}">{escape(value)}</dd>'
+        f'<dd class="lab-note">{escape(remark)}</dd></div>'
+        for label, value, remark in figures
+    )
+    st.html(f'<dl class="lab-figures">{cards}</dl>')
 
 
 def grid(header: Sequence[str], rows: Sequence[Sequence[str]], wrap: bool = True) -> None:

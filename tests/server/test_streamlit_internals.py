@@ -43,7 +43,7 @@ def test_a_held_download_outlasts_other_visitors_reruns(monkeypatch):
 
 
 def test_every_element_that_our_styles_name_is_in_streamlits_page():
-    sources = [*(made.ROOT / "ensemble_core" / "ui").glob("*.py"), *(made.ROOT / "pages").glob("*.py")]
+    sources = [*(made.ROOT / "ensemble_core" / "ui").glob("*.*"), *(made.ROOT / "pages").glob("*.py")]
     named = {name for path in sources for name in re.findall(r"data-testid=\W?(\w+)", path.read_text("utf-8"))}
     scripts = b"".join(path.read_bytes() for path in (Path(streamlit.__file__).parent / "static").rglob("*.js"))
     assert "stFileChipIconError" in named
