@@ -124,7 +124,7 @@ def skewed_verdicts(target, seeds, shuffled=False):
         yield compare(frame, "y", "tree,linear,knn", **QUICK).verdict()
 
 
-@pytest.mark.parametrize("target", ["lognormal, little noise", "zero-inflated", "2% outliers"])
+@pytest.mark.parametrize("target", ["lognormal, little noise", "zero-inflated", "2% outliers", "one mistyped"])
 def test_plain_skill_is_found_and_noise_is_not_whatever_the_shape_of_the_target(target):
     assert all(found.beats_baseline for found in skewed_verdicts(target, 8))
     assert not any(found.beats_baseline for found in skewed_verdicts(target, 8, shuffled=True))

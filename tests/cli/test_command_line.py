@@ -146,7 +146,7 @@ def test_a_signal_leaves_no_worker_and_no_file(csv, tmp_path, name, workers_too)
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [signal.signal(each, signal.SIG_DFL) for each in (signal.SIGINT, signal.SIGHUP)],
     )
     progress = ""
     while " fits" not in progress:

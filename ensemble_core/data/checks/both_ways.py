@@ -37,6 +37,7 @@ class Figures:
     shuffled: float
     apart: float
     guessing: float
+    """What the second must beat. For later rows, repeating the latest level counts as guessing too."""
 
     def sentence(self, others: str) -> str:
         """Both figures in words. `others` names the rows of the second, such as "later rows"."""
@@ -96,7 +97,18 @@ def _compare(task: Task, rows: Array, points: Array, groups: Array, folds: Array
     if loss < (_LEAST_LOSS if is_drastic else bar):
         return None
     metric = "balanced accuracy" if balanced else "accuracy" if task.classes else "R²"
+    if not scored.all():
+        guessing = max(guessing, _score(_latest_levels(targets, folds)[scored], targets[scored], balanced))
     return Figures(metric, shuffled, apart, guessing)
+
+
+def _latest_levels(targets: Array, folds: Array) -> Array:
+    """For each row of a fold by time, the mean target of the last few rows before that fold."""
+    levels = np.zeros(targets.shape)
+    for fold in range(_FOLDS):
+        train, test = hold_out(folds, fold, True)
+        levels[test] = targets[np.sort(train)[-max(_NEIGHBOURS) :]].mean(axis=0)
+    return levels
 
 
 def _strata(task: Task, rows: Array) -> Array:
