@@ -1,10 +1,16 @@
-"""Names for the arrays that pass between layers."""
+"""The arrays that pass between layers."""
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
 Outputs = NDArray[Any]
 """[row, output]: class probabilities in the task's class order, or one predicted number."""
+
+
+def spaced(count: int, most: int) -> Array:
+    """At most `most` positions below `count`, evenly spread."""
+    return np.arange(count) if count <= most else np.arange(most) * count // most

@@ -96,7 +96,7 @@ class Splits:
     def test(self, part: Part) -> Array:
         if part.inner < 0:
             return np.flatnonzero(self.folds(part.repeat) == part.fold)
-        if self._pairs(part):
+        if self.pairs(part):
             folds = self.folds(part.repeat)
             return np.flatnonzero((folds == part.fold) | (folds == part.inner))
         outer = part._replace(inner=-1)
@@ -130,7 +130,7 @@ class Splits:
     def inner_folds(self, part: Part) -> Array:
         """The inner fold of each training row."""
         rows = self.train(part)
-        if self._pairs(part):
+        if self.pairs(part):
             return np.asarray(self.folds(part.repeat)[rows])
         key = part._replace(inner=0, noise=0)
         if key not in self._memo:
@@ -140,7 +140,7 @@ class Splits:
 
     def inner(self, part: Part) -> list[Part]:
         """The parts whose held-out outputs teach a combiner that is trained on `part`."""
-        if self._pairs(part):
+        if self.pairs(part):
             others = (fold for fold in range(self.count) if fold != part.fold)
             return [part._replace(fold=min(part.fold, other), inner=max(part.fold, other)) for other in others]
         return [part._replace(inner=fold) for fold in range(self.inner_folds(part).max() + 1)]
@@ -158,6 +158,6 @@ class Splits:
         """A copy to send to a worker: the folds, without what can be derived from them."""
         return replace(self, dealt=dict(self.dealt), _memo={})
 
-    def _pairs(self, part: Part) -> bool:
+    def pairs(self, part: Part) -> bool:
         """Holding out folds 1 and 2 teaches the combiners of both, so one fit serves two."""
         return part.share == 1 and self.count > 2 and not self.ordered

@@ -164,8 +164,11 @@ class Training:
 
     def inner_folds(self, count: int = INNER_FOLDS) -> Iterator[tuple["Training", Features, Array]]:
         """For each inner fold: the other rows, prepared afresh; its own features; and its positions."""
-        for train, test in self.inner_splits(count):
-            inner = self.source.take(train).prepare(self.seed)
-            if self.weights is not None and inner.weights is None:
-                inner = replace(inner, weights=self.weights[train])
-            yield inner, inner.encode(self.source.raw[test]), test
+        return (self.inner_fold(train, test) for train, test in self.inner_splits(count))
+
+    def inner_fold(self, train: Array, test: Array) -> tuple["Training", Features, Array]:
+        """One of `inner_folds`, from its split."""
+        inner = self.source.take(train).prepare(self.seed)
+        if self.weights is not None and inner.weights is None:
+            inner = replace(inner, weights=self.weights[train])
+        return inner, inner.encode(self.source.raw[test]), test

@@ -8,10 +8,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
+from ensemble_core.arrays import spaced as spaced
 from ensemble_core.data.splits import SLICES, Part, Splits
 from ensemble_core.data.training import Rows
 from ensemble_core.methods.combiners.families import needs_lesson
 from ensemble_core.methods.spec import Method
+from ensemble_core.methods.stopping import folds_wanted
 from ensemble_core.metrics import metrics_for, score
 
 MOST_MEMBER_ROWS = 10_000
@@ -43,16 +45,36 @@ class Fit(NamedTuple):
         return self.part.share == 1 and not self.part.noise and not self.probe
 
     @property
-    def is_blend(self) -> bool:
+    def combines_stored(self) -> bool:
         """A combiner that is made from its bases' stored outputs."""
-        return self.method.spec.role == "combiner" and self.probe in ("", "members")
+        return self.method.spec.role == "combiner" and self.probe in ("", "members") and self.part.inner < 0
+
+    def inner_parts(self, splits: Splits) -> list[Part]:
+        """The parts whose held-out outputs it learns from.
+
+        Where a few are enough, each fold takes its neighbours, which take it in turn, so that they share their fits.
+        """
+        spec, fold = self.method.spec, self.part.fold
+        if not (spec.path or spec.learn):
+            return splits.inner(self.part) if needs_lesson(self.method) else []
+        parts = splits.inner(self.part)
+        wanted = folds_wanted(splits.strata[splits.train(self.part)], len(parts))
+        if not splits.pairs(self.part):
+            return parts[::-1][:wanted]
+
+        def remoteness(part: Part) -> tuple[bool, int]:
+            other = part.inner if part.fold == fold else part.fold
+            return other // 2 != fold // 2, min((other - fold) % splits.count, (fold - other) % splits.count)
+
+        return sorted(parts, key=remoteness)[:wanted]
 
     def needs(self, splits: Splits) -> list["Fit"]:
-        """The fits that a blend reads: its bases on its own rows, then on each inner part."""
-        if not self.is_blend or self.part.inner >= 0:
-            return []
-        inner = splits.inner(self.part) if needs_lesson(self.method) else []
-        return [Fit(base, part) for part in (self.part, *inner) for base in self.method.bases]
+        """The fits that it reads: a combiner's bases, or the inner fits that tell a learner when to stop."""
+        if self.combines_stored:
+            return [Fit(base, part) for part in (self.part, *self.inner_parts(splits)) for base in self.method.bases]
+        if self.method.spec.path and self.part.inner < 0:
+            return [Fit(self.method, part) for part in self.inner_parts(splits)]
+        return []
 
 
 def _in_full(method: Method) -> list[object]:
@@ -104,11 +126,6 @@ class Problem:
 class Job(NamedTuple):
     fit: Fit
     inputs: dict[Fit, Result]
-
-
-def spaced(count: int, most: int) -> Array:
-    """At most `most` positions below `count`, evenly spread."""
-    return np.arange(count) if count <= most else np.arange(most) * count // most
 
 
 def member_rows(held_out: int, folds: int) -> Array:

@@ -37,7 +37,7 @@ def plan(study: Study) -> list[Fit]:
     fits += [Fit(method, Part(0, 0)) for method in methods]  # one timing of each, for an early forecast
     fits += [fit for method in methods for fit in study.outer_fits(method)]
     if not study.design.scores_only:
-        curved = [method for method in reversed(methods) if method.spec.curves]
+        curved = [method for method in reversed(methods) if method.spec.curves and not method.spec.curves_on_request]
         for share in study.splits.shares():
             by_method = [share_fits(study, method, share, 2 if share == 2 else 1) for method in curved]
             fits += [fit for same_rows in zip(*by_method, strict=True) for fit in same_rows]
@@ -69,10 +69,10 @@ def forecast_fit(study: Study, fit: Fit) -> float:
     rows = len(task.y) * training_share / part.share
     if part.inner >= 0:
         rows *= (INNER_FOLDS - 1) / INNER_FOLDS
-    stored = fit.is_blend and part.inner < 0
+    stored = fit.combines_stored or bool(fit.method.spec.path)
     outputs = len(task.classes) if len(task.classes) > 2 else 1
     columns = len(task.features) + len(task.texts) * (outputs + TOPICS)
-    seconds = forecast(fit.method, rows, columns, len(task.classes), with_bases=not stored)
+    seconds = forecast(fit.method, rows, columns, len(task.classes), afresh=not stored)
     encoding = sum(forecast_text(texts, rows / len(task.y), outputs) for texts in task.texts.values())
     seconds += encoding / _FITS_PER_ENCODING
     return seconds * (_IMPORTANCE_FITS if fit.probe == "importance" else 1)

@@ -12,7 +12,7 @@ from ensemble_core.data.training import Training
 from ensemble_core.methods.model import Model, softmax
 from ensemble_core.methods.scaling import TargetScale
 
-View = Literal["scaled", "for_trees"]
+View = Literal["scaled", "for_trees", "values"]
 
 
 @dataclass(frozen=True, eq=False)

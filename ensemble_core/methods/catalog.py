@@ -3,6 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from ensemble_core.methods.blend.additive import ADDITIVE
+from ensemble_core.methods.blend.boosting import AUTO_BOOST
+from ensemble_core.methods.blend.kernel import KERNEL_RIDGE
+from ensemble_core.methods.blend.neighbours import WEIGHTED_KNN
+from ensemble_core.methods.blend.network import AUTO_NET
+from ensemble_core.methods.blend.portfolio import BLEND
 from ensemble_core.methods.combiners.families import GREEDY, STACKING, VOTING
 from ensemble_core.methods.ensembles.adaboost import ADABOOST
 from ensemble_core.methods.ensembles.bagging import BAGGING
@@ -32,6 +38,10 @@ SPECS = {
         NAIVE_BAYES,
         SVM,
         NEURAL_NET,
+        ADDITIVE,
+        KERNEL_RIDGE,
+        WEIGHTED_KNN,
+        AUTO_NET,
         ELM,
         BAYES_NET,
         ID3,
@@ -43,6 +53,7 @@ SPECS = {
         EXTRA_TREES,
         GBDT,
         XGBOOST,
+        AUTO_BOOST,
         EXPERTS,
         TWO_PHASE,
         BAGGING,
@@ -56,21 +67,22 @@ SPECS = {
         VOTING,
         STACKING,
         GREEDY,
+        BLEND,
     )
 }
 
-_STANDARD = (
+_CLASSICS = (
     *("tree", "linear", "knn", "naive_bayes", "bagging:tree", "adaboost:tree"),
     *("random_forest", "gbdt", "xgboost", "voting", "stacking"),
 )
 PRESETS = {
-    "Quick": ("tree", "linear", "knn", "random_forest", "gbdt", "voting"),
-    "Standard": _STANDARD,
+    "Quick": ("tree", "linear", "knn", "random_forest", "gbdt", "voting", "blend@effort=light"),
+    "Standard": (*_CLASSICS, "blend"),
     "Everything": (
         *(name for name, spec in SPECS.items() if spec.role in ("learner", "ensemble") and spec != BASELINE),
         *("bagging:tree", "adaboost:tree", "adaboost:stump", "subspace:tree", "subspace:knn"),
         *("restarts:neural_net", "restarts:elm", "flipping:tree", "output_codes:tree", "selective:tree"),
-        *("voting", "voting@rule=hard", "stacking"),
+        *("voting", "voting@rule=hard", "stacking", "blend"),
         "greedy:linear+knn+svm+neural_net+random_forest+xgboost",
     ),
 }

@@ -58,6 +58,7 @@ class Tempered(Model):
 
     model: Model
     sharpness: float
+    floor: float = 0.0
 
     def predict(self, x: Features) -> Outputs:
         return self._temper(self.model.predict(x))
@@ -70,19 +71,24 @@ class Tempered(Model):
         return self.model.facts()
 
     def _temper(self, outputs: Outputs) -> Outputs:
-        return softmax(self.sharpness * _logs(outputs))
+        return sharpen(outputs, self.sharpness, self.floor)
 
 
 def temper(model: Model, outputs: Outputs, y: Array, weights: Array) -> Tempered:
     """The model with the temperature that suits these outputs, which are for rows that it did not learn from."""
-    return Tempered(model, _sharpness(outputs, y, weights))
+    return Tempered(model, best_sharpness(outputs, y, weights))
+
+
+def sharpen(outputs: Outputs, sharpness: float, floor: float = 0.0) -> Outputs:
+    """Probabilities raised to a power, after `floor` is added to each."""
+    return softmax(sharpness * _logs(outputs + floor))
 
 
 def _logs(outputs: Outputs) -> Array:
     return np.asarray(np.log(np.maximum(outputs.astype(float), 1e-30)))
 
 
-def _sharpness(outputs: Outputs, y: Array, weights: Array) -> float:
+def best_sharpness(outputs: Outputs, y: Array, weights: Array) -> float:
     """The factor on the log outputs with the lowest log loss, which is convex in it.
 
     As in Platt's method, the truth is softened by one row, so a flawless inner fold cannot promise certainty.

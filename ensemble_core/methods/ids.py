@@ -2,9 +2,10 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ensemble_core.errors import InputError
+from ensemble_core.methods.blend.portfolio import BLEND, portfolio
 from ensemble_core.methods.catalog import SPECS
 from ensemble_core.methods.combiners.families import GREEDY
 from ensemble_core.methods.ensembles.tuning import TUNED, tunable
@@ -60,7 +61,11 @@ class _Builder:
         for source in dict.fromkeys((name, body, text)):
             self.built.add(source)
             method = method.set(**self.settings.get(source, {}))
-        return method.set(**{key: value for key, _, value in (pair.partition("=") for pair in inline)})
+        method = method.set(**{key: value for key, _, value in (pair.partition("=") for pair in inline)})
+        if spec == BLEND and not rest:
+            members = (replace(self.build(id), title=title) for id, title in portfolio(method).items())
+            return replace(method, bases=tuple(members))
+        return method
 
     def _defaults(self, method: Method) -> dict[str, Value]:
         if method.spec == TUNED:
@@ -90,6 +95,8 @@ class _Builder:
             if len(named) < 2:
                 raise InputError(f"{spec.name} combines two or more methods, as in {spec.name}:knn+tree.")
             return named
+        if spec == BLEND:  # its members follow from its settings
+            return []
         combiners = [name for name, other in SPECS.items() if other.role == "combiner"]
         others = [text for text in self.ids[1:] if not any(name in text for name in (*combiners, TUNED.name))]
         usable = [m for m in (self.build(text, within) for text in others) if serves(m, self.regression)]
@@ -108,6 +115,7 @@ class _Builder:
 def _remarks(spec: Spec, inline: list[str]) -> str:
     """The settings written into an id, for its title. Those of a search are too dull to show."""
     shown = [pair for pair in inline if spec != TUNED or pair.startswith("trials")]
+    shown = [pair.removeprefix("effort=") for pair in shown]
     return f" ({', '.join(pair.replace('_', ' ').replace('=', ': ') for pair in shown)})" if shown else ""
 
 

@@ -3,11 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ensemble_core.data.training import Training
 from ensemble_core.errors import InputError
 from ensemble_core.methods.model import Model
+from ensemble_core.methods.path import Path
+
+if TYPE_CHECKING:
+    from ensemble_core.methods.combiners.families import Blend
+    from ensemble_core.methods.combiners.rules import Lesson
 
 Value = int | float | str | bool
 Role = Literal["learner", "ensemble", "family", "combiner"]
@@ -83,11 +88,19 @@ class Spec:
     cost: Cost = Cost()
     curves: bool = True
     """Whether it is also fitted on smaller shares of the rows."""
+    curves_on_request: bool = False
+    """Those fits would double a run, so they wait until a view asks for them."""
+    path: Callable[["Method", Training], Path] | None = field(default=None, compare=False)
+    """For a learner that stops early: its models from simple to flexible. See `stopping`."""
+    learn: Callable[["Method", "Lesson", Training], "Blend"] | None = field(default=None, compare=False)
+    """For a combiner that needs only enough out-of-fold rows, not all of them: how it learns from them."""
+    seconds: Callable[["Method", float, int, int], float] | None = field(default=None, compare=False)
+    """In place of `cost`, for a method that adapts its effort: one fit's seconds for these rows, columns, classes."""
 
     @property
     def takes_log_target(self) -> bool:
-        """Guessing is the plain average on any scale, and a combiner's bases already answer in the target's units."""
-        return self.name != "baseline" and self.role != "combiner"
+        """Guessing is the plain average on any scale, and combiners and `stopping` see to the scale themselves."""
+        return self.name != "baseline" and self.role != "combiner" and not self.path
 
 
 @dataclass(frozen=True, eq=False)

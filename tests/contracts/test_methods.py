@@ -35,7 +35,7 @@ def method_for(id, classes):
 @cache
 def results(classes):
     quick = {"members": 12, "learning_rate": 0.3}
-    settings = {"gbdt": quick, "xgboost": quick, "neural_net": {"steps": 30}}
+    settings = {"gbdt": quick, "xgboost": quick, "neural_net": {"steps": 30}, "auto_net": {"stages": 1}}
     done = compare(made.table(classes, 200), "y", IDS, members=4, folds=3, settings=settings, workers=0)
     return done, json.loads(json.dumps(done.summary(), allow_nan=False))
 
@@ -56,7 +56,7 @@ def test_it_learns_and_gives_every_chart_that_applies(classes, id):
         np.testing.assert_allclose(outputs.sum(axis=1), 1, atol=1e-5)
     if id != "baseline":
         assert found["scores"]["accuracy" if classes else "r2"]["mean"] > (1 / classes + 0.12 if classes else 0.2)
-    if method.spec.curves:
+    if method.spec.curves and not method.spec.curves_on_request:
         parts = found["bias_variance"]
         assert parts["bias"] + parts["variance"] == pytest.approx(parts["error"])
         assert [point["rows"] for point in found["learning_curve"]] == pytest.approx([33, 67, 133], abs=1)

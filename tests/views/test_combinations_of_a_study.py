@@ -46,7 +46,7 @@ def stacked(case):
 
 def without_inner_folds(case):
     study = stacked(case)
-    results = {fit: r for fit, r in study.results.items() if fit.is_outer and not fit.is_blend}
+    results = {fit: r for fit, r in study.results.items() if fit.is_outer and not fit.combines_stored}
     return replace(study, results=results)
 
 

@@ -12,7 +12,7 @@ from ensemble_core.engine.fits import Job, Problem, Result
 from ensemble_core.engine.running.calls import Call, Returned
 from ensemble_core.engine.running.importance import measure_importance
 from ensemble_core.engine.running.measuring import measure_inner_fit, measure_members, measure_scores
-from ensemble_core.engine.running.models import combine_stored, train
+from ensemble_core.engine.running.models import model_for, walk_inner
 from ensemble_core.engine.running.prepared import prepared_rows
 from ensemble_core.engine.running.work import Failure
 from ensemble_core.errors import InputError
@@ -48,12 +48,15 @@ def _fit(problem: Problem, job: Job) -> Result:
     fit = job.fit
     rows = prepared_rows(problem, fit.part)
     started = time.perf_counter()
-    model = combine_stored(problem, job, rows) if job.inputs else train(problem, fit, rows)
+    if fit.method.spec.path and fit.part.inner >= 0:
+        outputs, steps = walk_inner(problem, fit, rows)
+        return measure_inner_fit(outputs, rows, started, steps=steps)
+    model = model_for(problem, job, rows)
     if fit.probe == "importance":
         facts = measure_importance(model, rows.training, problem, rows.test)
         return Result(time.perf_counter() - started, len(rows.training), np.empty(0), facts=facts)
     if fit.part.inner >= 0:
-        return measure_inner_fit(model, rows, started)
+        return measure_inner_fit(model.predict(rows.x), rows, started)
     if fit.is_outer or fit.probe == "members":
         return measure_members(model, problem, fit, rows, started)
     return measure_scores(model, problem, fit, rows, started)

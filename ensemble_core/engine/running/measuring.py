@@ -16,10 +16,9 @@ SIZES = frozenset((1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300,
 """The numbers of members at which an ensemble is scored: about evenly spread on a log axis."""
 
 
-def measure_inner_fit(model: Model, rows: PreparedRows, started: float) -> Result:
+def measure_inner_fit(outputs: Outputs, rows: PreparedRows, started: float, **facts: Array) -> Result:
     """Only the out-of-fold predictions, for a combiner to learn from."""
-    outputs = _as_stored(model.predict(rows.x))
-    return Result(time.perf_counter() - started, len(rows.training), outputs)
+    return Result(time.perf_counter() - started, len(rows.training), _as_stored(outputs), facts=facts)
 
 
 def measure_scores(model: Model, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> Result:

@@ -1,19 +1,31 @@
 """A fit's model: trained on its rows or, for a combiner, made from its bases' stored outputs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ensemble_core.arrays import Outputs
+from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
+from ensemble_core.data.splits import Part
 from ensemble_core.engine.fits import Fit, Job, Problem, Result
 from ensemble_core.engine.running.prepared import PreparedRows
-from ensemble_core.methods.combiners.families import Combined, gather, learn_blend, needs_lesson
+from ensemble_core.methods.combiners.families import Combined, gather, learn_blend
 from ensemble_core.methods.fitting import fit_method, gives_scores
 from ensemble_core.methods.model import Model
+from ensemble_core.methods.stopping import OutOfFold, Stop, joined, walk
 
 
-def train(problem: Problem, fit: Fit, rows: PreparedRows) -> Model:
+def model_for(problem: Problem, job: Job, rows: PreparedRows) -> Model:
+    """The fit's model, made with whatever stored fits it needs."""
+    if job.fit.combines_stored:
+        return _combine_stored(problem, job, rows)
+    if job.fit.method.spec.path:
+        return _train_to_stored_stop(problem, job, rows)
+    return _train(problem, job.fit, rows)
+
+
+def _train(problem: Problem, fit: Fit, rows: PreparedRows) -> Model:
     """A method that gives only scores learns its probabilities from the rows that a share leaves unused."""
     if problem.rows.classes and gives_scores(fit.method):
         spare = problem.splits.spare(fit.part)
@@ -22,17 +34,38 @@ def train(problem: Problem, fit: Fit, rows: PreparedRows) -> Model:
     return fit_method(fit.method, rows.training)
 
 
-def combine_stored(problem: Problem, job: Job, rows: PreparedRows) -> Model:
+def _combine_stored(problem: Problem, job: Job, rows: PreparedRows) -> Model:
     """The combiner, learned from its bases' out-of-fold predictions. No base is fitted again."""
     method, part, _ = job.fit
-    out_of_fold = []
-    for inner in problem.splits.inner(part) if needs_lesson(method) else ():
-        held_out = problem.splits.test(inner)
-        ours = np.isin(held_out, rows.train)
-        outputs = np.array([job.inputs[Fit(base, inner)].outputs[ours] for base in method.bases])
-        out_of_fold.append((outputs, np.searchsorted(rows.train, held_out[ours])))
+    out_of_fold = [
+        (np.array([job.inputs[Fit(base, inner)].outputs[ours] for base in method.bases]), positions)
+        for inner, ours, positions in _inner_rows(problem, job.fit, rows)
+    ]
     blend = learn_blend(method, gather(out_of_fold, len(method.bases), rows.training), rows.training)
     return Combined([_Stored(job.inputs[Fit(base, part)]) for base in method.bases], blend)
+
+
+def walk_inner(problem: Problem, fit: Fit, rows: PreparedRows) -> tuple[Outputs, Array]:
+    """An inner fit of a learner that stops early. Each of a pair's folds is answered without the other's labels."""
+    folds = problem.splits.folds(fit.part.repeat)[rows.test] == fit.part.fold
+    return walk(fit.method, rows.training, rows.x, problem.rows.y[rows.test], folds)
+
+
+def _train_to_stored_stop(problem: Problem, job: Job, rows: PreparedRows) -> Model:
+    """A learner that stops early, trained as far as its stored inner fits say."""
+    pieces = []
+    for inner, ours, positions in _inner_rows(problem, job.fit, rows):
+        result = job.inputs[Fit(job.fit.method, inner)]
+        pieces.append(OutOfFold(positions, result.outputs[ours], result.facts["steps"][ours]))
+    return Stop.of(joined(pieces, rows.training), rows.training).fit(job.fit.method, rows.training)
+
+
+def _inner_rows(problem: Problem, fit: Fit, rows: PreparedRows) -> Iterator[tuple[Part, Array, Array]]:
+    """Each inner part, which of its held-out rows the fit may learn from, and their places in the fit's rows."""
+    for inner in fit.inner_parts(problem.splits):
+        held_out = problem.splits.test(inner)
+        ours = np.isin(held_out, rows.train)
+        yield inner, ours, np.searchsorted(rows.train, held_out[ours])
 
 
 @dataclass(frozen=True, eq=False)

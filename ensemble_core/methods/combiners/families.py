@@ -24,6 +24,7 @@ from ensemble_core.methods.learners.standard import KNN, LINEAR, NEURAL_NET
 from ensemble_core.methods.model import Ensemble, Model, Step
 from ensemble_core.methods.scaling import TargetScale
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
+from ensemble_core.methods.stopping import calibrated
 from ensemble_core.methods.trees.members import TREE
 
 _META_LEARNERS = {spec.name: spec for spec in (LINEAR, TREE, KNN, NEURAL_NET, RANDOM_FOREST, GBDT)}
@@ -138,6 +139,9 @@ def gather(pieces: Sequence[tuple[Array, Array]], members: int, training: Traini
 
 def learn_blend(method: Method, lesson: Lesson, training: Training) -> Blend:
     members = len(method.bases)
+    lesson = _calibrated(lesson, method.bases, training)
+    if method.spec.learn:
+        return method.spec.learn(method, lesson, training)
     if method.spec == VOTING:
         return _vote(method, lesson, training)
     if not lesson.weights.any():
@@ -146,6 +150,17 @@ def learn_blend(method: Method, lesson: Lesson, training: Training) -> Blend:
         return stack(method, lesson, training)
     picks = best_prefix(error_overlap(lesson.outputs, lesson.targets, lesson.weights), method["steps"], True)
     return WeightedMean(np.bincount(picks, minlength=members) / len(picks))
+
+
+def _calibrated(lesson: Lesson, bases: Sequence[Method], training: Training) -> Lesson:
+    """A base that stops early is calibrated on its inner fits, so their own outputs are still raw."""
+    if not (lesson.weights.any() and any(base.spec.path for base in bases)):
+        return lesson
+    outputs = [
+        calibrated(found, lesson.rows, training) if base.spec.path else found
+        for base, found in zip(bases, lesson.outputs, strict=True)
+    ]
+    return lesson._replace(outputs=np.array(outputs))
 
 
 def _vote(method: Method, lesson: Lesson, training: Training) -> Blend:

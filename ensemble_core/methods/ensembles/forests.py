@@ -26,6 +26,9 @@ _SETTINGS = (
     MAX_DEPTH,
     MIN_LEAF,
 )
+_MOST_ROWS = Setting(
+    "most_rows", "Most rows for a tree", 0, "Each tree learns from a sample of this size; 0 means all rows.", high=1e9
+)
 
 
 def _shape(method: Method, training: Training, share_for_a_number: float) -> Shape:
@@ -46,7 +49,13 @@ def _fit_forest(method: Method, training: Training) -> Model:
 def _fit_extra_trees(method: Method, training: Training) -> Model:
     shape = replace(_shape(method, training, share_for_a_number=1), random_cuts=True)
     rng = training.rng()
-    return Committee([exact.grow(shape, training.member(rng)) for _ in range(method["members"])])
+    trees = []
+    for _ in range(method["members"]):
+        member = training.member(rng)
+        if 0 < method["most_rows"] < len(training):
+            member = member.take(rng.choice(len(training), method["most_rows"], replace=False))
+        trees.append(exact.grow(shape, member))
+    return Committee(trees)
 
 
 RANDOM_FOREST = Spec(
@@ -66,7 +75,7 @@ EXTRA_TREES = Spec(
     "Extra trees",
     "A forest whose trees also draw their cut points at random, which makes them quicker and more varied.",
     _fit_extra_trees,
-    _SETTINGS,
+    (*_SETTINGS, _MOST_ROWS),
     role="ensemble",
     idea="parallel",
     voters=True,

@@ -1,9 +1,9 @@
 """Gradient boosting (Friedman 2001): each stage corrects what the stages before it still get wrong."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.errors import InputError
 from ensemble_core.methods import native
+from ensemble_core.methods.adapter import View
 from ensemble_core.methods.model import Model, Step, softmax
 from ensemble_core.methods.scaling import TargetScale
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
@@ -58,17 +59,19 @@ class Staged(Model):
     classes: int
     seen: Array
     scale: TargetScale
+    view: View = "for_trees"
 
     def predict(self, x: Features) -> Outputs:
-        return self._outputs(next(self.scorer(x.for_trees, [self.rounds])))
+        return self.outputs(next(self.scorer(getattr(x, self.view), [self.rounds])))
 
     def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
         wanted = [size for size in range(1, self.rounds + 1) if size in sizes or size == self.rounds]
-        scores = self.scorer(x.for_trees, wanted)
+        scores = self.scorer(getattr(x, self.view), wanted)
         for size in range(1, self.rounds + 1):
-            yield Step(size, None, self._outputs(next(scores)) if size in wanted else None)
+            yield Step(size, None, self.outputs(next(scores)) if size in wanted else None)
 
-    def _outputs(self, scores: Array) -> Outputs:
+    def outputs(self, scores: Array) -> Outputs:
+        """From the scorer's raw scores."""
         scores = np.column_stack([scores]).astype(float)
         if not self.classes:
             return self.scale.undo(scores)
@@ -116,12 +119,11 @@ def _train_histogram(method: Method, data: Dataset) -> Scorer:
     )
     estimator.fit(data.matrix, data.target, sample_weight=data.weights)
     stages = estimator.staged_decision_function if data.classes else estimator.staged_predict
-    return partial(_score_histogram, stages)
+    return partial(score_histogram, stages)
 
 
-def _score_histogram(
-    stages: Callable[[Array], Iterator[Array]], matrix: Array, sizes: Sequence[int]
-) -> Iterator[Array]:
+def score_histogram(stages: Callable[[Array], Iterator[Array]], matrix: Array, sizes: Sequence[int]) -> Iterator[Array]:
+    """A `Scorer`, given scikit-learn's staged predictions."""
     return (scores for size, scores in enumerate(stages(matrix), 1) if size in sizes)
 
 
@@ -145,12 +147,13 @@ def _train_lightgbm(method: Method, data: Dataset) -> Scorer:
     rows = lightgbm.Dataset(data.matrix, data.target, weight=data.weights)
     # Shedding the training buffers means rewriting the model as text, which takes a sixth of a small fit.
     small = data.matrix.size <= _SMALL_CELLS and data.matrix.shape[1] <= _SMALL_COLUMNS
-    return partial(_score_lightgbm, lightgbm.train(options, rows, method["members"], keep_training_booster=small))
+    return partial(score_lightgbm, lightgbm.train(options, rows, method["members"], keep_training_booster=small))
 
 
-def _score_lightgbm(booster: Any, matrix: Array, sizes: Sequence[int]) -> Iterator[Array]:
+def score_lightgbm(booster: Any, matrix: Array, sizes: Iterable[int]) -> Iterator[Array]:
+    """A `Scorer` that reads `sizes` one at a time, so the booster may still be growing."""
     total: Array | float = 0.0
-    for start, stop in pairwise([0, *sizes]):
+    for start, stop in pairwise(chain([0], sizes)):
         total = total + booster.predict(matrix, start, stop - start, raw_score=True, num_threads=1)
         yield np.asarray(total)
 

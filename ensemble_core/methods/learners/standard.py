@@ -31,11 +31,16 @@ def _fit_linear(method: Method, training: Training) -> Model:
     weights = training.x.scaled.shape[1] * (training.classes if training.classes > 2 else 1)
     small = weights <= 100 and len(training) * weights**2 <= 2e7  # where Newton's few, costly steps are quicker
     estimator = LogisticRegression(solver="newton-cholesky" if small else "lbfgs", max_iter=500)
-    if hasattr(estimator, "alpha"):  # scikit-learn 1.10 replaces C with its inverse
-        estimator.alpha = method["penalty"]
+    return adapt(set_penalty(estimator, method["penalty"]), training)
+
+
+def set_penalty(estimator: Any, penalty: float) -> Any:
+    """The linear estimator with this penalty. scikit-learn 1.10 replaces logistic regression's C with its inverse."""
+    if hasattr(estimator, "alpha"):
+        estimator.alpha = penalty
     else:
-        estimator.C = 1 / method["penalty"]
-    return adapt(estimator, training)
+        estimator.C = 1 / penalty
+    return estimator
 
 
 def _fit_knn(method: Method, training: Training) -> Model:

@@ -1,0 +1,1 @@
+"""The blend, and the strong learners that it is made of."""

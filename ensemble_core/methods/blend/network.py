@@ -1,0 +1,106 @@
+"""A neural network trained by Adam in stages, each longer and more careful, until held-out rows stop gaining."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from ensemble_core.arrays import Outputs
+from ensemble_core.data.features import Columns, Features
+from ensemble_core.data.training import Training
+from ensemble_core.methods.adapter import adapt
+from ensemble_core.methods.blend.inputs import at_most, in_blocks, sample_size, squashed
+from ensemble_core.methods.model import Model
+from ensemble_core.methods.path import Path
+from ensemble_core.methods.spec import Method, Setting, Spec
+from ensemble_core.methods.stopping import fit_stopped
+
+_MOST_ROWS = 50_000
+_BATCH_ROWS = 256
+_FIRST_EPOCHS = 20
+"""For a table of one batch. A longer one needs fewer passes, though more updates."""
+_FIRST_RATE = 0.01
+_RATE_RATIO = 0.7
+_BATCHES_FOR_MORE_STAGES = 8
+"""On a short table, later stages cost more than the rest of the blend and add next to nothing."""
+
+
+def _inputs(x: Features) -> Features:
+    values = squashed(x).astype(np.float32)
+    return Features(values, Columns.ready(values.shape[1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Network(Model):
+    network: Model
+    units: int
+
+    def predict(self, x: Features) -> Outputs:
+        return in_blocks(lambda block: self.network.predict(_inputs(block)), x, self.units + x.values.shape[1])
+
+
+def _stages(method: Method, rows: float) -> int:
+    """The most stages. Each doubles the passes made so far."""
+    return int(method["stages"]) + (1 if rows > _BATCHES_FOR_MORE_STAGES * _BATCH_ROWS else 0)
+
+
+class _Stages(Path):
+    tolerance = 0.01
+
+    def __init__(self, method: Method, training: Training) -> None:
+        from sklearn.neural_network import MLPClassifier, MLPRegressor
+
+        training = at_most(training, _MOST_ROWS)
+        self._training = training.with_features(_inputs(training.x))
+        self._batches = ceil(len(training) / _BATCH_ROWS)
+        self._estimator = (MLPClassifier if training.classes else MLPRegressor)(
+            hidden_layer_sizes=(method["units"],) * method["layers"],
+            alpha=method["penalty"] / self._batches,  # it is charged once a batch
+            batch_size=ceil(len(training) / self._batches),
+            n_iter_no_change=np.inf,
+            warm_start=True,
+            random_state=training.random_state,
+        )
+        self._units = method["units"]
+        self._models: list[Model] = []
+        self._epochs = 0
+        self.steps = _stages(method, len(training))
+
+    def model(self, step: float) -> Model:
+        stage = int(step + 0.5)
+        while len(self._models) <= stage:
+            self._train_stage(len(self._models))
+        return self._models[stage]
+
+    def _train_stage(self, stage: int) -> None:
+        epochs = max(round(_FIRST_EPOCHS * 2**stage / self._batches**0.5), self._epochs + 1)
+        self._estimator = deepcopy(self._estimator)
+        self._estimator.set_params(max_iter=epochs - self._epochs, learning_rate_init=_FIRST_RATE * _RATE_RATIO**stage)
+        self._models.append(Network(adapt(self._estimator, self._training, "values"), self._units))
+        self._epochs = epochs
+
+
+def _seconds(method: Method, rows: float, columns: int, classes: int) -> float:
+    """Most tables stop about one stage short of the last."""
+    used, units = sample_size(rows, _MOST_ROWS, columns), method["units"]
+    batches = ceil(used / _BATCH_ROWS)
+    epochs = _FIRST_EPOCHS * 2 ** (_stages(method, used) - 1.5) / batches**0.5
+    weights = units * (columns + classes + units * (method["layers"] - 1))
+    return float(0.005 + epochs * (batches * (4e-4 + 1e-8 * weights) + used * (1e-6 + 1.5e-10 * weights)))
+
+
+AUTO_NET = Spec(
+    "auto_net",
+    "Self-stopping network",
+    "A neural network that goes on training until held-out rows stop gaining.",
+    fit_stopped,
+    (
+        Setting("units", "Hidden units", 64, "In each layer. More can learn more intricate patterns.", 1, 1024),
+        Setting("layers", "Hidden layers", 1, "More can learn patterns of patterns, given enough rows.", 1, 4),
+        Setting("penalty", "Penalty", 2.0, "A higher penalty gives a smoother model.", 1e-6, 1e6),
+        Setting("stages", "Most stages", 4, "Each stage doubles the training. A long table gets one more.", 1, 10),
+    ),
+    seconds=_seconds,
+    path=_Stages,
+)
