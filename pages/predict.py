@@ -5,13 +5,14 @@ from ensemble_core.ui.exports import exports_view
 from ensemble_core.ui.scoring import scoring_view
 from ensemble_core.ui.shell import page
 
-space = page("Predict and export", "Score a new file, and take the report, the tables and the study away.")
+space = page("Predict and export", "Put the method to work, and take it away.")
 study = widgets.need_study()
+tabs = {
+    "Score a file": scoring_view,
+    "Take away": lambda space, study, method: exports_view(study),
+}
 with st.container(horizontal=True, vertical_alignment="bottom"):
     method = decision.pick_method(study)
-    view = widgets.pick_view("predict", ["Score a file", "Report and exports"])
+    tab = widgets.pick_view("predict", list(tabs))
 
-if view == "Score a file":
-    scoring_view(space, study, method)
-else:
-    exports_view(study)
+tabs[tab](space, study, method)

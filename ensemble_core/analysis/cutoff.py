@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemble_core.analysis.calibration import Correction, calibration
+from ensemble_core.analysis.calibration import calibration
 from ensemble_core.analysis.held_out import held_out
-from ensemble_core.arrays import Array, Outputs
+from ensemble_core.arrays import Array
 from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import answers
+from ensemble_core.stats.correction import Correction, decide, stated
 from ensemble_core.wording import number, percent
 
 CUTOFFS = (0.0, 0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100)), 0.995, 0.999, 1.0)
 USUAL_CUTOFF = 0.5
-DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -67,18 +66,6 @@ def _middle_of_least(costs: Array) -> Array:
     return np.asarray((2 * tied >= tied[..., -1:]).argmax(axis=-1))
 
 
-def stated(outputs: Outputs, correction: Correction) -> Outputs:
-    """Probabilities as they are shown and exported. A cut-off is held against these very digits."""
-    return np.round(correction(outputs).astype(float), DECIMALS)
-
-
-def decide(outputs: Outputs, correction: Correction, positive: int | None, cutoff: float | None) -> Array:
-    """The method's own answers or, with a cut-off, the class of interest wherever its probability reaches that."""
-    if cutoff is None or positive is None:
-        return answers(outputs)
-    return np.where(stated(outputs, correction)[:, positive] >= cutoff, positive, 1 - positive)
-
-
 def count_flags(chances: Array, folds: Array, among: Array, cutoffs: tuple[float, ...]) -> Array:
     """[fold, cut-off]: how many of the rows marked in `among` are flagged."""
     ranked = [np.sort(chances[among & (folds == fold)]) for fold in np.unique(folds)]
@@ -90,7 +77,8 @@ def tally(study: Study, method: Method, also: float | None = None) -> Tally:
     held, positive, correction = held_out(study, method), study.task.positive, calibration(study, method).correction
     cutoffs = CUTOFFS if also is None else tuple(sorted({*CUTOFFS, also}))
     chances = stated(held.outputs, correction)[:, positive]
-    wanted, called = held.y == positive, answers(held.outputs) == positive
+    wanted = held.y == positive
+    called = decide(held.outputs, correction, positive, cutoff=None) == positive
     own = Outcome(int(called.sum()), int((called & wanted).sum()), int(wanted.sum()), len(wanted))
     flagged, reached = (count_flags(chances, held.folds, among, cutoffs) for among in (np.ones_like(wanted), wanted))
     return Tally(cutoffs, flagged, reached, own, correction)

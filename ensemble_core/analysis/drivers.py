@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ensemble_core.analysis.calibration import Correction, calibration
+from ensemble_core.analysis.calibration import calibration
 from ensemble_core.analysis.scores import over_folds
 from ensemble_core.arrays import Array
 from ensemble_core.data.schema import label_of
@@ -13,6 +13,7 @@ from ensemble_core.engine.fits import Fit, spaced
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
+from ensemble_core.stats.correction import Correction
 from ensemble_core.stats.inference import Interval
 from ensemble_core.wording import listed, number, percent
 

@@ -8,6 +8,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ensemble_core.analysis.columns import side_by_side
 from ensemble_core.analysis.drivers import drivers, drivers_table, importance_fits
 from ensemble_core.analysis.scores import leaderboard_table
 from ensemble_core.analysis.verdict import Verdict, verdict
@@ -25,9 +26,11 @@ from ensemble_core.export.summary import describe_study
 from ensemble_core.files import write_atomically
 from ensemble_core.metrics import Metric
 from ensemble_core.model.choice import method_to_use
-from ensemble_core.model.fitted import FittedModel, final_fit, model_key
-from ensemble_core.model.new_rows import Schema, read_new
+from ensemble_core.model.fitted import FittedModel
+from ensemble_core.model.new_rows import NewRows, Schema, read_new
 from ensemble_core.model.predictions import predictions
+from ensemble_core.model.ranges import USUAL_COVERAGE, check_coverage
+from ensemble_core.model.training import final_fit, model_key
 
 if TYPE_CHECKING:
     from ensemble_core.model.estimator import Classifier, Regressor
@@ -136,6 +139,7 @@ class Results:
         method: str | None = None,
         *,
         cutoff: float | None = None,
+        coverage: float = USUAL_COVERAGE,
         reading: ReadOptions = ReadOptions(),
     ) -> pd.DataFrame:
         """Score new rows.
@@ -144,28 +148,23 @@ class Results:
             source: Anything that `compare` takes. Columns are matched by name, and an array's by position.
             method: See `Results`.
             cutoff: See `Results`.
+            coverage: For a number, the share of true values that should lie between `low` and `high`.
             reading: Corrections to how a file is read.
 
         Returns:
             The source's own columns, then `prediction` in the target's own labels, then `probability_<class>` for
-            each class. `attrs["notes"]` says what was done, and what to beware of.
+            each class or else `low` and `high`, then `unusual`, which is empty or says what lies outside the
+            studied rows. `attrs["notes"]` says what was done, and what to beware of.
         """
+        check_coverage(coverage)
         study = self._decided(method, cutoff=cutoff)
-        schema = Schema.of(study)
-        given = opened(source, reading)
-        frame = given.source if isinstance(given.source, pd.DataFrame) else None
-        if frame is not None and is_unnamed(source):
-            given = given._replace(source=named_by_position(frame, schema.layouts))
-        new = read_new(schema, *given)
-        as_given = frame is not None and len(frame) == len(new.x) and frame.columns.nlevels == 1
-        if frame is not None and as_given:
-            new = replace(new, cells=frame.reset_index(drop=True))
+        new, frame = self._read(source, reading)
         model = self.model(method)
-        found = predictions(study, model, new, model.outputs(new))
-        table = found.table
-        if schema.classes:
-            table["prediction"] = schema.labels[pd.Index(schema.classes).get_indexer(table["prediction"])]
-        if frame is not None and as_given:
+        found = predictions(study, model, new, model.outputs(new), coverage)
+        table = side_by_side(found.answers, new.cells if frame is None else frame.reset_index(drop=True))
+        if classes := model.schema.classes:
+            table["prediction"] = model.schema.labels[pd.Index(classes).get_indexer(table["prediction"])]
+        if frame is not None:
             table.index = frame.index
         table.attrs["notes"] = (*found.notes, *new.notes)
         return table
@@ -237,6 +236,17 @@ class Results:
         from ensemble_core.engine.storage.archive import pack_study
 
         write_atomically(path, pack_study(self.study))
+
+    def _read(self, source: Any, reading: ReadOptions) -> tuple[NewRows, pd.DataFrame | None]:
+        """New rows, and the data frame that they came as, if it can be given back with our columns."""
+        schema = Schema.of(self.study.task, self.study.labels)
+        given = opened(source, reading)
+        frame = given.source if isinstance(given.source, pd.DataFrame) else None
+        if frame is not None and is_unnamed(source):
+            given = given._replace(source=named_by_position(frame, schema.layouts))
+        new = read_new(schema, *given)
+        as_given = frame is not None and len(frame) == len(new.x) and frame.columns.nlevels == 1
+        return new, frame if as_given else None
 
     def _fitted(self, fits: Iterable[Fit]) -> Study:
         """The study with these fits too, but for any that fail."""

@@ -27,9 +27,10 @@ from ensemble_core.export.summary import describe_table
 from ensemble_core.files import write_atomically
 from ensemble_core.methods.catalog import SPECS
 from ensemble_core.model.choice import method_to_use
-from ensemble_core.model.fitted import final_fit
 from ensemble_core.model.new_rows import Schema, read_new
 from ensemble_core.model.predictions import predictions
+from ensemble_core.model.ranges import check_coverage
+from ensemble_core.model.training import final_fit, scoring
 from ensemble_core.wording import duration
 
 
@@ -84,14 +85,15 @@ def compare(args: Namespace) -> None:
 
 def predict(args: Namespace) -> None:
     outputs.check_outputs([(args.out, outputs.PREDICTIONS)], [args.study, args.file])
+    check_coverage(args.coverage)
     study = load(args.study).study
     if args.cutoff is not None or args.no_cutoff:
         study = study.decide(cutoff=args.cutoff)
     method = method_to_use(study, args.method)
-    new = read_new(Schema.of(study), args.file, options.read_options(args))
+    new = read_new(Schema.of(study.task, study.labels), args.file, options.read_options(args))
     with Pool(args.started) as pool, _progress_bar(quiet=not sys.stderr.isatty()) as watch:
         model = pool.result(final_fit(study, method), watch)
-        found = predictions(study, model, new, pool.result(model.scoring(new), watch))
+        found = predictions(study, model, new, pool.result(scoring(model, new), watch), args.coverage)
     as_workbook = Path(args.out).suffix.lower() == ".xlsx"
     write_atomically(args.out, to_excel({"predictions": found.typed_table}) if as_workbook else to_csv(found.table))
     _say("\n".join((*found.notes, *new.notes)), sys.stderr)

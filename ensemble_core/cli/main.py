@@ -83,6 +83,9 @@ def _parser() -> argparse.ArgumentParser:
     cutoff = predict.add_mutually_exclusive_group()
     cutoff.add_argument("--cutoff", type=float, metavar="P", help=f"{_CUTOFF_HELP} (default: the study's)")
     cutoff.add_argument("--no-cutoff", action="store_true", help="give the method's own classes, whatever was saved")
+    predict.add_argument(
+        "--coverage", type=float, default=0.9, metavar="P", help="the share of true numbers from low to high (0.9)"
+    )
     predict.add_argument("--out", required=True, metavar="FILE.csv", help="a .csv or .xlsx to write")
     _add_reading(predict)
 

@@ -26,8 +26,9 @@ from ensemble_core.engine.study import Design, Study, new_study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.spec import Method, Value
 from ensemble_core.model.choice import method_to_use
-from ensemble_core.model.fitted import FittedModel, final_fit
+from ensemble_core.model.fitted import FittedModel
 from ensemble_core.model.new_rows import read_new
+from ensemble_core.model.training import final_fit
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]

@@ -14,9 +14,8 @@ from ensemble_core.data.reading.cells import is_marker
 from ensemble_core.data.reading.column import INFINITE
 from ensemble_core.data.schema import matrix
 from ensemble_core.data.table import ReadOptions, Table
-from ensemble_core.data.task import Feature, texts_of
+from ensemble_core.data.task import Feature, Task, texts_of
 from ensemble_core.data.text import Texts
-from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.wording import listed, quoted
 
@@ -37,11 +36,11 @@ class Schema:
     positive: int | None
 
     @classmethod
-    def of(cls, study: Study) -> "Schema":
-        task = study.task
+    def of(cls, task: Task, labels: tuple[Any, ...] = ()) -> "Schema":
+        """`labels` are the classes as a data frame had them."""
         no_rows = task.table.frame.iloc[:0].copy()
         table = replace(task.table, frame=no_rows, notices=(), lines=np.empty(0, int), left_out={})
-        return cls(table, task.features, task.options.target, task.classes, _labels(study), task.positive)
+        return cls(table, task.features, task.options.target, task.classes, _labels(task, labels), task.positive)
 
     @property
     def used(self) -> tuple[str, ...]:
@@ -104,12 +103,11 @@ def _refuse_words(column: str, written: pd.Series, missing: tuple[str, ...]) -> 
         )
 
 
-def _labels(study: Study) -> Array:
+def _labels(task: Task, given: tuple[Any, ...]) -> Array:
     """As the user's data frame had them or, for a file, as pandas would read them."""
-    task = study.task
     labels: Any = np.array(task.classes, object)
-    if study.labels:
-        labels = pd.Series(study.labels, dtype=object).infer_objects()
+    if given:
+        labels = pd.Series(given, dtype=object).infer_objects()
     elif {label.lower() for label in task.classes} == {"true", "false"}:
         labels = [label.lower() == "true" for label in task.classes]
     elif task.table.frame[task.options.target].dtype.kind == "f" or (

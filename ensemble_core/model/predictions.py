@@ -16,6 +16,7 @@ from ensemble_core.data.task import Task
 from ensemble_core.engine.study import Study
 from ensemble_core.model.fitted import FittedModel
 from ensemble_core.model.new_rows import NewRows
+from ensemble_core.model.ranges import USUAL_COVERAGE, Ranges
 from ensemble_core.wording import count, listed, number, percent
 
 
@@ -23,7 +24,7 @@ from ensemble_core.wording import count, listed, number, percent
 class Predictions:
     new: NewRows
     answers: pd.DataFrame
-    """`prediction`, then each class's probability."""
+    """Our columns, as `FittedModel.columns` gives them."""
     notes: tuple[str, ...]
 
     @property
@@ -53,18 +54,22 @@ def _is_plain(written: pd.Series, typed: pd.Series) -> bool:
     return bool(np.allclose(np.asarray(numbers), typed.to_numpy(), 1e-12, 0, equal_nan=True))
 
 
-def predictions(study: Study, model: FittedModel, new: NewRows, outputs: Outputs) -> Predictions:
+def predictions(
+    study: Study, model: FittedModel, new: NewRows, outputs: Outputs, coverage: float = USUAL_COVERAGE
+) -> Predictions:
     """The model's `outputs` for the new rows, under the study's decision."""
     task = study.task
     cutoff = study.decision.cutoff
     decided = model.answers(outputs, cutoff)
-    answers = pd.DataFrame({"prediction": np.array(task.classes)[decided] if task.classes else decided})
+    answers = model.columns(new, outputs, cutoff, coverage)
     notes = [f"{_origin(study, model)}, scored {count(len(decided), 'row')}: {_spread(task, decided)}."]
     if task.classes:
-        names = [f"probability_{label}" for label in task.classes]
-        answers = pd.concat([answers, pd.DataFrame(model.probabilities(outputs), columns=names)], axis=1)
         notes.append(_rule(task, cutoff, corrected=bool(model.correction.curves)))
         notes.append(describe_correction(model.method, model.correction))
+    if model.ranges:
+        notes.append(_promise(model.ranges, coverage))
+    if unusual := int((answers["unusual"] != "").sum()):
+        notes.append(f"The column “unusual” marks {count(unusual, 'row')} unlike those studied. Trust those less.")
     if clashes := [f"“{name}”" for name in answers if name in new.cells]:
         notes.append(f"The file already has {listed(clashes)}, kept with “_in_file” added to the name.")
     if (found := verdict(study, study.metric())) and not found.beats_baseline:
@@ -87,6 +92,15 @@ def _spread(task: Task, decided: Array) -> str:
     counts = np.bincount(decided, minlength=len(task.classes))
     common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     return listed(f"{counts[k]:,} “{task.classes[k]}” ({percent(counts[k] / len(decided))})" for k in common)
+
+
+def _promise(ranges: Ranges, coverage: float) -> str:
+    if coverage > ranges.most_coverage:
+        return (
+            f"The study has too few rows for ranges of {percent(coverage)}. Expect the true number to lie between "
+            f"“low” and “high” in about {percent(ranges.most_coverage)} of rows like those studied."
+        )
+    return f"For rows like those studied, the truth lies between “low” and “high” {percent(coverage)} of the time."
 
 
 def _rule(task: Task, cutoff: float | None, corrected: bool) -> str:

@@ -9,9 +9,11 @@ from ensemble_core.engine.running.calls import Calls
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.spec import Method
-from ensemble_core.model.fitted import AFFORDABLE_SECONDS, FittedModel, final_fit, model_key
+from ensemble_core.model.fitted import FittedModel
 from ensemble_core.model.new_rows import NewRows, Schema, read_new
 from ensemble_core.model.predictions import Predictions, predictions
+from ensemble_core.model.ranges import USUAL_COVERAGE
+from ensemble_core.model.training import AFFORDABLE_SECONDS, final_fit, model_key, scoring
 from ensemble_core.server.setup import Setup
 from ensemble_core.server.workspace import Workspace
 
@@ -39,7 +41,7 @@ class KeptModel:
         fitting = self._fitting
         if model:
             return model.nbytes
-        return sum(len(predictor.packed) for predictor in list(fitting.values.values())) if fitting else 0
+        return sum(part.nbytes for part in list(fitting.values.values())) if fitting else 0
 
     def is_ready(self, study: Study, method: Method) -> bool:
         return self._model is not None and self._key == model_key(study, method)
@@ -111,7 +113,7 @@ class NewFile:
         """Read the file afresh if the study now has other columns or rows."""
         if self._digest != study.task.digest:
             self._digest = study.task.digest
-            self._schema = Schema.of(study)
+            self._schema = Schema.of(study.task, study.labels)
             self.reread()
 
     def reread(self, **changes: Any) -> None:
@@ -136,31 +138,32 @@ class NewFile:
             self._ask(model_key(study, method))
             kept_model(self._space).fit(study, method)
 
-    def predictions(self, study: Study, method: Method) -> Predictions | None:
+    def predictions(self, study: Study, method: Method, coverage: float = USUAL_COVERAGE) -> Predictions | None:
         """None until this study's method has answered. It starts the scoring as soon as the model is fitted."""
         with self._space.lock:
             if self.rows is None or self._asked != model_key(study, method):
                 return None
             try:
-                return self._advance(study, method, self.rows)
+                return self._advance(study, method, self.rows, coverage)
             except InputError:
                 self._ask(None)
                 raise
 
-    def _advance(self, study: Study, method: Method, rows: NewRows) -> Predictions | None:
+    def _advance(self, study: Study, method: Method, rows: NewRows, coverage: float) -> Predictions | None:
         model = kept_model(self._space).model(study, method)
         if model is None:
             return None
         if self._scoring is None and not self._space.busy:
-            scoring = model.scoring(rows)
-            self._space.run_aside(scoring)
-            self._scoring = scoring
-            scoring.finished.wait(_BRIEF_SECONDS)
+            work = scoring(model, rows)
+            self._space.run_aside(work)
+            self._scoring = work
+            work.finished.wait(_BRIEF_SECONDS)
         if self._scoring is None or not self._scoring.finished.is_set():
             return None
-        shown_for = (study.decision.cutoff, study.task, study.scored)  # the notes speak of doubts and of the verdict
+        # The notes speak of doubts and of the verdict.
+        shown_for = (study.decision.cutoff, coverage, study.task, study.scored)
         if self._latest is None or self._latest[0] != shown_for:
-            self._latest = shown_for, predictions(study, model, rows, self._scoring.result())
+            self._latest = shown_for, predictions(study, model, rows, self._scoring.result(), coverage)
         return self._latest[1]
 
     def _ask(self, key: Hashable) -> None:

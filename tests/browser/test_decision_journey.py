@@ -62,7 +62,7 @@ def test_from_upload_to_predictions(visitor, browser, server, tmp_path):
     new.to_csv(tmp_path / "new.csv", index=False, sep=";")
     flagged = score(visitor, tmp_path / "new.csv")
     assert (flagged.prediction == "<b>go</b>").equals(flagged["probability_<b>go</b>"] >= cutoff)
-    visitor.view("Report and exports")
+    visitor.view("Take away")
     expect(visitor.main).to_contain_text("contains your whole table")
     assert b"compare(" in visitor.download("export_script")
     assert zipfile.is_zipfile(io.BytesIO(visitor.download("export_workbook")))
@@ -110,7 +110,7 @@ def score(visitor, path):
     visitor.upload(path, "new")
     visitor.click("score")
     visitor.wait_for_run()
-    return pd.read_csv(io.BytesIO(visitor.download("predictions_csv")), sep=";")
+    return pd.read_csv(io.BytesIO(visitor.download("predictions_csv")), sep=";", na_filter=False)
 
 
 def check_report(browser, path, verdict, cutoff):

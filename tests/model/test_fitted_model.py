@@ -14,8 +14,8 @@ from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.methods.catalog import SPECS
 from ensemble_core.methods.ids import serves
-from ensemble_core.model.fitted import final_fit
 from ensemble_core.model.new_rows import read_new
+from ensemble_core.model.training import final_fit
 
 NEW = customers(40, 1)
 
@@ -45,7 +45,7 @@ def test_every_methods_fitted_model_survives_pickling(classes):
 def test_a_second_file_another_cutoff_and_the_estimator_fit_nothing(monkeypatch):
     results = Results(churn().study, workers=0)
     first = results.predict(NEW, "tree")
-    monkeypatch.setattr("ensemble_core.engine.running.predictor.fit_method", None)
+    monkeypatch.setattr("ensemble_core.methods.predictor.fit_method", None)
     assert results.decide("tree", cutoff=0.1).predict(NEW).probability_yes.equals(first.probability_yes)
     assert list(results.estimator("tree").predict(NEW)) == list(first.prediction)
     with pytest.raises(InputError, match="was not fitted"):
@@ -60,11 +60,6 @@ def test_a_study_of_a_sample_fits_its_model_on_all_rows_if_it_can_afford_to():
     assert "all 600 rows" in scored.attrs["notes"][0]
     hurried = result(final_fit(sampled.study, sampled.study.method("tree"), most_seconds=0))
     assert (hurried.rows, hurried.sampled) == (len(sampled.study.task.y), True)
-
-
-def test_the_residuals_are_those_that_the_leaderboard_scored():
-    residuals = prices().model("linear").residuals
-    assert np.abs(residuals).mean() == pytest.approx(prices().leaderboard().mae["linear"])
 
 
 def test_a_grid_search_tunes_the_methods_settings():

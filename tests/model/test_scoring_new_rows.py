@@ -28,11 +28,11 @@ def command(tmp_path, monkeypatch):
 @pytest.mark.parametrize("cutoff", [None, 0.2])
 def test_the_command_python_and_the_estimator_agree(command, method, cutoff):
     assert command("--method", method, *(["--cutoff", str(cutoff)] if cutoff else [])) == 0
-    written, model = pd.read_csv("out.csv"), churn().estimator(method, cutoff=cutoff)
-    assert list(written) == [*NEW, "prediction", "probability_no", "probability_yes"]
+    written, model = pd.read_csv("out.csv", na_filter=False), churn().estimator(method, cutoff=cutoff)
+    assert list(written) == [*NEW, "prediction", "probability_no", "probability_yes", "unusual"]
     pd.testing.assert_frame_equal(written, churn().predict(NEW, method, cutoff=cutoff), check_dtype=False)
     assert list(written.prediction) == list(model.predict(NEW))
-    assert np.allclose(written.iloc[:, -2:], model.predict_proba(NEW), atol=1e-6)
+    assert np.allclose(written.filter(like="probability"), model.predict_proba(NEW), atol=1e-6)
     if cutoff:
         assert (written.prediction == "yes").equals(written.probability_yes >= cutoff)
 
@@ -45,7 +45,7 @@ def test_predict_follows_the_decision_that_compare_saved_unless_told_otherwise(c
     for more, method, cutoff in (([], "tree", 0.2), (["--method=linear", "--no-cutoff"], "linear", None)):
         assert command(*more) == 0
         expected = churn().predict(NEW, method, cutoff=cutoff)
-        pd.testing.assert_frame_equal(pd.read_csv("out.csv"), expected, check_dtype=False)
+        pd.testing.assert_frame_equal(pd.read_csv("out.csv", na_filter=False), expected, check_dtype=False)
     assert main([*study, "--use", "knn"]) == 2
 
 

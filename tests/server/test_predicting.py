@@ -52,7 +52,7 @@ def test_a_reopened_study_gives_the_same_file(decided):
 
 def test_a_second_file_fits_nothing(decided, monkeypatch):
     score(decided, bring(decided))
-    monkeypatch.setattr("ensemble_core.engine.running.predictor.fit_method", None)
+    monkeypatch.setattr("ensemble_core.methods.predictor.fit_method", None)
     assert len(score(decided, bring(decided, seed=2))) == 60
 
 

@@ -4,9 +4,9 @@ import pytest
 from decision_tables import churn, customers, plans, prices, quick
 from sklearn import metrics
 
-from ensemble_core.analysis.calibration import Correction
-from ensemble_core.analysis.cutoff import CUTOFFS, Outcome, Tally, count_flags, decide, tally
+from ensemble_core.analysis.cutoff import CUTOFFS, Outcome, Tally, count_flags, tally
 from ensemble_core.engine.decision import Costs
+from ensemble_core.stats.correction import Correction, decide
 from ensemble_core.views.mistakes.ranking import rank
 
 

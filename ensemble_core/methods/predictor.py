@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Encoder
 from ensemble_core.data.text import Texts
 from ensemble_core.data.training import Rows
-from ensemble_core.engine.running.measuring import check_finite
+from ensemble_core.errors import InputError
 from ensemble_core.methods.fitting import fit_method
 from ensemble_core.methods.model import Model
 from ensemble_core.methods.spec import Method
@@ -29,6 +30,10 @@ class Predictor:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Predictor, (self.packed,)
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.packed)
 
     @property
     def encoder(self) -> Encoder:
@@ -61,3 +66,9 @@ def train_predictor(rows: Rows, method: Method, seed: int) -> Predictor:
     training = rows.prepare(seed)
     model = fit_method(method, training)
     return Predictor(pickle.dumps((training.encoder, model), pickle.HIGHEST_PROTOCOL))
+
+
+def check_finite(outputs: Outputs) -> None:
+    """Refuse outputs that no score or prediction can be made of."""
+    if not np.isfinite(outputs).all():
+        raise InputError("Its answers were not finite numbers. Check the table for extremely large values.")
