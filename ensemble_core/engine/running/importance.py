@@ -1,6 +1,6 @@
 """How much a fitted model relies on each column, and which way each pushes, measured on held-out rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -32,19 +32,18 @@ _Change = tuple[Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
-class _ModelOnRows:
+class ModelOnRows:
     """A model and some rows to try changes on."""
 
-    model: Model
-    training: Training
+    predict: Callable[[Array], Outputs]
     raw: Array
     sources: Array
 
-    def first(self, rows: int) -> "_ModelOnRows":
-        return _ModelOnRows(self.model, self.training, self.raw[:rows], self.sources)
+    def first(self, rows: int) -> "ModelOnRows":
+        return ModelOnRows(self.predict, self.raw[:rows], self.sources)
 
     def unchanged(self) -> Outputs:
-        return self.model.predict(self.training.encode(self.raw))
+        return self.predict(self.raw)
 
     def shuffled(self, groups: Iterable[Array], order: Array) -> Iterator[Outputs]:
         """The outputs when each group of columns in turn is taken from other rows. A date's parts move together."""
@@ -57,7 +56,7 @@ class _ModelOnRows:
             copies = np.tile(self.raw, (len(batch), 1, 1))
             for copy, (mask, values) in zip(copies, batch, strict=True):
                 copy[:, mask] = values
-            outputs = self.model.predict(self.training.encode(copies.reshape(-1, self.raw.shape[1])))
+            outputs = self.predict(copies.reshape(-1, self.raw.shape[1]))
             yield from np.split(outputs, len(batch))
 
 
@@ -72,9 +71,9 @@ def measure_importance(model: Model, training: Training, problem: Problem, test:
     count = min(int(problem.sources.max()) + 1, MOST_COLUMNS)
     affordable = min(_MOST_PREDICTIONS, _MOST_CELLS // len(problem.sources)) // count
     rows = rng.permutation(test)[: max(affordable, _FEW_ROWS)]
-    sample = _ModelOnRows(model, training, problem.rows.raw[rows], problem.sources)
+    sample = ModelOnRows(lambda raw: model.predict(training.encode(raw)), problem.rows.raw[rows], problem.sources)
     y = problem.rows.y[rows]
-    columns = _promising(sample.first(_FEW_ROWS // 2), rng)
+    columns = promising_columns(sample.first(_FEW_ROWS // 2), rng)
     unchanged = sample.unchanged()
     shuffles = int(np.clip(_ENOUGH_PREDICTIONS // (len(rows) * count), 1, _MOST_SHUFFLES))
     scores = []
@@ -90,7 +89,7 @@ def measure_importance(model: Model, training: Training, problem: Problem, test:
     return {"columns": columns, "changes": changes, "traced": traced} | _effects(few, problem, traced)
 
 
-def _promising(sample: _ModelOnRows, rng: np.random.Generator) -> Array:
+def promising_columns(sample: ModelOnRows, rng: np.random.Generator) -> Array:
     """Columns are shuffled in groups, and the groups that move the outputs most are halved, until all are single.
 
     The target plays no part, so the choice cannot flatter the columns that are chosen.
@@ -108,7 +107,7 @@ def _promising(sample: _ModelOnRows, rng: np.random.Generator) -> Array:
     return np.sort(columns)
 
 
-def _effects(sample: _ModelOnRows, problem: Problem, traced: Array) -> dict[str, Array]:
+def _effects(sample: ModelOnRows, problem: Problem, traced: Array) -> dict[str, Array]:
     """Partial dependence: every row is given the same value of one column, and keeps the rest."""
     if not len(traced):
         return {}
