@@ -63,14 +63,23 @@ class Pool:
             self._changed.notify_all()
         return run
 
+    def wait(self, run: Work[Any], watch: Watch | None = None) -> None:
+        """Submit the run, and return at its end. Raises InputError if it was stopped."""
+        self.submit(run)
+        while not run.finished.wait(0.2):
+            if watch:
+                watch(self.progress(run))
+        if run.stopped:
+            raise InputError(run.stopped)
+
     def finish(self, run: Run, watch: Watch | None = None) -> Study:
         """The study at the end of the run. `watch` is told how it is going."""
-        self._wait(run, watch)
+        self.wait(run, watch)
         return run.study()
 
     def result(self, calls: Calls[T], watch: Watch | None = None) -> T:
         """What the calls come to. `watch` is told how they are going."""
-        self._wait(calls, watch)
+        self.wait(calls, watch)
         return calls.result()
 
     def progress(self, run: Work[Any]) -> Progress:
@@ -93,14 +102,6 @@ class Pool:
             self._changed.notify_all()
         for worker in self.workers:
             worker.close()
-
-    def _wait(self, run: Work[Any], watch: Watch | None) -> None:
-        self.submit(run)
-        while not run.finished.wait(0.2):
-            if watch:
-                watch(self.progress(run))
-        if run.stopped:
-            raise InputError(run.stopped)
 
     def _queue(self) -> list[Work[Any]]:
         with self._changed:
@@ -132,7 +133,7 @@ class Pool:
         run, jobs = found
         started = time.monotonic()
         try:
-            run.deliver(jobs, worker.run(run.shared, jobs, partial(self._check, worker, run)))
+            run.deliver(jobs, worker.run(run.shared_by(jobs), jobs, partial(self._check, worker, run)))
         except (WorkerLost, _Stopped):
             run.take_back(jobs)
         except _OverBudget as error:

@@ -61,6 +61,10 @@ class Work(ABC, Generic[Key]):
         with self._lock:
             return max(map(self._expect, self._active), default=0.0)
 
+    def shared_by(self, jobs: Sequence[Any]) -> Any:
+        """What the jobs of a batch read."""
+        return self.shared
+
     def stop(self, reason: str = "You stopped it.") -> None:
         with self._lock:
             if not self.finished.is_set():
