@@ -224,7 +224,7 @@ def new_study(task: Task, design: Design, earlier: Study | None = None) -> Study
         design = replace(design, repeats=1)
     if task.time is not None and design.repeats > 1:
         raise InputError("Folds by time are the same every time, so they cannot be repeated. Use 1 repeat.")
-    methods = resolve(design.methods, design.settings, design.members, not task.classes, task.metric)
+    methods = resolve(design.methods, design.settings, design.members, not task.classes, task.metric, task.classes)
     study = Study(task, design, methods, splits_for(task, design))
     if earlier is None:
         return replace(study, identity=_identity(study))

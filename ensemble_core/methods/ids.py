@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from ensemble_core.errors import InputError
 from ensemble_core.methods.blend.portfolio import BLEND, portfolio
 from ensemble_core.methods.catalog import SPECS
+from ensemble_core.methods.class_names import class_number
 from ensemble_core.methods.combiners.families import GREEDY
 from ensemble_core.methods.ensembles.tuning import TUNED, tunable
+from ensemble_core.methods.labels import Labeller
 from ensemble_core.methods.learners.standard import BASELINE
 from ensemble_core.methods.spec import Method, Spec, Value
 
@@ -27,15 +29,23 @@ def serves(method: Method, regression: bool) -> bool:
 
 
 def resolve(
-    ids: Sequence[str], settings: Settings, members: int | None, regression: bool, metric: str
+    ids: Sequence[str],
+    settings: Settings,
+    members: int | None,
+    regression: bool,
+    metric: str,
+    classes: Sequence[str] = (),
 ) -> tuple[Method, ...]:
-    """The study's methods, the baseline first. A learner's settings hold wherever it is used as a base."""
+    """The study's methods, the baseline first. A learner's settings hold wherever it is used as a base.
+
+    `classes` are the target's, for the settings that name one.
+    """
     ids = list(dict.fromkeys(text.strip().lower() for text in (BASELINE.name, *ids) if text.strip()))
-    builder = _Builder(ids, settings, members, regression, metric)
+    builder = _Builder(ids, settings, members, regression, metric, classes)
     methods = tuple(builder.build(text) for text in ids)
     for text in settings.keys() - builder.built:
         raise InputError(f"A setting names {text!r}, which is not in this study. Its methods are: {', '.join(ids)}.")
-    return methods
+    return Labeller(builder.defaults, builder.names_bases, classes).label_all(methods)
 
 
 @dataclass
@@ -45,6 +55,7 @@ class _Builder:
     members: int | None
     regression: bool
     metric: str
+    classes: Sequence[str]
     built: set[str] = field(default_factory=set)
 
     def build(self, text: str, within: tuple[str, ...] = ()) -> Method:
@@ -54,20 +65,24 @@ class _Builder:
         name, _, rest = body.partition(":")
         spec = _spec(name)
         bases = tuple(self.build(base, (*within, text)) for base in self._base_ids(spec, rest, (*within, text)))
-        names_bases = rest or any(base.id not in self.ids for base in bases)
-        title = spec.label + (" · " + " + ".join(base.label for base in bases) if names_bases else "")
-        method = Method(spec, bases, alias=text, title=title + _remarks(spec, inline))
-        method = method.set(**self._defaults(method))
+        method = Method(spec, bases, alias=text)
+        method = method.set(**self.defaults(method))
         for source in dict.fromkeys((name, body, text)):
             self.built.add(source)
-            method = method.set(**self.settings.get(source, {}))
-        method = method.set(**{key: value for key, _, value in (pair.partition("=") for pair in inline)})
+            method = self._set(method, self.settings.get(source, {}))
+        method = self._set(method, {key: value for key, _, value in (pair.partition("=") for pair in inline)})
         if spec == BLEND and not rest:
             members = (replace(self.build(id), title=title) for id, title in portfolio(method).items())
             return replace(method, bases=tuple(members))
         return method
 
-    def _defaults(self, method: Method) -> dict[str, Value]:
+    def names_bases(self, method: Method) -> bool:
+        """Whether its label should: they are in its id, or the study offered it none."""
+        bases = tuple(base.id for base in method.bases)
+        return ":" in _split(method.id, "@")[0] or (bases == _USUAL_BASES and not set(bases) <= set(self.ids))
+
+    def defaults(self, method: Method) -> dict[str, Value]:
+        """Where this study's differ from the method's declared ones."""
         if method.spec == TUNED:
             if not tunable(method.base):
                 raise InputError(f"{method.base.id} has no settings to tune. Tune another method.")
@@ -80,6 +95,11 @@ class _Builder:
             return {}
         single = method.base.spec.role == "learner"
         return {"members": _MEMBERS_OF_SLOW_LEARNERS if single else _MEMBERS_OF_ENSEMBLES}
+
+    def _set(self, method: Method, values: Mapping[str, Value]) -> Method:
+        naming = {setting.name for setting in method.offered if setting.names_class}
+        numbered = {name: class_number(value, self.classes) for name, value in values.items() if name in naming}
+        return method.set(**{**values, **numbered})
 
     def _base_ids(self, spec: Spec, rest: str, within: tuple[str, ...]) -> list[str]:
         if spec.role == "family":
@@ -110,13 +130,6 @@ class _Builder:
                 f"Choose another method as well, or leave out {spec.label}."
             )
         return found or list(_USUAL_BASES)
-
-
-def _remarks(spec: Spec, inline: list[str]) -> str:
-    """The settings written into an id, for its title. Those of a search are too dull to show."""
-    shown = [pair for pair in inline if spec != TUNED or pair.startswith("trials")]
-    shown = [pair.removeprefix("effort=") for pair in shown]
-    return f" ({', '.join(pair.replace('_', ' ').replace('=', ': ') for pair in shown)})" if shown else ""
 
 
 def _spec(name: str) -> Spec:

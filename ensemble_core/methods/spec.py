@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ensemble_core.data.training import Training
@@ -32,6 +33,8 @@ class Setting:
     choices: tuple[str, ...] = ()
     grid: tuple[Value, ...] = ()
     """Values worth trying, from the simplest model to the most flexible, for tuning and for curves."""
+    names_class: bool = False
+    """It is a class's position from 1, and may be given as the class's name."""
 
     def parse(self, value: Value) -> Value:
         text = str(value).strip()
@@ -65,6 +68,8 @@ class Cost(NamedTuple):
     per_class: bool = False
     per_bin: float = 0.0
     """For boosted trees, whose bins and leaves both grow in number with the rows, up to a limit."""
+    row_share: float = 1.0
+    """For a family: about what share of the rows each member learns from."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +101,15 @@ class Spec:
     """For a combiner that needs only enough out-of-fold rows, not all of them: how it learns from them."""
     seconds: Callable[["Method", float, int, int], float] | None = field(default=None, compare=False)
     """In place of `cost`, for a method that adapts its effort: one fit's seconds for these rows, columns, classes."""
+    extra: str = ""
+    """The optional library that it needs. That is also the name of the extra that installs it."""
+
+    @property
+    def missing(self) -> str:
+        """How to install its library, if that is optional and absent."""
+        if not self.extra or find_spec(self.extra):
+            return ""
+        return f"{self.label} is not installed. Run `pip install {self.extra}` where Ensemble Lab is, and start again."
 
     @property
     def takes_log_target(self) -> bool:

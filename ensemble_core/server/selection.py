@@ -36,7 +36,7 @@ def preset_of(methods: Sequence[str], task: Task) -> str | None:
 def _suits(ids: Sequence[str], settings: Settings, task: Task, if_faulty: bool) -> bool:
     """Faulty are a mistyped id, which stays so that the page explains it, and settings that no method takes."""
     try:
-        methods = resolve(ids, settings, None, not task.classes, task.metric)
+        methods = resolve(ids, settings, None, not task.classes, task.metric, task.classes)
     except InputError:
         return if_faulty
     return all(_can_predict(method, task) for method in methods)

@@ -8,6 +8,7 @@ import streamlit as st
 from ensemble_core.engine.study import new_study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS, SPECS, expand
+from ensemble_core.methods.class_names import spell_class
 from ensemble_core.methods.combiners.families import STACKING, VOTING
 from ensemble_core.methods.ids import as_base
 from ensemble_core.methods.learners.standard import BASELINE
@@ -106,6 +107,8 @@ def group(space: Workspace, idea: Idea) -> None:
     for spec in (spec for spec in _specs(space) if spec.idea == idea):
         if spec.role == "family":
             _family(space, spec)
+        elif spec.missing and spec.name not in space.setup.design.methods:
+            st.checkbox(f"{spec.label} (not installed)", key=f"lacks_{spec.name}", help=spec.missing, disabled=True)
         else:
             label = f"{spec.label} (soft: averages the answers)" if spec == VOTING else spec.label
             _tick(space, spec.name, label, spec.summary)
@@ -132,7 +135,8 @@ def _tick(space: Workspace, id: str, label: str, help: str) -> None:
 def _family(space: Workspace, spec: Spec) -> None:
     """Ticking it builds it over each chosen learner, or over those that it had when it was unticked."""
     chosen = space.setup.design.methods
-    bases = {f"{spec.name}:{base.name}": base for base in (*_specs(space, "learner"), *_specs(space, "ensemble"))}
+    whole = (*_specs(space, "learner"), *_specs(space, "ensemble"))
+    bases = {f"{spec.name}:{base.name}": base for base in whole if not base.missing}
     ours = [id for id in bases if id in chosen]
     usual = [id for id, base in bases.items() if base.role == "learner" and base.name in chosen] or list(bases)[:1]
     unticked = f"unticked_{spec.name}"
@@ -174,15 +178,21 @@ def settings_form(space: Workspace) -> None:
 
 
 def _setting(space: Workspace, method: Method, setting: Setting, place: str) -> None:
+    classes = space.setup.task.classes if space.setup.task else ()
+
     def change(value: Value) -> None:
         settings = space.setup.design.settings
-        own = settings.get(method.id, {}) | {setting.name: setting.parse(value)}
+        value = spell_class(classes[int(value) - 1], classes) if setting.names_class and value else setting.parse(value)
+        own = settings.get(method.id, {}) | {setting.name: value}
         space.redesign(settings=settings | {method.id: own})
 
     shown = state.bound(f"{place}_{method.id}_{setting.name}", method.value(setting.name), change)
     shown["help"] = setting.help
     if isinstance(setting.default, bool):
         st.toggle(setting.label, **shown)
+    elif setting.names_class:
+        names = dict(enumerate(("(the rarest)", *classes)))
+        st.selectbox(setting.label, list(names), format_func=names.__getitem__, width=220, **shown)
     elif setting.choices:
         labels = {
             choice: SPECS[choice].label if choice in SPECS else choice.replace("_", " ") for choice in setting.choices

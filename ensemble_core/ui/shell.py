@@ -11,7 +11,7 @@ from ensemble_core.paths import APP_ROOT
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import prefetch, state, visitor
 from ensemble_core.ui.internals import FAILED_UPLOAD_STYLE
-from ensemble_core.ui.text import STYLE, callout, note, page_heading
+from ensemble_core.ui.text import STYLE, callout, literal, note, page_heading
 from ensemble_core.wording import count, duration, listed
 
 _PAGES = {
@@ -135,4 +135,6 @@ def _describe(space: Workspace, run: Work[Any]) -> tuple[float, str]:
         text += f", about {duration(max(round(progress.seconds_left), 1))} left"
     if place and space.server.hosting.hosted:
         return progress.fraction, f"{text}. Waiting for a turn: place {place} in the queue."
-    return progress.fraction, text + (f". Now: {listed(progress.working_on, 3)}" if progress.working_on else "")
+    return progress.fraction, text + (
+        f". Now: {literal(listed(progress.working_on, 3))}" if progress.working_on else ""
+    )

@@ -26,7 +26,7 @@ def test_combiners_take_the_learners_that_serve_the_task_and_greedy_takes_all():
 
 
 def test_a_combiner_asked_for_alone_names_the_learners_that_it_takes():
-    assert methods("voting")["voting"].label == "Voting · Decision tree + Linear model + Nearest neighbours"
+    assert methods("voting")["voting"].label == "Voting · tree + linear + knn"
     assert methods("tree,knn,voting")["voting"].label == "Voting"
 
 

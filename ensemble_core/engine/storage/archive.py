@@ -189,10 +189,11 @@ def _unpack(archive: zipfile.ZipFile, saved: Manifest, most_bytes: int) -> Study
     methods = [method.restore() for method in saved.methods]
     own = tuple(methods[: saved.own_methods])
     _check(task, splits, saved)
+    design = _keeping_settings(task, saved.design, own)
     study = Study(
         task,
-        _keeping_settings(task, saved.design, own),
-        own,
+        design,
+        _relabelled(own, task, design),
         splits,
         failures={methods[number]: reason for number, reason in saved.failures.items()},
         labels=saved.labels,
@@ -245,14 +246,23 @@ def _are_positions(values: Array, count: int, below: int) -> bool:
 
 def _keeping_settings(task: Task, design: Design, methods: Sequence[Method]) -> Design:
     """The design with every setting spelled out whose default has changed, so that a rerun finds its fits done."""
-    try:
-        today = new_study(task, design).methods
-    except InputError:  # it cannot be rerun as it is, but its results can still be read
-        return design
     settings = {id: dict(values) for id, values in design.settings.items()}
-    for id, name, value in _differences(methods, today):
+    for id, name, value in _differences(methods, _methods_today(task, design)):
         settings.setdefault(id, {})[name] = value
     return replace(design, settings=settings)
+
+
+def _relabelled(methods: Sequence[Method], task: Task, design: Design) -> tuple[Method, ...]:
+    """With today's labels, since earlier versions gave some methods the same one."""
+    today = {(method.id, method.key): method for method in _methods_today(task, design)}
+    return tuple(today.get((method.id, method.key), method) for method in methods)
+
+
+def _methods_today(task: Task, design: Design) -> tuple[Method, ...]:
+    try:
+        return new_study(task, design).methods
+    except InputError:  # it cannot be rerun as it is, but its results can still be read
+        return ()
 
 
 def _differences(saved: Sequence[Method], today: Sequence[Method]) -> Iterator[tuple[str, str, Value]]:

@@ -8,6 +8,7 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.splits import Part
 from ensemble_core.engine.study import Study
+from ensemble_core.methods.class_names import spell_class
 from ensemble_core.methods.combiners.families import GREEDY, STACKING, VOTING, Blend, Vote, learn_blend, needs_lesson
 from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, Rule, Terms
 from ensemble_core.methods.ids import as_base, resolve
@@ -75,10 +76,11 @@ def as_method(study: Study, members: Members, combiner: Combiner, terms: Terms =
         name = next((other for other, name in OTHER_NAMES.items() if name == combiner.name), combiner.name)
         id = f"{VOTING.name}:{id}@rule={name}"
         if combiner.name == "veto":
-            id += f"@veto_class={terms.veto_class + 1}@veto_votes={terms.veto_votes}"
+            classes = study.task.classes
+            id += f"@veto_class={spell_class(classes[terms.veto_class], classes)}@veto_votes={terms.veto_votes}"
     design = study.design
     task = study.task
-    built = resolve((*design.methods, id), design.settings, design.members, not task.classes, task.metric)
+    built = resolve((*design.methods, id), design.settings, design.members, not task.classes, task.metric, task.classes)
     made = next(method for method in built if method.id == id)
     twins = (m for m in study.methods if (m.spec, m.chosen, set(m.bases)) == (made.spec, made.chosen, set(made.bases)))
     return next(twins, made)
