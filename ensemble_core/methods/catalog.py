@@ -12,12 +12,16 @@ from ensemble_core.methods.blend.portfolio import BLEND
 from ensemble_core.methods.combiners.families import GREEDY, STACKING, VOTING
 from ensemble_core.methods.ensembles.adaboost import ADABOOST
 from ensemble_core.methods.ensembles.bagging import BAGGING
+from ensemble_core.methods.ensembles.catboost import CATBOOST
+from ensemble_core.methods.ensembles.dynamic import DYNAMIC
 from ensemble_core.methods.ensembles.experts import EXPERTS
 from ensemble_core.methods.ensembles.forests import EXTRA_TREES, RANDOM_FOREST
 from ensemble_core.methods.ensembles.gradient import GBDT, XGBOOST
 from ensemble_core.methods.ensembles.perturbed import FLIPPING, OUTPUT_CODES, RESTARTS, SUBSPACE
+from ensemble_core.methods.ensembles.rotation import ROTATION_FOREST
 from ensemble_core.methods.ensembles.selective import SELECTIVE, TWO_PHASE
 from ensemble_core.methods.ensembles.tuning import TUNED
+from ensemble_core.methods.ensembles.undersampled import UNDERSAMPLED
 from ensemble_core.methods.learners.bayes_net import BAYES_NET
 from ensemble_core.methods.learners.cba import CBA
 from ensemble_core.methods.learners.cmar import CMAR
@@ -51,8 +55,10 @@ SPECS = {
         CPAR,
         RANDOM_FOREST,
         EXTRA_TREES,
+        ROTATION_FOREST,
         GBDT,
         XGBOOST,
+        CATBOOST,
         AUTO_BOOST,
         EXPERTS,
         TWO_PHASE,
@@ -62,7 +68,9 @@ SPECS = {
         RESTARTS,
         FLIPPING,
         OUTPUT_CODES,
+        UNDERSAMPLED,
         SELECTIVE,
+        DYNAMIC,
         TUNED,
         VOTING,
         STACKING,
@@ -71,6 +79,7 @@ SPECS = {
     )
 }
 
+_WHOLE_METHODS = [spec for spec in SPECS.values() if spec.role in ("learner", "ensemble") and spec != BASELINE]
 _CLASSICS = (
     *("tree", "linear", "knn", "naive_bayes", "bagging:tree", "adaboost:tree"),
     *("random_forest", "gbdt", "xgboost", "voting", "stacking"),
@@ -79,9 +88,10 @@ PRESETS = {
     "Quick": ("tree", "linear", "knn", "random_forest", "gbdt", "voting", "blend@effort=light"),
     "Standard": (*_CLASSICS, "blend"),
     "Everything": (
-        *(name for name, spec in SPECS.items() if spec.role in ("learner", "ensemble") and spec != BASELINE),
+        *(spec.name for spec in _WHOLE_METHODS if not spec.missing),
         *("bagging:tree", "adaboost:tree", "adaboost:stump", "subspace:tree", "subspace:knn"),
         *("restarts:neural_net", "restarts:elm", "flipping:tree", "output_codes:tree", "selective:tree"),
+        *("dynamic:tree", "undersampled:tree", "undersampled:adaboost:stump"),
         *("voting", "voting@rule=hard", "stacking", "blend"),
         "greedy:linear+knn+svm+neural_net+random_forest+xgboost",
     ),

@@ -26,6 +26,8 @@ def forecast(method: Method, rows: float, columns: int, classes: int, afresh: bo
         return _seconds(spec.cost, *size) + sum(once)
     if spec == TUNED:
         return (1 + int(method["trials"]) * (TUNING_FOLDS - 1)) * forecast(method.base, *size)
+    if spec.role == "family":
+        size = (rows * spec.cost.row_share, columns, classes)
     if spec.role == "family" and (shape := shape_of(method.base)):
         shallow = 0 < shape.max_depth < 6 or (spec == ADABOOST and classes == 2)
         deep = _BAGGED_TREE if spec == BAGGING else _DEEP_MEMBER_TREE

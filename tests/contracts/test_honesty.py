@@ -29,7 +29,8 @@ from ensemble_core.methods.fitting import fit_method
 from ensemble_core.metrics import score
 
 LEARNING_TWICE = (
-    "tree,knn,svm,adaboost:tree,selective:tree,two_phase,tuned:knn@trials=3,stacking,greedy,voting@rule=bayesian,blend"
+    "tree,knn,svm,adaboost:tree,selective:tree,two_phase,tuned:knn@trials=3,stacking,greedy,voting@rule=bayesian,blend,"
+    "rotation_forest,dynamic:tree,undersampled:adaboost:stump"
 )
 
 

@@ -19,10 +19,12 @@ from ensemble_core.methods.ids import resolve, serves
 ONE_OF_EACH = [
     name + {"family": ":tree", "combiner": ":tree+linear+knn"}.get(spec.role, "") + "@trials=3" * (name == "tuned")
     for name, spec in SPECS.items()
+    if not spec.missing
 ]
 IDS = [
     *ONE_OF_EACH,
     *("bagging:knn", "adaboost:knn", "adaboost:stump", "restarts:elm", "bagging:adaboost:stump", "subspace:c45"),
+    *("undersampled:adaboost:stump", "dynamic:svm"),
     *("selective:tree@selection=ordered", "bagging:voting:knn+tree", "stacking:knn+random_forest"),
     *("stacking:tree+linear@with_columns=true@meta=tree", "voting:tree+linear@rule=weighted_mean"),
 ]

@@ -80,7 +80,7 @@ class Staged(Model):
         return outputs
 
 
-def _boost(train: Callable[[Method, Dataset], Scorer], method: Method, training: Training) -> Model:
+def boost(train: Callable[[Method, Dataset], Scorer], method: Method, training: Training) -> Model:
     """A number is scaled by its quartiles, so that outliers do not set the bend of a robust loss."""
     matrix, y, weights = training.x.for_trees, training.y, training.weights
     if weights is not None and not weights.all():
@@ -93,7 +93,7 @@ def _boost(train: Callable[[Method, Dataset], Scorer], method: Method, training:
 
 def _fit_gbdt(method: Method, training: Training) -> Model:
     """LightGBM and scikit-learn's histogram boosting are one algorithm; the first is the quicker."""
-    return _boost(_train_lightgbm if native.load("lightgbm") else _train_histogram, method, training)
+    return boost(_train_lightgbm if native.load("lightgbm") else _train_histogram, method, training)
 
 
 def _fit_xgboost(method: Method, training: Training) -> Model:
@@ -102,7 +102,7 @@ def _fit_xgboost(method: Method, training: Training) -> Model:
             "The XGBoost library could not be loaded. On macOS, run 'brew install libomp' and start again; "
             "elsewhere, reinstall Ensemble Lab. Gradient boosting (gbdt) is similar and works without it."
         )
-    return _boost(_train_xgboost, method, training)
+    return boost(_train_xgboost, method, training)
 
 
 def _train_histogram(method: Method, data: Dataset) -> Scorer:

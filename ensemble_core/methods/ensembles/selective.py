@@ -15,7 +15,7 @@ from ensemble_core.methods.trees.members import TREE, member_fitter
 _MOST_VALIDATION_ROWS = 3_000
 
 
-def _fit_and_validate(base: Method, count: int, training: Training) -> tuple[list[Model], Lesson | None]:
+def fit_and_validate(base: Method, count: int, training: Training) -> tuple[list[Model], Lesson | None]:
     """Members fitted on resamples of three quarters of the rows, and their outputs on the rest."""
     rng, pairs = training.rng(), training.inner_splits()
     if not pairs:
@@ -31,7 +31,7 @@ def _fit_and_validate(base: Method, count: int, training: Training) -> tuple[lis
 
 
 def _fit_selective(method: Method, training: Training) -> Model:
-    members, lesson = _fit_and_validate(method.base, method["members"], training)
+    members, lesson = fit_and_validate(method.base, method["members"], training)
     if lesson is None:
         return Committee(members)
     overlap = error_overlap(lesson.outputs, lesson.targets, lesson.weights)
@@ -45,7 +45,7 @@ def _fit_selective(method: Method, training: Training) -> Model:
 def _fit_two_phase(method: Method, training: Training) -> Model:
     """One weight for each chain. A weight for each chain and class is more than the rows set aside can teach."""
     chain = Method(ADABOOST, (Method(TREE),)).set(members=max(1, method["members"] // method["chains"]))
-    chains, lesson = _fit_and_validate(chain, method["chains"], training)
+    chains, lesson = fit_and_validate(chain, method["chains"], training)
     if lesson is None:
         return Committee(chains)
     if not training.classes:
