@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from ensemble_core.data import carrying
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.table import ReadOptions, Table
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.engine.storage.archive import open_study
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
-from ensemble_core.server import carrying
 from ensemble_core.server.server import Server
 from ensemble_core.server.setup import Setup
 

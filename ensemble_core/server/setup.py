@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from ensemble_core.data import carrying
 from ensemble_core.data.prepare import make_task, suggest_target
 from ensemble_core.data.table import ReadOptions, Table
 from ensemble_core.data.task import Task, TaskOptions
+from ensemble_core.engine.selection import design_for, preset_of
 from ensemble_core.engine.study import Design, Study, new_study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import expand
-from ensemble_core.server import carrying
-from ensemble_core.server.selection import design_for, preset_of
 from ensemble_core.wording import quoted
 
 

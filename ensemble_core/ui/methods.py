@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from ensemble_core.engine.selection import preset_of
 from ensemble_core.engine.study import new_study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS, SPECS, expand
@@ -13,7 +14,6 @@ from ensemble_core.methods.combiners.families import STACKING, VOTING
 from ensemble_core.methods.ids import as_base
 from ensemble_core.methods.learners.standard import BASELINE
 from ensemble_core.methods.spec import Idea, Method, Setting, Spec, Value
-from ensemble_core.server.selection import preset_of
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, note

@@ -53,7 +53,7 @@ class DamagedStudy(InputError):
     """The file will never open, unlike one that is too large, too new or out of reach just now."""
 
 
-class _Refused(InputError):
+class Refused(InputError):
     """A sound study that is not opened."""
 
 
@@ -104,13 +104,13 @@ def pack_study(study: Study, compress: bool = True) -> bytes:
 
 def open_study(source: str | Path | bytes | IO[bytes], most_bytes: int = MOST_BYTES) -> Study:
     """A saved study of any format so far, with every result that it had."""
-    with _opening(source) as archive:
+    with opening(source) as archive:
         return _unpack(archive, _manifest(archive, most_bytes), most_bytes)
 
 
 def read_manifest(source: str | Path | bytes) -> Manifest:
     """What a saved study says of itself, without its table and results."""
-    with _opening(source) as archive:
+    with opening(source) as archive:
         return _manifest(archive, MOST_BYTES)
 
 
@@ -138,11 +138,11 @@ def _adapter(record: type) -> TypeAdapter[Any]:
 
 
 @contextlib.contextmanager
-def _opening(source: str | Path | bytes | IO[bytes]) -> Iterator[zipfile.ZipFile]:
+def opening(source: str | Path | bytes | IO[bytes]) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
             yield archive
-    except _Refused:
+    except Refused:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"{error.filename} cannot be opened: {error.strerror}.") from None
@@ -153,20 +153,20 @@ def _opening(source: str | Path | bytes | IO[bytes]) -> Iterator[zipfile.ZipFile
         raise DamagedStudy(message) from error
 
 
-def _check_size(size: int, most_bytes: int) -> None:
+def check_size(size: int, most_bytes: int) -> None:
     if size > most_bytes:
-        raise _Refused(f"This study unpacks to more than the limit of {most_bytes / 1e6:,.0f} MB, so it is not opened.")
+        raise Refused(f"This study unpacks to more than the limit of {most_bytes / 1e6:,.0f} MB, so it is not opened.")
 
 
 def _manifest(archive: zipfile.ZipFile, most_bytes: int) -> Manifest:
-    _check_size(sum(entry.file_size for entry in archive.infolist()), most_bytes)
-    _check_size(archive.getinfo(_MANIFEST).file_size, min(_MOST_MANIFEST_BYTES, most_bytes // 10))
+    check_size(sum(entry.file_size for entry in archive.infolist()), most_bytes)
+    check_size(archive.getinfo(_MANIFEST).file_size, min(_MOST_MANIFEST_BYTES, most_bytes // 10))
     text = archive.read(_MANIFEST)
     header = _adapter(Header).validate_json(text)
     if header.format != FORMAT:
         raise ValueError(header.format)
     if header.version > FORMAT_VERSION:
-        raise _Refused(f"This study was saved by a newer Ensemble Lab than this one ({VERSION}). Upgrade to open it.")
+        raise Refused(f"This study was saved by a newer Ensemble Lab than this one ({VERSION}). Upgrade to open it.")
     manifest: Manifest = _adapter(Manifest).validate_json(format_1.upgrade(text) if header.version == 1 else text)
     return manifest
 
@@ -201,7 +201,7 @@ def _unpack(archive: zipfile.ZipFile, saved: Manifest, most_bytes: int) -> Study
         name=saved.name,
     )
     results = {}
-    _check_size(sum(find(place).nbytes for stored in saved.fits for place in stored.arrays.values()), most_bytes)
+    check_size(sum(find(place).nbytes for stored in saved.fits for place in stored.arrays.values()), most_bytes)
     for stored in saved.fits:
         fit = Fit(methods[stored.method], stored.part, stored.probe)
         bare = Result(stored.seconds, stored.rows, np.empty(0), libraries=saved.libraries[stored.libraries])
@@ -212,7 +212,7 @@ def _unpack(archive: zipfile.ZipFile, saved: Manifest, most_bytes: int) -> Study
 
 
 def _frame(data: bytes, most_bytes: int) -> pd.DataFrame:
-    _check_size(unpacked_size(data, most_bytes), most_bytes)
+    check_size(unpacked_size(data, most_bytes), most_bytes)
     return pd.read_parquet(io.BytesIO(data))
 
 
