@@ -27,6 +27,11 @@ def number(value: float) -> str:
     return f"{value:,.{decimals}f}"
 
 
+def whole(total: float) -> str:
+    """A count or a sum of money, without decimals unless it is small."""
+    return f"{total + 0.0:,.0f}" if abs(total) >= 10 or float(total).is_integer() else f"{total:.2g}"
+
+
 def percent(share: float) -> str:
     """Never rounded to none or all."""
     if math.isnan(share):

@@ -11,7 +11,7 @@ from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.stats.correction import Correction, decide, stated
-from ensemble_core.wording import number, percent
+from ensemble_core.wording import number, percent, whole
 
 CUTOFFS = (0.0, 0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100)), 0.995, 0.999, 1.0)
 USUAL_CUTOFF = 0.5
@@ -105,12 +105,20 @@ def _amount(cost: float) -> str:
 
 
 def cost_reading(study: Study, counts: Tally, costs: Costs) -> str:
-    """The cheapest cut-off at these costs, and what it and the alternatives would cost."""
+    """The cheapest cut-off at these costs, and what it saves."""
     cutoff, fair = counts.cheapest(costs)
-    nobody, everybody = costs.miss * fair.wanted, costs.false_alarm * (fair.rows - fair.wanted)
+    without_a_model = {
+        "flagging no row": costs.miss * fair.wanted,
+        "flagging every row": costs.false_alarm * (fair.rows - fair.wanted),
+    }
+    cheaper = min(without_a_model, key=without_a_model.__getitem__)
+    saving = without_a_model[cheaper] - fair.cost(costs)
+    given = (
+        f"If a false alarm costs {_amount(costs.false_alarm)} and a missed “{interest(study)}” {_amount(costs.miss)}"
+    )
+    if saving <= 0:
+        return f"{given}, the cheapest cut-off is {cutoff:g}, and it saves nothing against {cheaper}."
     return (
-        f"If a false alarm costs {_amount(costs.false_alarm)} and a missed “{interest(study)}” {_amount(costs.miss)}, "
-        f"the cheapest cut-off is {cutoff:g}. Expect it to cost about {_amount(fair.cost(costs))} on {fair.rows:,} "
-        f"rows, judged on rows that took no part in choosing it. The method's own answers cost "
-        f"{_amount(counts.own.cost(costs))}, flagging no row {_amount(nobody)}, and every row {_amount(everybody)}."
+        f"{given}, the cheapest cut-off is {cutoff:g}. On {fair.rows:,} rows it saves about {whole(saving)} "
+        f"against {cheaper}, judged on rows that took no part in choosing it."
     )

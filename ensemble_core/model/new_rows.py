@@ -64,6 +64,11 @@ class NewRows:
     notes: tuple[str, ...]
 
     @cached_property
+    def blank(self) -> Array:
+        """Whether each row has no value in any column that the model reads."""
+        return np.asarray(np.isnan(self.x).all(axis=1))
+
+    @cached_property
     def nbytes(self) -> int:
         return self.x.nbytes + sum(int(frame.memory_usage(deep=True).sum()) for frame in (self.table.frame, self.cells))
 

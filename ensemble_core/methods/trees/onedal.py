@@ -79,8 +79,11 @@ class Forest(Model):
         return normalise(predictor.compute(x.for_trees, self.grown).probabilities)
 
     def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
-        trees = [Tree.of(_nodes(state), self.scale.undo(state.value_ar[:, 0]), self.classes) for state in self.states()]
-        return Committee(trees).unfold(x, sizes)
+        return Committee(self.trees()).unfold(x, sizes)
+
+    def trees(self) -> list[Tree]:
+        """The same trees, in a form that needs no oneDAL."""
+        return [Tree.of(_nodes(state), self.scale.undo(state.value_ar[:, 0]), self.classes) for state in self.states()]
 
     def facts(self) -> dict[str, Array]:
         return self.known
