@@ -56,8 +56,9 @@ def lengths(cells: Cells) -> Array:
 
 def content(cells: Cells) -> bytes:
     """All cells end to end. A search of these bytes is far quicker than one of each cell."""
-    bounds = offsets(cells)
-    return bytes(memoryview(cells.buffers()[2])[bounds[0] : bounds[-1]])
+    _, starts, letters = cells.buffers()
+    bounds = memoryview(starts).cast("B")[4 * cells.offset : 4 * (cells.offset + len(cells) + 1)].cast("i")
+    return bytes(memoryview(letters)[bounds[0] : bounds[-1]])
 
 
 def trim(cells: Cells) -> Cells:
@@ -85,7 +86,7 @@ def without(cells: Cells, mask: Array) -> Cells:
 def sample(cells: Cells, size: int = 16) -> list[str]:
     """Some different filled cells, from all over the column."""
     filled = cells.drop_null() if cells.null_count else cells
-    return list(dict.fromkeys(filled[row].as_py() for row in range(0, len(filled), len(filled) // size + 1)))
+    return list(dict.fromkeys(filled[:: len(filled) // size + 1].to_pylist()))
 
 
 def distinct(cells: Cells) -> tuple[Cells, Array]:

@@ -46,6 +46,7 @@ class ColumnReader:
     name: str
     sheet: Sheet
     hints: Hints
+    label_sets: labels.LabelSets
     changes: Counter[str] = field(default_factory=Counter)
     notices: list[Notice] = field(default_factory=list)
     decimal: str | None = None
@@ -158,7 +159,7 @@ class ColumnReader:
     def _are_clocks(self, some: list[str]) -> bool:
         if known := self.hints.known:
             return known.notation in ("hours", "minutes") and any(map(clock.is_clock, some))
-        return sum(map(clock.is_clock, some)) > len(some) / 2
+        return ":" in "".join(some) and sum(map(clock.is_clock, some)) > len(some) / 2
 
     def _clocks(self, text: Cells, some: list[str], forced: bool) -> Array | None:
         known = self.hints.known
@@ -300,10 +301,10 @@ class ColumnReader:
             new = labels.match_labels(old, self.hints.known_labels.tolist(), not self.keeps_case)
             changed = np.array([*map(str.__ne__, old, new), False])
             self.changes["Matched another spelling to a known label"] = int(changed[codes].sum())
-            return labels.to_categorical(*labels.relabel(new, codes))
+            return self.label_sets.categorical(*labels.relabel(new, codes))
         found, codes, self.keeps_case, notices = settle_case(self.name, found, codes, self.sheet.reading.merge_case)
         self.notices += notices
-        return labels.to_categorical(found, codes)
+        return self.label_sets.categorical(found, codes)
 
     def _remedy(self, kind: Kind) -> Remedy:
         return Remedy(f"Read it as a {kind}", {"kinds": {**self.sheet.reading.kinds, self.name: kind}})

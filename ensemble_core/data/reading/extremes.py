@@ -101,15 +101,19 @@ def _cite(values: Array, wanted: tuple[float, ...]) -> Cited | None:
 
 def _may_have_extremes(values: Array, span: tuple[float, float]) -> bool:
     """A glance that spares sorting most columns."""
-    if span[0] in _CODES or span[1] in _CODES:
-        return True
     some = np.sort(values[:: len(values) // _GLANCE + 1])
     filled = int(np.searchsorted(some, np.nan))
-    if not filled:
+    if not filled or span[0] in _CODES or (span[1] in _CODES and not _leads_up_to(some, span[1])):
         return True
     margin = filled // 20 + 1 if filled > 2 else 0
     low, high = float(some[margin]), float(some[filled - 1 - margin])
     return span[0] < low - (high - low) or span[1] > high + (high - low)
+
+
+def _leads_up_to(some: Array, code: float) -> bool:
+    """Whether these values lie close below a number, as those of a count that happens to end at 999 do."""
+    below = np.unique(some[some < code - 2])  # without its companions
+    return len(below) > 2 * _TAIL and bool(code - below[-1] < below[-1] - below[-_TAIL])
 
 
 def _find_codes(values: Array, levels: Array) -> tuple[float, ...]:
@@ -117,7 +121,7 @@ def _find_codes(values: Array, levels: Array) -> tuple[float, ...]:
     if not suspects:
         return ()
     rest = _without(levels, _CODES | _COMPANIONS)
-    if len(rest) < 2 or _look_like_prices(rest):
+    if len(rest) < 2:
         return ()
     codes = []
     for code in suspects:
@@ -129,7 +133,7 @@ def _find_codes(values: Array, levels: Array) -> tuple[float, ...]:
         if is_code:
             companions = _COMPANIONS & {code - 2, code - 1, code + 1, code + 2}
             codes += [code, *_present(levels, companions).tolist()]
-    return tuple(sorted(codes))
+    return tuple(sorted(codes)) if codes and not _look_like_prices(rest) else ()
 
 
 def _look_like_prices(levels: Array) -> bool:
@@ -143,8 +147,10 @@ def _far(levels: Array, steps: float) -> tuple[float, ...]:
     far: list[float] = []
     if len(levels) >= _TAIL / 2:
         for side, ranked in ((-1, -levels[::-1]), (1, levels)):
-            ends = range(min(_TAIL, len(ranked) // 8), 0, -1)
-            size = next((size for size in ends if _is_far(ranked[-size], ranked[:-size], steps, _FAR)), 0)
+            end = ranked[-min(_TAIL, len(ranked) // 8) - 1 :]
+            wide_gaps = np.flatnonzero(np.diff(end) > end[:-1] - ranked[len(ranked) // 2])  # no others can be far
+            sizes = (len(end) - 1 - wide_gaps).tolist()
+            size = next((size for size in sizes if _is_far(ranked[-size], ranked[:-size], steps, _FAR)), 0)
             far += (side * ranked[len(ranked) - size :]).tolist()
     return tuple(far)
 

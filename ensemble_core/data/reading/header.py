@@ -63,8 +63,9 @@ def is_word(cell: str) -> bool:
 
 def holds_values(cells: Sequence[str]) -> bool:
     """Whether these cells are mostly numbers or dates."""
-    filled = [cell for cell in cells if cell and not is_marker(cell)]
-    return bool(filled) and sum(map(is_word, filled)) <= len(filled) / 2
+    filled = {cell: times for cell, times in Counter(cells).items() if cell and not is_marker(cell)}
+    words = sum(times for cell, times in filled.items() if not (is_number(cell) or is_date(cell)))
+    return bool(filled) and words <= sum(filled.values()) / 2
 
 
 def find_top(grid: Grid, options: ReadOptions, expected: Expected | None) -> Top:

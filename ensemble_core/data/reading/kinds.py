@@ -9,6 +9,7 @@ import pandas as pd
 
 from ensemble_core.data.reading.column import ColumnReader, Hints, other_order
 from ensemble_core.data.reading.extremes import extreme_notices
+from ensemble_core.data.reading.labels import LabelSets
 from ensemble_core.data.reading.sheet import Sheet
 from ensemble_core.data.table import Column, Kind, ReadOptions, Table
 from ensemble_core.errors import InputError
@@ -23,7 +24,8 @@ def to_table(sheet: Sheet, name: str, known: Table | None = None) -> Table:
     """Columns that `known` has too are read as they were there."""
     options = sheet.reading
     _check(options, sheet.names)
-    readers = [ColumnReader(column, sheet, hints) for column, hints in _first_hints(sheet, known).items()]
+    label_sets = LabelSets()
+    readers = [ColumnReader(column, sheet, hints, label_sets) for column, hints in _first_hints(sheet, known).items()]
     results = [reader.read(cells) for reader, cells in zip(readers, sheet.columns, strict=True)]
 
     decimal = options.decimal or _proven([(r.decimal, r.hints.decimal) for r in readers if not r.open_number])
@@ -37,7 +39,7 @@ def to_table(sheet: Sheet, name: str, known: Table | None = None) -> Table:
         if reader.open_date and day_first not in (None, reader.day_first):
             hints = replace(hints, day_first=day_first)
         if hints is not reader.hints:
-            readers[place] = ColumnReader(reader.name, sheet, hints)
+            readers[place] = ColumnReader(reader.name, sheet, hints, label_sets)
             results[place] = readers[place].read(sheet.columns[place])
 
     frame = pd.DataFrame({column.name: values for column, values in results}, copy=False)

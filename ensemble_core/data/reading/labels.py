@@ -87,16 +87,33 @@ def _natural(label: str) -> tuple[object, ...]:
     return 1, [int(part) if place % 2 else part for place, part in enumerate(parts)], label
 
 
-def to_categorical(labels: Cells, codes: Array) -> pd.Categorical:
-    """Numbers come first, by value; then words, with "shop 2" before "shop 10"."""
-    if len(labels) > _MOST_TO_ORDER:
-        order = pc.sort_indices(labels).to_numpy()
-    else:
-        keys = [_natural(label) for label in labels.to_pylist()]
-        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), int)
-    ranks = np.append(np.argsort(order), -1).astype(np.int32)
-    dtype = pd.CategoricalDtype(pd.Index(to_strings(labels.take(order)), copy=False))
-    return pd.Categorical.from_codes(ranks[codes], dtype=dtype, validate=False)
+class LabelSets:
+    """The sets of labels in one table. A survey's columns share theirs, and pandas is slow to make each."""
+
+    def __init__(self) -> None:
+        self._seen: dict[frozenset[str], tuple[dict[str, int], pd.CategoricalDtype]] = {}
+
+    def categorical(self, labels: Cells, codes: Array) -> pd.Categorical:
+        """Numbers come first, by value; then words, with "shop 2" before "shop 10"."""
+        if len(labels) > _MOST_TO_ORDER:
+            order = pc.sort_indices(labels).to_numpy()
+            ranks = np.append(np.argsort(order), -1).astype(np.int32)
+            dtype = _dtype(labels.take(order))
+        else:
+            words = labels.to_pylist()
+            rank_of, dtype = self._ordered(frozenset(words))
+            ranks = np.array([*map(rank_of.__getitem__, words), -1], np.int16)
+        return pd.Categorical.from_codes(ranks.take(codes), dtype=dtype, validate=False)
+
+    def _ordered(self, words: frozenset[str]) -> tuple[dict[str, int], pd.CategoricalDtype]:
+        if words not in self._seen:
+            ordered = sorted(words, key=_natural)
+            self._seen[words] = {word: rank for rank, word in enumerate(ordered)}, _dtype(from_strings(ordered))
+        return self._seen[words]
+
+
+def _dtype(labels: Cells) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(to_strings(labels), copy=False))
 
 
 def to_strings(cells: Cells) -> pd.api.extensions.ExtensionArray:

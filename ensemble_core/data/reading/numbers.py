@@ -111,7 +111,9 @@ def find_dash_zeros(untrimmed: Cells) -> Array:
 
 def has_scales(cells: Cells) -> bool:
     """Whether the column abbreviates its thousands or millions."""
-    return bool(content(cells).translate(None, b"0123456789-+eE.,() '$%")) and bool(matches(cells, _SURE_SCALE).any())
+    text = content(cells)
+    has_letters = np.frombuffer(text, np.uint8).max(initial=0) > ord("9") and text.translate(None, b"0123456789-+eE.,")
+    return bool(has_letters and matches(cells, _SURE_SCALE).any())
 
 
 def expand_scales(cells: Cells) -> Cells:
