@@ -129,7 +129,7 @@ class Results:
         if key not in self._models:
             fitting = final_fit(self.study, chosen)
             here = self.workers == 0 or fitting.seconds < _WORTH_A_PROCESS_SECONDS
-            with Pool(start_workers(0 if here else 1, self.scheduler)) as pool:
+            with Pool(start_workers(0 if here else 1)) as pool:  # a cluster's model may not load on this computer
                 self._models[key] = pool.result(fitting)
         return self._models[key]
 

@@ -43,15 +43,22 @@ def cluster(tmp_path_factory):
 
 
 def test_mismatched_versions_are_named(cluster, monkeypatch):
-    monkeypatch.setitem(module.library_versions(), "scikit-learn", "0.1")
-    with pytest.raises(InputError, match=r"has scikit-learn 1\..* this computer has 0\.1"):
+    monkeypatch.setitem(module.library_versions(), "Python", "2.7")
+    with pytest.raises(InputError, match=r"has Python 3\..* this computer has 2\.7"):
         start_workers(scheduler=cluster[0])
 
 
-def test_a_library_that_only_the_workers_have_is_named(cluster, monkeypatch):
-    monkeypatch.delitem(module.library_versions(), "scipy")
-    with pytest.raises(InputError, match=r"has scipy 1\..* this computer has \(none\)"):
-        start_workers(scheduler=cluster[0])
+SHARED = {"ensemble-lab": "1.0", "Python": "3.11", "scikit-learn": "1.9"}
+LINUX = SHARED | {"xgboost-cpu": "3.2", "scikit-learn-intelex": "2026.2"}
+MAC = SHARED | {"xgboost": "3.5"}
+
+
+def test_a_mac_may_drive_linux_workers_but_not_be_one_of_them():
+    module.compare_versions(MAC, {"a": LINUX, "b": LINUX})
+    with pytest.raises(InputError, match=r"at b has xgboost 3\.5, and the one at a has \(none\)"):
+        module.compare_versions(MAC, {"a": LINUX, "b": MAC})
+    with pytest.raises(InputError, match=r"at b has xgboost-cpu \(none\), and the one at a has 3\.2"):
+        module.compare_versions(LINUX, {"a": LINUX, "b": SHARED})
 
 
 def test_the_dashboards_server_fits_on_the_cluster(cluster):

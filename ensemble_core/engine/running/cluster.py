@@ -3,7 +3,7 @@
 import threading
 import time
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
@@ -13,6 +13,8 @@ from ensemble_core.versions import library_versions
 
 _CONNECT_SECONDS = 4
 _PATIENCE_SECONDS = 30
+_SHARED_WITH_WORKERS = ("ensemble-lab", "Python")
+"""What this computer must share with the workers, to send them jobs and read their answers."""
 
 
 def cluster_workers(address: str) -> list[Worker]:
@@ -30,26 +32,36 @@ def cluster_workers(address: str) -> list[Worker]:
     try:
         cluster = _Cluster(client)
         cluster.wait_for_workers(_CONNECT_SECONDS)
-        _compare_versions(client)
+        _check_workers(client)
     except InputError:
         client.close()
         raise
     return [cluster] * sum(client.nthreads().values())
 
 
-def _compare_versions(client: Any) -> None:
+def _check_workers(client: Any) -> None:
     try:
         remote = client.run(library_versions)
     except Exception:  # whatever kept the worker from importing this package
         raise InputError("A Dask worker cannot load Ensemble Lab. Install it on every worker.") from None
-    ours = library_versions()
-    for address, theirs in remote.items():
-        for name in ours | theirs:
-            if theirs.get(name) != ours.get(name):
-                raise InputError(
-                    f"The Dask worker at {address} has {name} {theirs.get(name, '(none)')}, and this computer has "
-                    f"{ours.get(name, '(none)')}. They could give different numbers: install the same versions on both."
-                )
+    compare_versions(library_versions(), remote)
+
+
+def compare_versions(ours: dict[str, str], workers: dict[str, dict[str, str]]) -> None:
+    """Only the workers fit, so this computer may have other libraries than they do, as a Mac beside Linux must."""
+    first = min(workers)
+    for address, theirs in workers.items():
+        _check_same(_SHARED_WITH_WORKERS, address, theirs, "this computer", ours)
+        _check_same(theirs | workers[first], address, theirs, f"the one at {first}", workers[first])
+
+
+def _check_same(names: Iterable[str], address: str, theirs: dict[str, str], other: str, others: dict[str, str]) -> None:
+    for name in names:
+        if theirs.get(name) != others.get(name):
+            raise InputError(
+                f"The Dask worker at {address} has {name} {theirs.get(name, '(none)')}, and {other} has "
+                f"{others.get(name, '(none)')}. They could give different numbers: install the same version on both."
+            )
 
 
 class _Cluster:
