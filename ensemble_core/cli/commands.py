@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from tqdm import tqdm
 
 from ensemble_core.api import Results, load
 from ensemble_core.cli import options, outputs, text
+from ensemble_core.cli.streams import say, write
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.engine.plan import plan, slow_warning
@@ -36,7 +37,7 @@ from ensemble_core.wording import duration
 
 def methods(args: Namespace) -> None:
     if not args.json:
-        return _say(text.methods())
+        return say(text.methods())
     return _say_json(
         [
             {
@@ -56,7 +57,7 @@ def inspect(args: Namespace) -> None:
     table = read_table(args.file, options.read_options(args))
     task = make_task(table, options.task_options(args)) if args.target else None
     summary = describe_table(table, task)
-    return _say_json(summary) if args.json else _say(text.table(table, summary))
+    return _say_json(summary) if args.json else say(text.table(table, summary))
 
 
 def compare(args: Namespace) -> None:
@@ -66,7 +67,7 @@ def compare(args: Namespace) -> None:
     study = study.decide(method=args.use, metric=args.metric, cutoff=args.cutoff)
     run = _resumed(study) if args.resume else Run(study, plan(study))
     if warning := slow_warning(run.study(), len(args.started)):
-        print(f"{warning} To study a sample of the rows, add --sample ROWS.", file=sys.stderr)
+        say(f"{warning} To study a sample of the rows, add --sample ROWS.", sys.stderr)
     started = time.perf_counter()
     with Pool(args.started) as pool, _progress_bar(quiet=args.json and not sys.stderr.isatty()) as watch:
         results = Results(pool.finish(run, watch))
@@ -78,9 +79,9 @@ def compare(args: Namespace) -> None:
     if args.json:
         _say_json(results.summary() | {"timing": timing | {"seconds_inside_fits": run.inside_fits}})
     else:
-        _say(text.study(results.study, study.chosen_metric))
+        say(text.study(results.study, study.chosen_metric))
     if args.use and study.method(args.use) not in results.study.scored:
-        _say(f"{args.use} was to be used, but it failed. To predict, name another method.", sys.stderr)
+        say(f"{args.use} was to be used, but it failed. To predict, name another method.", sys.stderr)
 
 
 def predict(args: Namespace) -> None:
@@ -96,7 +97,7 @@ def predict(args: Namespace) -> None:
         found = predictions(study, model, new, pool.result(scoring(model, new), watch), args.coverage)
     as_workbook = Path(args.out).suffix.lower() == ".xlsx"
     write_atomically(args.out, to_excel({"predictions": found.typed_table}) if as_workbook else to_csv(found.table))
-    _say("\n".join((*found.notes, *new.notes)), sys.stderr)
+    say("\n".join((*found.notes, *new.notes)), sys.stderr)
 
 
 def forget(args: Namespace) -> None:
@@ -104,7 +105,7 @@ def forget(args: Namespace) -> None:
 
     store = Store()
     store.clear()
-    _say(f"Deleted the studies that were kept in {store.root}.")
+    say(f"Deleted the studies that were kept in {store.root}.")
 
 
 def _resumed(study: Study) -> Run:
@@ -127,12 +128,5 @@ def _progress_bar(quiet: bool) -> Iterator[Watch]:
         yield watch
 
 
-def _say(words: str, stream: TextIO | None = None) -> None:
-    """A table's text cannot send control codes to the terminal, or crash one that lacks its letters."""
-    printable = "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in words)
-    encoding = (stream or sys.stdout).encoding or "utf-8"
-    print(printable.encode(encoding, "backslashreplace").decode(encoding), file=stream)
-
-
 def _say_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False))
+    write(json.dumps(value, indent=2, allow_nan=False) + "\n")

@@ -3,31 +3,46 @@
 import argparse
 import contextlib
 import gc
-import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
 from typing import Any
 
+from ensemble_core.cli import streams
 from ensemble_core.errors import InputError
 from ensemble_core.versions import VERSION
 
+_NOT_UTF8 = re.compile("[\ud800-\udfff]")
+"""How Python holds the bytes of an argument that it could not decode."""
+_PATHS = ("file", "study", "out", "report")
+"""These may hold any bytes."""
 _CUTOFF_HELP = "with two classes, the probability from which a row is flagged"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(arguments)
+    streams.open_closed_streams()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        _dispatch(args)
+        _dispatch(_parse(arguments))
     except InputError as error:
-        print(f"ensemble-lab: {error}", file=sys.stderr)
+        streams.say(f"ensemble-lab: {error}", sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # as in `| head`; Python would complain again when it flushes at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    try:
+        args = _parser().parse_args(arguments)
+    finally:
+        streams.write("")  # sends what --help has printed
+    for name, value in vars(args).items():
+        words = value if isinstance(value, list) else [value]
+        if name not in _PATHS and any(isinstance(word, str) and _NOT_UTF8.search(word) for word in words):
+            raise InputError(f"The {name.replace('_', '-')} that you gave is not UTF-8 text. Type it again.")
+    return args
 
 
 def _dispatch(args: argparse.Namespace) -> None:
@@ -68,7 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     inspect = commands.add_parser("inspect", help="show how a file is read, and what the checks find")
     compare = commands.add_parser("compare", help="run a study")
     for command in (inspect, compare):
-        command.add_argument("file", help="CSV, TSV, text, Excel, Parquet or ARFF")
+        command.add_argument("file", help="CSV, TSV, text, Excel, Parquet, ARFF, Stata, SPSS or SAS")
         _add_task(command, required=command is compare)
         _add_reading(command)
     _add_design(compare)

@@ -13,6 +13,7 @@ import pyarrow as pa
 from ensemble_core.data.reading import Source
 from ensemble_core.data.reading.cells import spell
 from ensemble_core.data.reading.sheet import tidy_name
+from ensemble_core.data.reading.sources import name_of
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.errors import InputError
 
@@ -38,7 +39,7 @@ def opened(source: Any, reading: ReadOptions) -> Opened:
     except (OSError, ValueError) as error:
         raise InputError(f"The open file cannot be read ({error}). Give its path instead.") from error
     path = getattr(source, "name", "")
-    name = Path(path).name if isinstance(path, str) else ""
+    name = name_of(path) if isinstance(path, str) else ""
     if isinstance(content, str):
         return Opened(content.encode(), replace(reading, encoding="utf-8"), name)
     return Opened(content, reading, name)

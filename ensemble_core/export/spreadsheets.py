@@ -1,16 +1,21 @@
 """Tables as files for a spreadsheet, in which text stays text."""
 
+import datetime
 import io
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ensemble_core.data.reading.cells import matches
+from ensemble_core.data.reading.cells import matches, spell
 from ensemble_core.errors import InputError
 
 EXCEL_ROWS, _EXCEL_LETTERS, _EXCEL_DIGITS = 1_048_575, 32_767, 15
+_FIRST_MONTH = (1900, 3)
+"""Excel's calendar starts in 1900, and is a day out until that March."""
 _CELLS_AT_ONCE = 2_000_000
 _SPACES = r"[\s\v\x1c-\x1f\x85\p{Z}]*"  # Arrow's \s knows only some of ASCII
 _FORMULA = rf"^(?:{_SPACES}[=+\-@]|[\t\r])"
@@ -61,9 +66,16 @@ def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
 
 
 def _cell(value: Any) -> Any:
-    if not pd.api.types.is_scalar(value) or isinstance(value, bytes):
-        return str(value)
-    return None if pd.isna(value) else value.item() if hasattr(value, "item") else value
+    """As text, whatever Excel has no kind of cell for: a period, a UUID, a date before its calendar starts."""
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return None
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str | int | float | Decimal):
+        return value
+    if isinstance(value, datetime.date):
+        return value if (value.year, value.month) >= _FIRST_MONTH else spell(value)
+    return str(value)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *look: Any) -> Any:

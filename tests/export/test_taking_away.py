@@ -1,5 +1,6 @@
 import io
 import runpy
+import uuid
 from html.parser import HTMLParser
 
 import numpy as np
@@ -85,6 +86,12 @@ def test_in_a_workbook_text_stays_text_and_numbers_stay_numbers():
     ]
     assert [cell.value for cell in numbers[1:3]] == [-1.5, None]
     assert (long[1].value, days[1].value) == (str(2**60 + 1), pd.Timestamp("2024-02-29"))
+
+
+def test_what_excel_has_no_cell_for_is_written_as_text():
+    cells = [pd.Period("2024-03"), uuid.UUID(int=5), pd.Timestamp("1850-06-01"), pd.Timestamp("1900-01-01 08:00")]
+    [column] = openpyxl.load_workbook(io.BytesIO(to_excel({"one": pd.DataFrame({"odd": cells})}))).active.columns
+    assert [cell.value for cell in column[1:]] == ["2024-03", str(cells[1]), "1850-06-01", "1900-01-01 08:00:00"]
 
 
 def test_a_workbook_refuses_what_it_would_cut_short():

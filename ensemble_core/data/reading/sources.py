@@ -31,7 +31,8 @@ _OTHER_FORMATS = {
 
 
 def name_of(source: Source) -> str:
-    return Path(source).name if isinstance(source, str | Path) else ""
+    """The file's name, with a question mark for each byte that is not UTF-8: no report or study could hold that."""
+    return Path(source).name.encode(errors="replace").decode() if isinstance(source, str | Path) else ""
 
 
 def open_sheet(source: Source, options: ReadOptions, expected: Expected | None = None) -> Sheet:
