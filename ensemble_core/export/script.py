@@ -8,11 +8,19 @@ from ensemble_core.data.task import TaskOptions
 from ensemble_core.engine.study import Design, Study
 from ensemble_core.metrics import Metric
 
-_SCRIPT = '''"""Repeats a study of Ensemble Lab. Run it beside the data file, or give it that file's path."""
+_SCRIPT = '''"""Repeats a study of Ensemble Lab. Put it and the data file in Ensemble Lab's folder, and there run:
+
+    python start.py THIS_SCRIPT.py [DATA_FILE]
+
+If Ensemble Lab was installed with pip, run `python THIS_SCRIPT.py [DATA_FILE]` from any folder.
+"""
 
 import sys
 
-from ensemble_core import ReadOptions, compare
+try:
+    from ensemble_core import ReadOptions, compare
+except ModuleNotFoundError as error:
+    sys.exit(f"This Python lacks {{error.name}}. {{__doc__}}")
 
 # The numbers are the same with the same file and these versions:
 # {versions!r}

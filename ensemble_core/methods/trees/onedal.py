@@ -79,17 +79,32 @@ class Forest(Model):
         return normalise(predictor.compute(x.for_trees, self.grown).probabilities)
 
     def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
-        return Committee(self.trees()).unfold(x, sizes)
-
-    def trees(self) -> list[Tree]:
-        """The same trees, in a form that needs no oneDAL."""
-        return [Tree.of(_nodes(state), self.scale.undo(state.value_ar[:, 0]), self.classes) for state in self.states()]
+        trees = [Tree.of(_nodes(state), self.scale.undo(state.value_ar[:, 0]), self.classes) for state in self.states()]
+        return Committee(trees).unfold(x, sizes)
 
     def facts(self) -> dict[str, Array]:
         return self.known
 
     def states(self) -> Iterator[Any]:
         return (_state(self.grown, index, self.classes) for index in range(self.size))
+
+
+@dataclass(frozen=True, eq=False)
+class PlainForest(Model):
+    """A `Forest` that needs no oneDAL. It does the same arithmetic in the same order, so every digit agrees."""
+
+    trees: list[Tree]
+    classes: int
+    scale: TargetScale
+
+    @classmethod
+    def of(cls, forest: Forest) -> "PlainForest":
+        trees = [Tree.of(_nodes(state), state.value_ar[:, 0], forest.classes) for state in forest.states()]
+        return cls(trees, forest.classes, forest.scale)
+
+    def predict(self, x: Features) -> Outputs:
+        mean = np.asarray(sum(tree.predict(x) for tree in self.trees)) * (1 / len(self.trees))
+        return normalise(mean) if self.classes else self.scale.undo(mean)
 
 
 def _library() -> Any:
