@@ -31,6 +31,7 @@ _HEAD_BYTES = 2**19
 _UNSPLIT = "\x1f"
 """Stands in as the separator of a file with one column."""
 _DECLARED = re.compile(rb'"?sep=([^\n"])"?[ ,;\t]*\n', re.IGNORECASE)
+_SPACES_AT_END = re.compile(rb"(?<! ) +$", re.MULTILINE)
 _STRAY_SEPARATOR = re.compile(r"[\t;|]|,(?! )")
 
 
@@ -41,6 +42,9 @@ def read_delimited(text: bytes, options: ReadOptions, expected: Expected | None)
         text = text[declared.end() :]
     head = _head(text, skip=max((options.header_row or 0) - first_line, 0))
     separator = _checked(separator) if separator else _find_separator(head, expected)
+    if separator == " ":
+        text = _SPACES_AT_END.sub(b"", text)  # they part nothing
+        head = [line.rstrip() + "\n" for line in head]
     grid, strays = _split(text, head, separator or _UNSPLIT)
     grid = replace(grid, lines=grid.lines + first_line - 1)
     sheet, _ = lay_out(grid, replace(options, separator=separator), expected)

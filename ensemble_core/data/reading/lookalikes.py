@@ -12,8 +12,9 @@ from ensemble_core.data.reading.cells import Cells, flags, lengths, matches
 
 FEW_VALUES = 10
 """A column with no more different values than this loses nothing by being a category."""
-_VERSION = re.compile(r"[0-9]+(?:\.(?:[0-9]|[1-4][0-9]))?")
-"""The part after the point is a count: it has no leading zero, and does not get as far as 50."""
+_VERSION = re.compile(r"[0-9]+(?:\.(?:[0-9]|[1-4][0-9]|100))?")
+"""The part after the point is a count: it has no leading zero, and is not one of the 50 to 99 that prices have."""
+_TENS = (".10", ".20", ".30", ".40", ".100")
 _WITH_E = re.compile(r"[0-9]+[eE][0-9]+")
 
 
@@ -41,10 +42,10 @@ def _are_versions(text: Cells, some: list[str]) -> bool:
     """1.1 and 1.10. A measurement that is padded at times also shows 1.50, 1.00 or 1.05."""
     if not all(map(_VERSION.fullmatch, some)) or not any("." in cell for cell in some):
         return False
-    if not any(pc.any(pc.ends_with(text, ten)).as_py() for ten in (".10", ".20")):
+    if not any(pc.any(pc.ends_with(text, ten)).as_py() for ten in _TENS):
         return False
     numbers = {cell for cell in text.drop_null().unique().to_pylist() if re.fullmatch(r"[-0-9.]*[0-9]", cell)}
-    merge = any(cell.endswith((".10", ".20")) and cell[:-1] in numbers for cell in numbers)
+    merge = any(cell.endswith(_TENS) and cell[:-1] in numbers for cell in numbers)
     counted_to_ten = len(numbers) <= FEW_VALUES or any(cell.endswith((".7", ".8", ".9")) for cell in numbers)
     return merge and counted_to_ten and all(map(_VERSION.fullmatch, numbers))
 

@@ -97,6 +97,11 @@ def test_arff_keeps_its_declared_categories_with_comments_and_spaces():
     assert table.frame["note"].tolist() == ["a b", "5 % off", "c", "5%"]
 
 
+def test_in_a_table_parted_by_spaces_one_at_the_end_of_a_line_is_no_value():
+    table = read_table(b"a b y\n" + b"1 2 van \n3 4 bus\n" * 10)
+    assert (table.frame.shape, table.notices) == ((20, 3), ())
+
+
 @pytest.mark.parametrize("cell", ["Under £10k", "Don’t know"])
 def test_a_windows_file_with_one_odd_letter(cell):
     text = "answer,size\n" + f"{cell},1.5\nAgree,2\n" * 20
