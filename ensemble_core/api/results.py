@@ -33,6 +33,7 @@ from ensemble_core.model.ranges import USUAL_COVERAGE, check_coverage
 from ensemble_core.model.training import final_fit, model_key
 
 if TYPE_CHECKING:
+    from ensemble_core.export.paper import Paper
     from ensemble_core.model.estimator import Classifier, Regressor
     from ensemble_core.views.view import Chart
 
@@ -224,6 +225,12 @@ class Results:
         from ensemble_core.export.document import workbook
 
         write_atomically(path, workbook(self._decided(method, metric, cutoff)))
+
+    def paper(self, metric: str | None = None) -> "Paper":
+        """Output for a paper: tables as `latex` and as `html` for Word, `fold_scores`, and a `methods` paragraph."""
+        from ensemble_core.export.paper import paper_of_study
+
+        return paper_of_study(self._decided(None, metric))
 
     def script(self, metric: str | None = None) -> str:
         """The text of a Python program that repeats the study from its file."""

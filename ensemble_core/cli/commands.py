@@ -1,27 +1,21 @@
 """What each command does. Results go to standard output, and everything else to standard error."""
 
-import json
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-from tqdm import tqdm
 
 from ensemble_core.api import Results, load
 from ensemble_core.cli import options, outputs, text
-from ensemble_core.cli.streams import say, write
+from ensemble_core.cli.progress import progress_bar
+from ensemble_core.cli.streams import say, say_json
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.engine.plan import plan, slow_warning
-from ensemble_core.engine.running.pool import Pool, Watch
+from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Run
-from ensemble_core.engine.running.work import Progress
 from ensemble_core.engine.study import Study, new_study
 from ensemble_core.export.spreadsheets import to_csv, to_excel
 from ensemble_core.export.summary import describe_table
@@ -32,13 +26,12 @@ from ensemble_core.model.new_rows import Schema, read_new
 from ensemble_core.model.predictions import predictions
 from ensemble_core.model.ranges import check_coverage
 from ensemble_core.model.training import final_fit, scoring
-from ensemble_core.wording import duration
 
 
 def methods(args: Namespace) -> None:
     if not args.json:
         return say(text.methods())
-    return _say_json(
+    return say_json(
         [
             {
                 "id": spec.name,
@@ -57,11 +50,12 @@ def inspect(args: Namespace) -> None:
     table = read_table(args.file, options.read_options(args))
     task = make_task(table, options.task_options(args)) if args.target else None
     summary = describe_table(table, task)
-    return _say_json(summary) if args.json else say(text.table(table, summary))
+    return say_json(summary) if args.json else say(text.table(table, summary))
 
 
 def compare(args: Namespace) -> None:
-    outputs.check_outputs([(args.out, outputs.STUDY), (args.report, outputs.REPORT)], [args.file])
+    written = [(args.out, outputs.STUDY), (args.report, outputs.REPORT), (args.paper, outputs.PAPER)]
+    outputs.check_outputs(written, [args.file])
     task = make_task(read_table(args.file, options.read_options(args)), options.task_options(args))
     study = new_study(task, options.design(args, regression=not task.classes))
     study = study.decide(method=args.use, metric=args.metric, cutoff=args.cutoff)
@@ -69,15 +63,17 @@ def compare(args: Namespace) -> None:
     if warning := slow_warning(run.study(), len(args.started)):
         say(f"{warning} To study a sample of the rows, add --sample ROWS.", sys.stderr)
     started = time.perf_counter()
-    with Pool(args.started) as pool, _progress_bar(quiet=args.json and not sys.stderr.isatty()) as watch:
+    with Pool(args.started) as pool, progress_bar(quiet=args.json and not sys.stderr.isatty()) as watch:
         results = Results(pool.finish(run, watch))
     timing = {"workers": len(args.started), "run_seconds": time.perf_counter() - started, "fits": run.progress(1).total}
     if args.out:
         results.save(args.out)
     if args.report:
         results.report(args.report)
+    if args.paper:
+        results.paper().save(args.paper)
     if args.json:
-        _say_json(results.summary() | {"timing": timing | {"seconds_inside_fits": run.inside_fits}})
+        say_json(results.summary() | {"timing": timing | {"seconds_inside_fits": run.inside_fits}})
     else:
         say(text.study(results.study, study.chosen_metric))
     if args.use and study.method(args.use) not in results.study.scored:
@@ -92,7 +88,7 @@ def predict(args: Namespace) -> None:
         study = study.decide(cutoff=args.cutoff)
     method = method_to_use(study, args.method)
     new = read_new(Schema.of(study.task, study.labels), args.file, options.read_options(args))
-    with Pool(args.started) as pool, _progress_bar(quiet=not sys.stderr.isatty()) as watch:
+    with Pool(args.started) as pool, progress_bar(quiet=not sys.stderr.isatty()) as watch:
         model = pool.result(final_fit(study, method), watch)
         found = predictions(study, model, new, pool.result(scoring(model, new), watch), args.coverage)
     as_workbook = Path(args.out).suffix.lower() == ".xlsx"
@@ -114,19 +110,3 @@ def _resumed(study: Study) -> Run:
     store, fits = Store(), plan(study)
     store.begin(study)
     return Run(store.fill(study, fits), fits, keep=partial(store.keep, study))
-
-
-@contextmanager
-def _progress_bar(quiet: bool) -> Iterator[Watch]:
-    with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}{postfix}", leave=False, disable=quiet) as bar:
-
-        def watch(progress: Progress) -> None:
-            left = f", about {duration(max(progress.seconds_left, 1))} left" if progress.seconds_left else ""
-            bar.set_postfix_str(f"{progress.done} of {progress.total} {progress.noun}{left}", refresh=False)
-            bar.update(max(100 * progress.fraction - bar.n, 0))
-
-        yield watch
-
-
-def _say_json(value: Any) -> None:
-    write(json.dumps(value, indent=2, allow_nan=False) + "\n")

@@ -7,6 +7,7 @@ import re
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any
 
 from ensemble_core.cli import streams
@@ -15,8 +16,11 @@ from ensemble_core.versions import VERSION
 
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 """How Python holds the bytes of an argument that it could not decode."""
-_PATHS = ("file", "study", "out", "report")
+_PATHS = ("files", "paper", "file", "study", "out", "report")
 """These may hold any bytes."""
+_FITTING = ("compare", "benchmark", "predict")
+_OWN_MODULES = {"benchmark": "benchmarking"}
+"""Commands whose imports would slow the others' start."""
 _CUTOFF_HELP = "with two classes, the probability from which a row is flagged"
 
 
@@ -51,7 +55,7 @@ def _dispatch(args: argparse.Namespace) -> None:
 
         return serve(args)
     with contextlib.ExitStack() as stack:
-        if args.command in ("compare", "predict"):  # workers load their libraries while this process reads the file
+        if args.command in _FITTING:  # workers load their libraries while this process reads the file
             from ensemble_core.engine.running.workers import start_workers
 
             count = 1 if args.command == "predict" and args.workers != 0 else args.workers
@@ -59,11 +63,10 @@ def _dispatch(args: argparse.Namespace) -> None:
             for worker in args.started:
                 stack.callback(worker.close)
         gc.disable()  # importing makes many objects and no garbage
-        from ensemble_core.cli import commands
-
+        module = import_module(f"ensemble_core.cli.{_OWN_MODULES.get(args.command, 'commands')}")
         gc.freeze()
         gc.enable()
-        getattr(commands, args.command)(args)
+        getattr(module, args.command)(args)
     return None
 
 
@@ -87,8 +90,15 @@ def _parser() -> argparse.ArgumentParser:
         _add_task(command, required=command is compare)
         _add_reading(command)
     _add_design(compare)
-    _add_workers(compare, argparse.SUPPRESS)
-    for command in (methods, inspect, compare):
+    _add_decision(compare)
+    benchmark = commands.add_parser("benchmark", help="compare methods over many tables")
+    benchmark.add_argument("files", nargs="+", metavar="FILE", help="the tables, or one zip from `benchmark --out`")
+    benchmark.add_argument("--target", **_repeated("a file predicts the first that it has, or else its last column"))
+    benchmark.add_argument("--metric", help="what to rank by, where a table can have it (default: each table's own)")
+    _add_design(benchmark)
+    for command in (compare, benchmark):
+        _add_workers(command, argparse.SUPPRESS)
+    for command in (methods, inspect, compare, benchmark):
         command.add_argument("--json", action="store_true", help="print JSON alone")
 
     predict = commands.add_parser("predict", help="score a new file with a method of a saved study")
@@ -167,8 +177,12 @@ def _add_design(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--seed", type=int, default=0, metavar="S")
     group.add_argument("--scores-only", action="store_true", help="skip bias, variance and the learning curves")
     group.add_argument("--resume", action="store_true", help="keep fits on this computer, and reuse those kept")
-    group.add_argument("--out", metavar="STUDY.zip", help="save the study; it contains the table")
+    group.add_argument("--out", metavar="STUDY.zip", help="save the results; the zip contains the data")
     group.add_argument("--report", metavar="FILE.html", help="write the report")
+    group.add_argument("--paper", metavar="FILE.zip", help="write tables, fold scores and a methods paragraph")
+
+
+def _add_decision(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the decision, which the report follows and --out saves")
     group.add_argument("--metric", help="what to rank by (default: one that suits the table)")
     group.add_argument("--use", metavar="ID", help="the method to predict with (default: the recommended one)")

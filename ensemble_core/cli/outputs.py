@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ensemble_core.engine.storage.recognising import is_saved_study
+from ensemble_core.engine.storage.recognising import is_saved_collection, is_saved_study
 from ensemble_core.errors import InputError
 from ensemble_core.files import check_writable, same_file
 
@@ -64,6 +64,12 @@ def _is_predictions(path: Path) -> bool:
             return False
 
 
+def _is_for_a_paper(path: Path) -> bool:
+    return b"Ensemble Lab" in _entry(path, "tables.tex")
+
+
+COLLECTION = Output("a saved comparison of many tables", is_saved_collection)
+PAPER = Output("earlier output for a paper", _is_for_a_paper)
 STUDY = Output("a saved study", is_saved_study)
 REPORT = Output("a report of Ensemble Lab", _is_report)
 PREDICTIONS = Output("a file of predictions", _is_predictions)

@@ -1,9 +1,10 @@
 """Standard output and standard error, either of which may be closed, full or short of some letters."""
 
 import errno
+import json
 import os
 import sys
-from typing import TextIO
+from typing import Any, TextIO
 
 from ensemble_core.errors import InputError
 
@@ -24,6 +25,10 @@ def say(words: str, stream: TextIO | None = None) -> None:
     printable = "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in words)
     encoding = (stream or sys.stdout).encoding or "utf-8"
     write(printable.encode(encoding, "backslashreplace").decode(encoding) + "\n", stream)
+
+
+def say_json(value: Any) -> None:
+    write(json.dumps(value, indent=2, allow_nan=False) + "\n")
 
 
 def write(text: str, stream: TextIO | None = None) -> None:

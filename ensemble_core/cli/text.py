@@ -30,8 +30,8 @@ def methods() -> str:
         for spec in (spec for spec in SPECS.values() if spec.role == role):
             summary = spec.summary + ("" if spec.regression else " Classes only.")
             settings = ", ".join(f"{setting.name}={setting.default}" for setting in spec.settings)
-            blocks.append(_wrap(summary, f"  {spec.name:15}"))
-            blocks += [_wrap(f"Settings: {settings}", " " * 17)] if settings else []
+            blocks.append(wrap(summary, f"  {spec.name:15}"))
+            blocks += [wrap(f"Settings: {settings}", " " * 17)] if settings else []
     return "\n".join(blocks).strip()
 
 
@@ -39,11 +39,11 @@ def table(read: Table, summary: dict[str, Any]) -> str:
     rows = [
         (c["name"], c["kind"], "yes" if c["used"] else "no", f"{c['missing']:,}", _range(c)) for c in summary["columns"]
     ]
-    blocks = [_wrap(read.describe_reading()), _grid(("column", "kind", "used", "missing", "values"), rows)]
+    blocks = [wrap(read.describe_reading()), grid(("column", "kind", "used", "missing", "values"), rows)]
     if "task" in summary:
         classes = listed(f"{label} ({count:,})" for label, count in (summary["classes"] or {}).items())
-        blocks.append(_wrap(f"Task: {summary['task']} of {summary['target']} on {summary['rows']:,} rows. {classes}"))
-    return "\n\n".join([*blocks, *(_wrap(notice["message"], "- ") for notice in summary["notices"])])
+        blocks.append(wrap(f"Task: {summary['task']} of {summary['target']} on {summary['rows']:,} rows. {classes}"))
+    return "\n\n".join([*blocks, *(wrap(notice["message"], "- ") for notice in summary["notices"])])
 
 
 def study(done: Study, metric: Metric) -> str:
@@ -57,11 +57,11 @@ def study(done: Study, metric: Metric) -> str:
         board["Variance"] = [number(each.variance.mean) if each else "" for each in terms]
     notices = [notice for notice in (*task.table.notices, *task.notices) if not (found and notice.doubt)]
     blocks = [
-        "\n".join(_wrap(notice.message, "- ") for notice in notices),
-        _grid(list(board), board.to_numpy().tolist()),
+        "\n".join(wrap(notice.message, "- ") for notice in notices),
+        grid(list(board), board.to_numpy().tolist()),
         OUT_OF_BAG_NOTE if OUT_OF_BAG in board else "",
-        "\n".join(_wrap(f"{method.id} failed: {reason}") for method, reason in done.failed.items()),
-        "\n".join(map(_wrap, (found.headline, *found.sentences, *found.doubts))) if found else "",
+        "\n".join(wrap(f"{method.id} failed: {reason}") for method, reason in done.failed.items()),
+        "\n".join(map(wrap, (found.headline, *found.sentences, *found.doubts))) if found else "",
     ]
     return "\n\n".join(filter(None, blocks))
 
@@ -72,11 +72,11 @@ def _range(column: dict[str, Any]) -> str:
     return "" if column.get("min") is None else f"{column['min']} to {column['max']}"
 
 
-def _wrap(words: str, lead: str = "") -> str:
+def wrap(words: str, lead: str = "") -> str:
     return textwrap.fill(words, 110, initial_indent=lead, subsequent_indent=" " * len(lead))
 
 
-def _grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [header, *rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

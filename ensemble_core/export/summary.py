@@ -23,7 +23,7 @@ def describe_table(table: Table, task: Task | None = None) -> Json:
         summary |= _task(task) | {"file_rows": len(table.frame)}
     summary["columns"] = [_column(table, column, task) for column in table.columns]
     summary["notices"] = _notices(table, task)
-    return dict(_strict(summary))
+    return dict(strict(summary))
 
 
 def describe_study(study: Study, metric: Metric) -> Json:
@@ -49,7 +49,7 @@ def describe_study(study: Study, metric: Metric) -> Json:
         "failed": {method.id: reason for method, reason in study.failed.items()},
         "methods": {entry.method.id: _method(study, entry, metric) for entry in leaderboard(study, metric)},
     }
-    return dict(_strict(summary))
+    return dict(strict(summary))
 
 
 def _task(task: Task) -> Json:
@@ -101,10 +101,10 @@ def _method(study: Study, entry: Entry, metric: Metric) -> Json:
     }
 
 
-def _strict(value: Any) -> Any:
+def strict(value: Any) -> Any:
     """JSON has no NaN or infinity: an undefined value is null."""
     if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
+        return {key: strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_strict(item) for item in value]
+        return [strict(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -42,6 +42,8 @@ class Hosting:
     cells: int = _UNLIMITED
     members: int = _UNLIMITED
     methods: int = _UNLIMITED
+    tables: int = _UNLIMITED
+    """In one comparison."""
     folds: int = MOST_FOLDS
     repeats: int = MOST_REPEATS
     visitor_bytes: int = _UNLIMITED
@@ -79,6 +81,7 @@ class Hosting:
             cells=3_000_000,
             members=300,
             methods=40,
+            tables=20,
             folds=10,
             repeats=5,
             visitor_bytes=HOSTED_VISITOR_MB * _MB,
@@ -122,6 +125,13 @@ class Hosting:
                 f"This demo takes up to {self.rows:,} rows and {self.cells:,} cells, and the file has "
                 f"{len(table.frame):,} rows and {table.frame.size:,} cells. {_RUN_IT_YOURSELF}"
             )
+
+    def check_tables(self, tables: int, nbytes: int) -> None:
+        """For a comparison over this many tables, which with their results take this much memory."""
+        if tables > self.tables:
+            raise InputError(f"This demo compares up to {self.tables} tables at once. {_RUN_IT_YOURSELF}")
+        if nbytes > self.visitor_bytes:
+            raise InputError(f"These tables would fill the memory that one visitor may have. {_RUN_IT_YOURSELF}")
 
     def check_results(self, study: Study) -> None:
         """A study that has outgrown its room gets no more fits, or it could not be reopened here."""

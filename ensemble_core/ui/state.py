@@ -126,13 +126,20 @@ def kept(key: str, default: Any, allowed: Any = None) -> dict[str, Any]:
 
 def uploading(key: str, receive: Callable[[str, bytes], object], then: str = "") -> dict[str, Any]:
     """Keywords for a file uploader that hands over the file and keeps no copy."""
+    return uploading_all(key, lambda files: receive(*files[0]), then)
+
+
+def uploading_all(key: str, receive: Callable[[list[tuple[str, bytes]]], object], then: str = "") -> dict[str, Any]:
+    """The same for one that may take several files. `receive` is given each one's name and content."""
     current = f"{key}_{st.session_state.get('uploads', 0)}"
 
     def deliver() -> None:
-        if (file := st.session_state.get(current)) is not None:
+        if uploaded := st.session_state.get(current):
+            files = uploaded if isinstance(uploaded, list) else [uploaded]
             st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-            forget_upload(file.file_id)
-            receive(file.name, file.getvalue())
+            for file in files:
+                forget_upload(file.file_id)
+            receive([(file.name, file.getvalue()) for file in files])
 
     callback = _callback(key, deliver, then)
     limit = workspace().server.hosting.describe_uploads(st.get_option("server.maxUploadSize"))

@@ -35,6 +35,7 @@ from ensemble_core.engine.storage.manifest import (
     SavedTask,
     fields_of,
 )
+from ensemble_core.engine.storage.recognising import COLLECTION_MANIFEST
 from ensemble_core.engine.storage.results import arrays_of, restore_result
 from ensemble_core.engine.study import IDENTITY, MOST_REPEATS, Design, Study, new_study, splits_for
 from ensemble_core.errors import InputError
@@ -159,6 +160,11 @@ def check_size(size: int, most_bytes: int) -> None:
 
 
 def _manifest(archive: zipfile.ZipFile, most_bytes: int) -> Manifest:
+    if COLLECTION_MANIFEST in archive.namelist():
+        raise Refused(
+            "This is a comparison over many tables. Open it on the Studies page, with `ensemble-lab benchmark` or "
+            "with load_benchmark; or unzip it, and open one of its studies."
+        )
     check_size(sum(entry.file_size for entry in archive.infolist()), most_bytes)
     check_size(archive.getinfo(_MANIFEST).file_size, min(_MOST_MANIFEST_BYTES, most_bytes // 10))
     text = archive.read(_MANIFEST)

@@ -1,0 +1,1 @@
+"""What a collection shows: which method wins over its tables, and why."""

@@ -1,0 +1,122 @@
+"""A view whose question is about a collection, and what such views share."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ensemble_core.analysis.many_tables.standings import Standings, standings
+from ensemble_core.engine.collection import Collection, Fits
+from ensemble_core.methods.spec import Method
+from ensemble_core.views import marks, style
+from ensemble_core.views.style import plain
+from ensemble_core.views.view import Remember, Unavailable, View
+
+T = TypeVar("T")
+Shares = Mapping[Method, Mapping[str, float]]
+"""By method, and then by table. NaN where undefined."""
+
+_WIDEST_SHARE = 1.0
+"""A share beyond all of it comes from a divisor near zero. It is drawn at the edge, so as not to flatten the rest."""
+
+
+class CollectionView(View):
+    """It is declared like any view, but reads `collection`, and names its fits table by table."""
+
+    def __init__(self, collection: Collection, remember: Remember | None = None) -> None:
+        super().__init__(None, {}, remember)
+        self.collection = collection
+
+    def table_fits(self) -> Fits:
+        """Those that it needs beyond the scores'."""
+        return {}
+
+    def missing_table_fits(self) -> Fits:
+        """The fits that are still to run. Raises Unavailable if running them would not give a chart."""
+        self.check()
+        missing: Fits = self._remember((self.id, "table fits"), lambda: self.collection.missing(self.table_fits()))
+        return missing
+
+    def check(self) -> None:
+        if len(self.standings.methods) < 2:
+            raise Unavailable("This needs two or more methods with a score on the same tables.")
+
+    def computed(self, function: Callable[..., T], *args: Hashable) -> T:
+        """`function(collection, *args)`, worked out once for all views."""
+        value: T = self._remember((function, args), lambda: function(self.collection, *args))
+        return value
+
+    @property
+    def standings(self) -> Standings:
+        return self.computed(standings)
+
+    def by_method(self, measure: Callable[..., Sequence[T]], method_of: Callable[[T], Method]) -> dict[Method, Any]:
+        """What `measure` finds in each ranked table's study: by method in the design's order, and then by table."""
+        found: dict[str, dict[str, T]] = {id: {} for id in self.collection.methods}
+        for name in self.standings.tables:
+            for each in measure(self.collection.studies[name]):
+                found[method_of(each).id][name] = each
+        return {self.collection.methods[id]: tables for id, tables in found.items() if tables}
+
+
+def typical(shares: Mapping[str, float]) -> float:
+    """The median over the tables where it is defined, since one easy table can have a wild share."""
+    defined = [share for share in shares.values() if not np.isnan(share)]
+    return float(np.median(defined)) if defined else np.nan
+
+
+def share_bars(shares: Shares, axis: str = "x") -> list[Any]:
+    """For each of `style.named_rows`, a bar to the typical share, over a dot for each table."""
+    medians = [typical(by_table) for by_table in shares.values()]
+    colours = [style.colour(method) for method in shares]
+    dots = [
+        (row, name, share, colours[row])
+        for row, by_table in enumerate(shares.values())
+        for name, share in by_table.items()
+        if not np.isnan(share)
+    ]
+    bars = marks.bars(
+        np.clip(medians, -_WIDEST_SHARE, _WIDEST_SHARE).tolist(),
+        xaxis=axis,
+        width=0.62,
+        marker={"color": [style.faint(colour, 0.4) for colour in colours]},
+        customdata=medians,
+        hovertemplate="Median: %{customdata:.0%}<extra></extra>",
+        showlegend=False,
+    )
+    tables = go.Scatter(
+        x=[float(np.clip(share, -_WIDEST_SHARE, _WIDEST_SHARE)) for _, _, share, _ in dots],
+        y=[row for row, *_ in dots],
+        xaxis=axis,
+        mode="markers",
+        marker={"color": [colour for *_, colour in dots], "size": 7, "opacity": 0.8},
+        text=[plain(f"{name}: {share:.0%}") for _, name, share, _ in dots],
+        hovertemplate="%{text}<extra></extra>",
+        showlegend=False,
+    )
+    labels = go.Scatter(
+        x=[_WIDEST_SHARE * 1.08] * len(medians),
+        y=list(range(len(medians))),
+        xaxis=axis,
+        mode="text",
+        text=["" if np.isnan(median) else f"<b>{round(100 * median)}&#37;</b>" for median in medians],
+        textposition="middle right",
+        textfont={"size": 15},
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    return [bars, tables, labels]
+
+
+def share_axis(title: str, *all_shares: Shares) -> dict[str, Any]:
+    """An axis for `share_bars`, with the same range for each of these."""
+    values = [share for shares in all_shares for by_table in shares.values() for share in by_table.values()]
+    low = max(np.nanmin([*values, 0]), -_WIDEST_SHARE)
+    return style.axis(title) | {
+        "range": [low - 0.06, _WIDEST_SHARE * 1.45],
+        "tickvals": [-1, -0.5, 0, 0.5, 1],
+        "tickformat": ".0%",
+        "zeroline": True,
+        "zerolinecolor": style.GREY,
+    }
