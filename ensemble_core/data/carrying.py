@@ -22,7 +22,13 @@ def renames_between(old: Table, new: Table) -> Renames:
     come = set(after) - set(before)
     if old.reading.sheet == new.reading.sheet and len(before) == len(after):  # the same columns under another header
         return {name: other for name, other in zip(before, after, strict=True) if name in gone and other in come}
-    by_letters = {name.casefold(): name for name in come}
+    return respellings(old, new)
+
+
+def respellings(old: Table, new: Table) -> Renames:
+    """The new names of columns whose letter case has changed."""
+    gone = set(old.frame) - set(new.frame)
+    by_letters = {name.casefold(): name for name in set(new.frame) - set(old.frame)}
     return {name: by_letters[name.casefold()] for name in gone if name.casefold() in by_letters}
 
 

@@ -1,12 +1,14 @@
 """From an upload to a `Setup`, within the server's limits."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ensemble_core.data import carrying
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.table import ReadOptions, Table
 from ensemble_core.data.task import TaskOptions
+from ensemble_core.engine import same_setup
 from ensemble_core.engine.storage.archive import open_study
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
@@ -30,6 +32,22 @@ def read_file(server: Server, name: str, content: bytes, before: Setup, target: 
         remark = f"It has the same columns as {before.name}, so it has the same target and columns left out."
         setup = replace(setup, chosen_options=roles, remarks=(remark,) if old.drop else ())
     return setup.with_table(table)
+
+
+def read_as_before(server: Server, name: str, content: bytes, old: Study) -> Setup:
+    """A new file with a study's whole set-up. Its remarks say what no longer applies."""
+    design = replace(old.design, scores_only=False)
+    setup = Setup(name, content, chosen_design=design, design=design)
+    table, reading, lost = same_setup.read_as_before(old.task.table, partial(_read, server, setup))
+    options, lost_options = same_setup.options_as_before(old.task, table)
+    setup = replace(setup, reading=reading, chosen_options=options, remarks=(*lost, *lost_options)).with_table(table)
+    if setup.task is None:
+        return setup
+    try:
+        inherited, lost = same_setup.study_as_before(old, setup.task)
+    except InputError as error:
+        return replace(setup, remarks=(*setup.remarks, str(error)))
+    return replace(setup, inherited=inherited, remarks=(*setup.remarks, *lost))
 
 
 def read_again(server: Server, setup: Setup, **changes: Any) -> Setup:

@@ -1,5 +1,6 @@
 """One table's study, and the runs that add to it."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -21,6 +22,8 @@ class Runs:
         self._server = server
         self._store = store
         self.latest: Work[Any] | None = None
+        self.date = time.time()
+        """When the study was opened or last run."""
         self._shared: Run | None = None
         self._source: Run | Study | None = study
         self._amendments: dict[str, Any] = {}
@@ -60,6 +63,7 @@ class Runs:
             study = store.fill(study, fits)
             keep = partial(store.keep, study)
         self.latest = run = self._server.pool.submit(Run(study, fits, keep=keep))
+        self.date = time.time()
         self._follow(run)
 
     def watch_sample(self, study: Study) -> None:
@@ -92,6 +96,12 @@ class Runs:
             self.latest = None
         elif self.latest:
             self.latest.stop(reason)
+
+    def clear(self) -> None:
+        """Be without a study."""
+        self.stop("You deleted the study.")
+        self.latest = None
+        self._follow(None)
 
     def _follow(self, source: Run | Study | None) -> None:
         self._amendments = {}

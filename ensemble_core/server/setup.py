@@ -37,6 +37,8 @@ class Setup:
     """All that the user chose, even methods that cannot predict this target and the settings of unticked ones."""
     design: Design = Design()
     """As much of that as applies to the task."""
+    inherited: Study | None = None
+    """For a set-up that was carried over from another file: a study of this table that holds the decision."""
 
     @classmethod
     def of(cls, study: Study) -> "Setup":

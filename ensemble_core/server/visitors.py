@@ -75,7 +75,7 @@ class Visitors:
     def _share_memory(self, spaces: list[Workspace]) -> None:
         hosting, quotas = self.server.hosting, self.server.quotas
         for space in sorted(spaces, key=lambda space: space.used):
-            if space.earlier or space.refused:
+            if space.earlier or space.refused or space.shelf.studies:
                 crowded = quotas.used_bytes() > _NEARLY_FULL * hosting.total_bytes
                 space.shrink_to(0 if crowded else hosting.history_bytes)
         full = quotas.used_bytes() > hosting.total_bytes

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from ensemble_core.data.samples import Sample
 from ensemble_core.engine.fits import Fit
-from ensemble_core.engine.plan import forecast_work, plan, slow_warning
+from ensemble_core.engine.pairing import on_shared_folds
+from ensemble_core.engine.plan import forecast_work, outstanding, plan, slow_warning
 from ensemble_core.engine.running.work import Work
 from ensemble_core.engine.storage.recognising import is_saved_study
 from ensemble_core.engine.storage.store import Store, Stored
@@ -16,6 +17,7 @@ from ensemble_core.engine.study import Design, Study, new_study
 from ensemble_core.errors import InputError
 from ensemble_core.server import history, opening
 from ensemble_core.server.history import OpenTable
+from ensemble_core.server.library import Library, Shelf
 from ensemble_core.server.memo import Memo
 from ensemble_core.server.runs import Runs
 from ensemble_core.server.server import Server
@@ -43,6 +45,7 @@ class Workspace:
         """The last upload, if it could not be used and so was not opened."""
         self.loss = ""
         """What was stopped or let go without the visitor's asking. It is shown until the next run or table."""
+        self.shelf = Shelf()
         self._current = self._new_table(Setup())
         server.quotas.count(self)
 
@@ -71,9 +74,18 @@ class Workspace:
         return self.runs.busy
 
     @property
+    def library(self) -> Library:
+        return Library(self.store, self.shelf, self._tables)
+
+    @property
+    def _tables(self) -> tuple[OpenTable, ...]:
+        return (self._current, *self.earlier)
+
+    @property
     def nbytes(self) -> int:
         """Takes no lock, since other visitors' threads ask for it."""
-        return sum(part.nbytes for part in (self._current, self.refused, *self.earlier) if part)
+        tables = self._tables
+        return sum(part.nbytes for part in (*tables, self.refused) if part) + self.shelf.nbytes(tables)
 
     def remember(self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives, worked out once for this study and key."""
@@ -100,7 +112,7 @@ class Workspace:
         """A table or a saved study. One that cannot be used changes nothing, unless there is nothing to lose."""
         self.refused = None
         if is_saved_study(content):
-            self._open_study(opening.read_study(self.server, content))
+            self.open_study(opening.read_study(self.server, content))
             return
         self.server.quotas.check_upload(content)
         setup = opening.read_file(self.server, name, content, self.setup)
@@ -126,9 +138,45 @@ class Workspace:
 
     def resume(self, stored: Stored) -> None:
         """Open a study that is kept on disk, and finish it."""
-        assert self.store
-        self._open_study(self.store.open(stored))
-        self.start()
+        self.open_listed(stored.identity)
+
+    def open_study(self, study: Study) -> None:
+        """Show this study, with the set-up that it was made with."""
+        self._open(self._new_table(Setup.of(study), study))
+
+    def open_listed(self, identity: str) -> None:
+        """Open a study of the library, and finish it."""
+        study = self.library.get(identity)
+        if opened := next((opened for opened in self._tables if opened.runs.study is study), None):
+            self.go_back(opened)
+        elif not (self.study and self.study.identity == identity):
+            self.open_study(study)
+        fits = [fit for fit in plan(study) if fit.method not in study.failures]
+        if outstanding(study, fits):
+            self.request(fits)
+
+    def open_as_before(self, identity: str, name: str, content: bytes) -> None:
+        """Open a new file with the set-up of a study of the library."""
+        self.server.quotas.check_upload(content)
+        if is_saved_study(content):
+            raise InputError(f"{name} is a saved study. Choose a table.")
+        self._open(self._new_table(opening.read_as_before(self.server, name, content, self.library.get(identity))))
+
+    def add_saved(self, content: bytes) -> None:
+        """Put a saved study in the library, without opening it."""
+        self._add(opening.read_study(self.server, content))
+
+    def rename(self, identity: str, name: str) -> None:
+        """Give a study of the library another name."""
+        self.library.rename(identity, name)
+
+    def share_folds(self, first: str, second: str) -> list[str]:
+        """Add whichever of these two studies must be run again for their folds to pair up. Returns the pair."""
+        before = [self.library.get(identity) for identity in (first, second)]
+        pair = on_shared_folds(*before)
+        for study in (study for study in pair if study not in before):
+            self._add(study)
+        return [study.identity for study in pair]
 
     def go_back(self, opened: OpenTable) -> None:
         """Return to one of the `earlier` tables, as it was left."""
@@ -158,9 +206,7 @@ class Workspace:
     def start(self) -> None:
         """Fit whatever the current choices need and no earlier run has fitted."""
         if self.setup.task and not self.busy:
-            study = new_study(self.setup.task, self.setup.design, self.study)
-            self.runs.launch(study, plan(study))
-            self.loss = ""
+            self._launch(new_study(self.setup.task, self.setup.design, self.study or self.setup.inherited))
 
     def add_method(self, id: str) -> None:
         """Put a method in the study on screen, and fit it."""
@@ -185,7 +231,7 @@ class Workspace:
             self.runs.stop(reason)
 
     def shrink_to(self, room: float) -> None:
-        """Let go of the earlier tables for which so many bytes leave no room, and say so."""
+        """Let go of the earlier tables and studies for which so many bytes leave no room, and say so."""
         with self.lock:
             if self.refused and self.nbytes > room:
                 self.refused = None
@@ -193,6 +239,8 @@ class Workspace:
             if gone := [opened.setup.name or "a table" for opened in self.earlier if opened not in staying]:
                 self.loss = f"To make room, you can no longer go back to {listed(gone)}."
             self.earlier = staying
+            if gone := self.shelf.shrink_to(room - sum(opened.nbytes for opened in self._tables), self._tables):
+                self.loss = f"{self.loss} To make room, the library has let go of {listed(gone)}.".strip()
 
     def expire(self) -> None:
         """Delete everything."""
@@ -201,6 +249,7 @@ class Workspace:
             self.expired = True
             self.edition += 1
             self.earlier = ()
+            self.shelf = Shelf()
             self.refused = None
             self._current = self._new_table(Setup())
 
@@ -208,8 +257,7 @@ class Workspace:
         """Choices that were made since the last Run stay unfitted, so the study on screen is never replaced."""
         if self.busy or (shown := self.study) is None:
             return
-        study = new_study(shown.task, replace(shown.design, **changes(shown.design)), shown)
-        self.runs.launch(study, plan(study))
+        self._launch(new_study(shown.task, replace(shown.design, **changes(shown.design)), shown))
         task = self.setup.task
         if task and (task.options.target, task.kind) == (shown.task.options.target, shown.task.kind):
             self._current.setup = self.setup.with_design(**changes(self.setup.design))
@@ -223,14 +271,28 @@ class Workspace:
     def _new_table(self, setup: Setup, study: Study | None = None) -> OpenTable:
         return OpenTable(setup, Runs(self.server, self.store, study))
 
-    def _open_study(self, study: Study) -> None:
-        self._open(self._new_table(Setup.of(study), study))
+    def _launch(self, study: Study) -> None:
+        """The study that it replaces stays in the library."""
+        self.library.shelve_open_studies()
+        self.runs.launch(study, plan(study))
+        self.loss = ""
+        if self.shelf.studies:
+            self.shrink_to(self.server.hosting.history_bytes)
+
+    def _add(self, study: Study) -> None:
+        room = self.server.hosting.history_bytes
+        needed = self._new_table(Setup.of(study), study).nbytes
+        if self.store is None and self._current.nbytes + needed > room:
+            raise InputError("There is no room for that study beside the open one. Open it on the Data page instead.")
+        self.library.add(study)
+        self.shrink_to(room)
 
     def _open(self, opened: OpenTable) -> None:
         with self.lock:
             interrupted = f"The run on {self.setup.name} was stopped. Go back to it on the Data page to carry on."
             self.loss = interrupted if self.busy and not self.runs.is_shared else ""
             self.stop("You opened another table.")
+            self.library.shelve_open_studies()
             if self.setup.table is not None:
                 self._current.memo = Memo()  # charts are soon drawn again, and their memory is not counted
                 self.earlier = (self._current, *self.earlier)

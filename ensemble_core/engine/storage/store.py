@@ -1,6 +1,7 @@
 """Studies kept on this computer, fit by fit, so that a crash or a restart repeats none of them.
 
-It is only a convenience: whatever cannot be written or read is fitted again.
+Whatever cannot be written or read is fitted again. When the store is full the oldest studies make way, but never one
+that the user has named.
 """
 
 import contextlib
@@ -9,23 +10,29 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import platformdirs
+from pydantic import TypeAdapter
 
 from ensemble_core.arrays import Array
+from ensemble_core.data.splits import Part
+from ensemble_core.engine.decision import Decision
 from ensemble_core.engine.fits import Fit, Result
-from ensemble_core.engine.plan import outstanding
+from ensemble_core.engine.plan import outstanding, plan
 from ensemble_core.engine.storage import format_1
 from ensemble_core.engine.storage.archive import DamagedStudy, open_study, pack_study, read_manifest
+from ensemble_core.engine.storage.manifest import SavedMethod
 from ensemble_core.engine.storage.results import arrays_of, restore_result
 from ensemble_core.engine.study import IDENTITY, Study
 from ensemble_core.errors import InputError
 from ensemble_core.files import DRAFT_PREFIX, write_atomically
-from ensemble_core.versions import are_installed
+from ensemble_core.versions import VERSION, are_installed
 
 MOST_BYTES = 2 * 10**9
 _SETUP = "setup.zip"
@@ -33,9 +40,14 @@ _SETUP = "setup.zip"
 _FORMAT_1_SETUP = "study.zip"
 """It is never rewritten, since it alone says which libraries made the fits that were kept beside it."""
 _NAME = "name"
+"""Its date is that of the study's last run."""
+_NAMED = "named"
+"""An empty file, which says that the user chose the name."""
 _DECISION = "decision.json"
+_SUMMARY = "summary.json"
+_LONGEST_NAME = 100
 _FIT = r"[0-9a-f]{64}(\.[0-9a-f]{8})?"
-_OUR_FILE = re.compile("|".join([*map(re.escape, (_SETUP, _FORMAT_1_SETUP, _NAME, _DECISION)), _FIT]))
+_OUR_FILE = re.compile("|".join([*map(re.escape, (_SETUP, _FORMAT_1_SETUP, _NAME, _NAMED, _DECISION, _SUMMARY)), _FIT]))
 """The user may have files of their own under the same root, so nothing else is ever counted or deleted."""
 
 
@@ -72,8 +84,9 @@ class Store:
             if (folder / _NAME).exists():
                 (folder / _NAME).touch()
             else:
-                self._write(folder / _NAME, study.title.encode())
-            self.keep_decision(study)
+                self._write(folder / _NAME, unused_name(study.title, {s.name for s in self.studies()}).encode())
+            if study.decision != Decision():  # or running a study again would withdraw what was decided on it
+                self.keep_decision(study)
             present = {path.name for path in folder.iterdir()}
             relatives = self._relatives(study)
             for fit, result in study.results.items():
@@ -83,6 +96,7 @@ class Store:
     def keep(self, study: Study, fit: Fit, result: Result) -> None:
         """Add a fit's result to a study that has begun."""
         about = {
+            "fit": [asdict(SavedMethod.of(fit.method)), [int(number) for number in fit.part], fit.probe],
             "seconds": result.seconds,
             "rows": result.rows,
             "libraries": result.libraries,
@@ -114,11 +128,16 @@ class Store:
 
     def studies(self) -> list[Stored]:
         """The newest first."""
-        found = []
-        for name in (folder / _NAME for folder in self._folders()):
-            with contextlib.suppress(OSError, ValueError):
-                found.append(Stored(name.parent, name.read_text("utf-8"), name.stat().st_mtime))
+        found = filter(None, (self.find(folder.name) for folder in self._folders()))
         return sorted(found, key=lambda stored: -stored.modified)
+
+    def find(self, identity: str) -> Stored | None:
+        """The kept study of that identity, if there is one."""
+        name = self.root / identity / _NAME
+        with contextlib.suppress(OSError, ValueError):
+            if re.fullmatch(IDENTITY, identity):
+                return Stored(name.parent, name.read_text("utf-8"), name.stat().st_mtime)
+        return None
 
     def open(self, stored: Stored) -> Study:
         """The study without results, for `fill`."""
@@ -127,15 +146,48 @@ class Store:
         try:
             study = replace(open_study(setup), identity=stored.identity, name=stored.name)
         except DamagedStudy:
-            self.delete(stored)
-            raise InputError("That study was damaged on disk and has been removed. Open its file again.") from None
+            raise InputError("This study is damaged on disk. Delete it, and open its file again.") from None
         with contextlib.suppress(OSError, ValueError, TypeError):
             study = study.decide(**json.loads((folder / _DECISION).read_bytes()))
         return study
 
+    def open_scores(self, stored: Stored) -> Study:
+        """The study with the fits behind its leaderboard."""
+        study = self.open(stored)
+        return _KeptFits(stored.folder).fill(study, chain.from_iterable(map(study.outer_fits, study.methods)))
+
+    def open_whole(self, stored: Stored) -> Study:
+        """The study with every fit that it has kept, also those that a chart asked for."""
+        study = self.open(stored)
+        kept = _KeptFits(stored.folder)
+        study = kept.fill(study, plan(study))
+        return kept.fill(study, kept.others(study))
+
+    def state(self, stored: Stored) -> str:
+        """Changes whenever the study's verdict may."""
+        with contextlib.suppress(OSError):
+            files = set(os.listdir(stored.folder)) - {_SUMMARY, _NAMED}  # noqa: PTH208 - paths are ten times slower
+            decision = (stored.folder / _DECISION).read_bytes() if _DECISION in files else b""
+            return f"{VERSION} {len(files)} {hashlib.sha256(decision).hexdigest()}"
+        return ""
+
+    def summary(self, stored: Stored, state: str) -> dict[str, Any] | None:
+        """What `keep_summary` noted, if that was of this state."""
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            noted, summary = json.loads((stored.folder / _SUMMARY).read_bytes())
+            return dict(summary) if noted == state else None
+        return None
+
+    def keep_summary(self, stored: Stored, state: str, summary: dict[str, Any]) -> None:
+        """So that the study can be listed without being opened."""
+        with contextlib.suppress(InputError):
+            write_atomically(stored.folder / _SUMMARY, json.dumps([state, summary]).encode())
+
     def rename(self, stored: Stored, name: str) -> None:
-        """List it under another name."""
-        write_atomically(stored.folder / _NAME, name.encode())
+        """List it under another name, with the same date."""
+        write_atomically(stored.folder / _NAME, checked_name(name).encode())
+        write_atomically(stored.folder / _NAMED, b"")
+        os.utime(stored.folder / _NAME, (stored.modified, stored.modified))
 
     def delete(self, stored: Stored) -> None:
         """No other study loses anything by it."""
@@ -164,12 +216,12 @@ class Store:
         return self.keep(study, fit, result)
 
     def _write(self, path: Path, content: bytes) -> None:
-        """Makes room by removing the oldest other studies, and writes nothing if that is not enough."""
+        """Makes room by removing the oldest other studies without a name, and writes nothing if that is not enough."""
         if len(content) > self.most_bytes:
             return
         if self._used + len(content) > self.most_bytes:
-            for folder in sorted(set(self._folders()) - {path.parent}, key=lambda other: other.stat().st_mtime):
-                if self._used + len(content) > self.most_bytes:
+            for folder in sorted(set(self._folders()) - {path.parent}, key=_last_run):
+                if self._used + len(content) > self.most_bytes and not (folder / _NAMED).exists():
                     self._used -= _size(folder)
                     _delete(folder)
         if self._used + len(content) <= self.most_bytes:
@@ -182,10 +234,25 @@ class _KeptFits:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._by_digest = {path.stem: path for path in folder.glob("*")}
+        self._by_digest = {path.stem: path for path in folder.glob("*") if re.fullmatch(_FIT, path.name)}
         self._format_1_libraries = None
         with contextlib.suppress(InputError):
             self._format_1_libraries = read_manifest(folder / _FORMAT_1_SETUP).libraries[0]
+
+    def fill(self, study: Study, fits: Iterable[Fit]) -> Study:
+        """The study with whichever of these fits and their needs are here."""
+        found = {fit: result for fit in outstanding(study, fits) if (result := self.read(study, fit))}
+        return replace(study, results={**study.results, **found})
+
+    def others(self, study: Study) -> Iterator[Fit]:
+        """The fits that may be here and that the study lacks. Files of format 1 do not say which fit they hold."""
+        if self._format_1_libraries is not None:
+            outer = [fit for method in study.methods for fit in study.outer_fits(method)]
+            yield from (fit._replace(probe="importance") for fit in outer)
+        for digest in sorted(self._by_digest.keys() - {fit.digest for fit in study.results}):
+            with contextlib.suppress(Exception):  # not a fit, or a damaged one
+                method, part, probe = json.loads(self._arrays(digest)["about"].item())["fit"]
+                yield Fit(TypeAdapter(SavedMethod).validate_python(method).restore(), Part(*part), probe)
 
     def read(self, study: Study, fit: Fit) -> Result | None:
         """None if it is absent or damaged."""
@@ -214,6 +281,25 @@ class _KeptFits:
             return dict(np.load(file, allow_pickle=False))
 
 
+def checked_name(name: str) -> str:
+    """A study's name on one line."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise InputError(f"Give the study a name of 1 to {_LONGEST_NAME} letters.")
+    return name
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """The name, with a number after it if it is taken."""
+    return next(each for each in chain([name], (f"{name} ({n})" for n in count(2))) if each not in taken)
+
+
+def _last_run(folder: Path) -> float:
+    with contextlib.suppress(OSError):
+        return (folder / _NAME).stat().st_mtime
+    return 0
+
+
 def _file_name(fit: Fit, result: Result) -> str:
     libraries = hashlib.sha256(json.dumps(result.libraries, sort_keys=True).encode()).hexdigest()
     return f"{fit.digest}.{libraries[:8]}"
@@ -224,14 +310,17 @@ def _is_current(result: Result | None) -> bool:
     return result is not None and are_installed(result.libraries)
 
 
-def _files(folder: Path) -> list[Path]:
-    ours = (path for path in folder.glob("*") if _OUR_FILE.fullmatch(path.name) or path.name.startswith(DRAFT_PREFIX))
-    return [path for path in ours if path.is_file()]
+def _files(folder: Path) -> list[str]:
+    """Their paths. A hundred studies have tens of thousands, and every run adds up their sizes."""
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        ours = (entry for entry in entries if _OUR_FILE.fullmatch(entry.name) or entry.name.startswith(DRAFT_PREFIX))
+        return [entry.path for entry in ours if entry.is_file()]
+    return []
 
 
 def _size(folder: Path) -> int:
     """Its share of the disk: a file that three studies link to counts for a third in each."""
-    facts = (path.stat() for path in _files(folder))
+    facts = map(os.stat, _files(folder))
     return sum(file.st_size // max(file.st_nlink, 1) for file in facts)
 
 
@@ -239,6 +328,6 @@ def _delete(folder: Path) -> None:
     """The folder itself goes only if that leaves it empty."""
     for path in _files(folder):
         with contextlib.suppress(OSError):
-            path.unlink()
+            Path(path).unlink()
     with contextlib.suppress(OSError):
         folder.rmdir()
