@@ -44,7 +44,7 @@ def visit(browser: Any, url: str, paths: list[Path], expected: list[pd.DataFrame
         visitor.click("next")
     for visitor in visitors:
         visitor.view("Quick")
-    onlooker.click("sample_penguins")
+    onlooker.click("results_penguins")
     for visitor in visitors:
         visitor.widget("run").locator("button:visible").click()
     started, answers, queued, right = time.perf_counter(), [], False, dict[Any, bool]()
@@ -72,7 +72,7 @@ def main() -> None:
         expected = [compare(path, "target", "quick", scores_only=True).leaderboard() for path in paths]
         with serve(name, "--hosted", ENSEMBLE_LAB_IDLE_SECONDS=str(_IDLE_SECONDS)) as served:
             first = Visitor(browser, served.url)  # loads the libraries, which stay loaded
-            first.click("sample_penguins")
+            first.click("results_penguins")
             first.wait_for_run()
             first.context.close()
             before = megabytes(served.process.pid)

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from ensemble_core.ui import data, folds, reading, state
+from ensemble_core.ui import data, folds, profile, reading, state
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.sources import earlier_tables, sources
 from ensemble_core.ui.text import callout
@@ -20,24 +20,25 @@ if setup.table is None:
 panel("Open another file, a sample or a saved study", f"sources_{space.edition}", lambda: sources(space))
 with st.container():  # a fixed place, so that a new notice does not close the panels below
     earlier_tables(space)
-    if setup.remarks:
-        callout(*setup.remarks, tone="warning")
-    data.target_form(space)
-    if setup.problem:
-        callout(setup.problem, tone="error")
+    form, picture = st.columns([3, 2], border=True)
+    with form:
+        data.target_form(space)
+    with picture:
+        if setup.task:
+            profile.target(setup.task)
+    data.consequences(space)
     data.notices(space)
-data.left_out_form(space)
-st.button(
-    "Next: choose the methods",
-    "next",
-    on_click=state.action(lambda: None, then="methods"),
-    disabled=setup.task is None,
-    type="primary",
-)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    data.left_out_form(space)
+    go_on = state.action(lambda: None, then="methods")
+    st.button("Next: choose the methods", "next", on_click=go_on, disabled=setup.task is None, type="primary")
+with st.container():
+    if setup.task:
+        profile.columns(setup.task)
 with st.container():
     reading.preview(space)
-panel("Every column: its kind, its missing cells, and whether it is used", "columns", lambda: data.columns_form(space))
+panel("Every column: its kind, and whether it is used", "columns", lambda: data.columns_form(space))
 panel("Groups, time order, rare classes and sampling", "folds", lambda: folds.folds_form(space))
 reading.reading_form(setup, space.reread)
-if setup.remarks and state.is_open("reading"):  # the top of the page is out of sight from here
-    callout(*setup.remarks, tone="warning")
+if any(map(state.is_open, ("rows", "columns", "folds", "reading"))):  # the top of the page is out of sight from here
+    data.consequences(space)

@@ -14,7 +14,7 @@ PAGES = [made.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 def with_catalog(text):
     rows = [
         f"| `{spec.name}` | {spec.role} | {spec.summary}{' Classes only.' * (not spec.regression)} | "
-        + ", ".join(f"`{setting.name}={setting.default}`" for setting in spec.settings)
+        + ", ".join(f"`{each.name}={each.default}`{each.zero and f' ({each.zero})'}" for each in spec.settings)
         + " |"
         for spec in SPECS.values()
     ]

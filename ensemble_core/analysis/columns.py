@@ -11,6 +11,8 @@ from ensemble_core.data.task import Task
 
 _CELL_LETTERS = 60
 """A longer cell would push the other columns off the screen."""
+_CELL_DIGITS = 8
+"""More than people type, and fewer than a formula leaves behind."""
 
 
 def side_by_side(ours: pd.DataFrame, theirs: pd.DataFrame, ours_first: bool = False) -> pd.DataFrame:
@@ -31,11 +33,16 @@ def cells_of(task: Task, rows: Array) -> pd.DataFrame:
     return cells.astype(dict.fromkeys(cells.select_dtypes("category"), "str"))
 
 
+def rounded(value: float, digits: int) -> float:
+    """To so many significant digits, but a large amount keeps its cents."""
+    return round(value, 2) if abs(value) >= 10 ** (digits - 2) else float(f"{value:.{digits}g}")
+
+
 def cell_text(cell: Any) -> str:
     """A cell of the user's table, for a grid."""
     if pd.isna(cell):
         return ""
-    text = spell(cell)
+    text = spell(rounded(cell, _CELL_DIGITS) if isinstance(cell, float) else cell)
     return text if len(text) <= _CELL_LETTERS else text[:_CELL_LETTERS] + "…"
 
 

@@ -25,23 +25,34 @@ _FEW_ROWS = 0.01
 _DECIDING_SHARE = 1 / 3
 """Of the error. Where misses follow a bell curve, the worst row in a hundred makes up a twelfth of it."""
 _MOST_LEFT_OUT_NAMED = 8
+_IN_PRACTICE = {
+    "accuracy": "Expect the right “{target}” for {share} of new rows.",
+    "balanced_accuracy": "Expect the right “{target}” for {share} of new rows, if each class were equally common.",
+    "precision": "Expect {share} of the rows that it calls {wanted} to be so.",
+    "recall": "Expect it to find {share} of the rows that are {wanted}.",
+    "roc_auc": "It ranks a row that is {wanted} above one that is not {share} of the time.",
+    "rmse": "Expect it to miss “{target}” by about {amount}, with large misses counting extra.",
+    "mae": "Expect it to miss “{target}” by {amount} on average.",
+    "r2": "Expect it to explain {share} of the variation in “{target}”.",
+}
+"""What a score comes to, by metric. The others have no plainer meaning than their own help."""
 
 
 def no_signal(task: Task) -> tuple[str, ...]:
     """What was left out comes first, since that is the one cause that a click can mend."""
-    finding = "No method does better than the baseline, which ignores every column, by more than luck can explain."
+    finding = "No method beats a guess that ignores every column by more than luck can explain."
     studied = {task.options.target, *task.used}
     left_out = [column.name for column in task.table.columns if column.name not in studied]
     if not left_out:
         return finding, (
-            "Either these columns say little about the target, or there are too few rows to show it. "
+            f"Either these columns say little about “{task.options.target}”, or there are too few rows to show it. "
             "Other columns are more likely to help than other methods."
         )
     return (
         finding,
         f"The methods did not learn from {quoted(left_out, _MOST_LEFT_OUT_NAMED)}. If the answer may lie there, see "
         "on the Data page why not, and put it right.",
-        "Otherwise the remaining columns say little about the target, or there are too few rows to show it.",
+        f"Otherwise the other columns say little about “{task.options.target}”, or there are too few rows to show it.",
     )
 
 
@@ -60,7 +71,7 @@ def why_chosen(study: Study, pairs: Comparison, choice: Entry) -> str:
     if study.task.classes:
         chosen_loss, best_loss = (score_of(study, entry.method, METRICS["log_loss"]).mean for entry in (choice, best))
         if chosen_loss < best_loss:
-            return f"{scores} That gap is within luck, and {choice.method.label} judges each row's chances better."
+            return f"{scores} That gap could be luck, and {choice.method.label} gives more reliable probabilities."
     return f"{scores} That is practically the same, and {choice.method.label} is simpler."
 
 
@@ -94,23 +105,37 @@ def only_ranks(task: Task, shown_by: Metric) -> str:
         return ""
     return (
         f"No method clearly beats guessing by {_name(METRICS[task.metric])}, but they do rank the rows better than "
-        f"chance ({shown_by.label}): rely on their probabilities more than on their classes."
+        f"chance ({shown_by.label}): use them to put rows in order of likelihood, rather than to label each one."
     )
 
 
 def undefined(study: Study, pairs: Comparison) -> str:
     compared = [study.baseline, *(entry.method for entry in pairs.entries)]
     left_out = listed(method.label for method in study.scored if method not in compared)
-    return left_out and f"Not compared, since {_name(pairs.metric)} is undefined for them: {left_out}."
+    return left_out and f"Not compared, since {_name(pairs.metric)} cannot be worked out for them: {left_out}."
 
 
 def expectation(metric: Metric, expected: Interval, guess: float) -> str:
-    likely = "" if np.isnan(expected.low) else f" (likely {number(expected.low)} to {number(expected.high)})"
+    known = not np.isnan([expected.low, expected.high]).any()
+    likely = f" (likely {number(expected.low)} to {number(expected.high)})" if known else ""
     guessing = "" if np.isnan(guess) else f" Guessing gets {number(guess)}."
     return (
-        f"On new rows like these, expect {_name(metric)} of about {number(expected.mean)}{likely}, after allowing "
-        f"for the luck of picking a winner.{guessing} {metric.label} is {metric.help[0].lower()}{metric.help[1:]}"
+        f"On new rows like these, expect {_name(metric)} of about {number(expected.mean)}{likely}. That allows for "
+        f"the luck that helps any winner.{guessing} {_meaning(metric)}"
     )
+
+
+def in_practice(task: Task, metric: Metric, score: float) -> str:
+    """What the score means for this table, without the metric's name."""
+    if metric.name not in _IN_PRACTICE or not score >= 0:
+        return _meaning(metric)
+    target = task.options.target
+    wanted = f"a given “{target}”" if task.positive is None else f"“{target}: {task.classes[task.positive]}”"
+    return _IN_PRACTICE[metric.name].format(target=target, wanted=wanted, share=percent(score), amount=number(score))
+
+
+def _meaning(metric: Metric) -> str:
+    return f"{metric.label} is {metric.help[0].lower()}{metric.help[1:]}"
 
 
 def few_rows(study: Study, method: Method, metric: Metric) -> str:
@@ -128,7 +153,7 @@ def few_rows(study: Study, method: Method, metric: Metric) -> str:
             f"{len(losses):,}. Half of the rows are missed by less than {number(float(np.median(misses)))}."
         )
     if metric.name == study.task.metric == "mae":
-        return "Methods are ranked by MAE because a few rows with an extreme target would decide RMSE."
+        return "Methods are ranked by their average miss (MAE), since a few rows with extreme values would decide RMSE."
     return ""
 
 
@@ -143,10 +168,10 @@ def ensembles(pairs: Comparison) -> str:
     likely = _names(entry for entry, pair in built.items() if pairs.likely[pair] and not pairs.proven[pair])
     if proven:
         also = f" Probably also: {likely}." if likely else ""
-        return f"Ensembles that clearly beat the learner they are built on: {proven}.{also}"
+        return f"These ensembles clearly beat the single learner that they are built from: {proven}.{also}"
     if likely:
-        return f"Ensembles that probably beat the learner they are built on: {likely}."
-    return "No ensemble clearly beats the learner that it is built on." if built else ""
+        return f"These ensembles probably beat the single learner that they are built from: {likely}."
+    return "No ensemble clearly beats the single learner that it is built from." if built else ""
 
 
 def cutoff(study: Study, choice: Method, leaders: list[Method]) -> str:
@@ -164,10 +189,10 @@ def cutoff(study: Study, choice: Method, leaders: list[Method]) -> str:
     if too_many_ties or not reached > max(recalls.values()) + _RECALL_WORTH_SAYING:
         return ""
     return (
-        f"The cut-off matters more than the choice among the best methods. As it stands, {choice.label} finds "
-        f"{percent(recalls[choice])} of the “{study.task.options.target}: {study.task.classes[positive]}” rows; "
-        f"flagging the likeliest {percent(flagged.mean())} of all rows finds {percent(reached)}, with more "
-        "false alarms."
+        f"The cut-off matters more than the choice among the best methods: it sets how many rows are flagged. "
+        f"Left as it is, {choice.label} finds {percent(recalls[choice])} of the "
+        f"“{study.task.options.target}: {study.task.classes[positive]}” rows. Flagging the likeliest "
+        f"{percent(flagged.mean())} of all rows finds {percent(reached)}, with more false alarms."
     )
 
 
@@ -182,7 +207,7 @@ def more(study: Study, pairs: Comparison, choice: Method) -> str:
     for method in (choice, *(entry.method for entry in pairs.entries)):
         if members := more_members(study, method, metric):
             parts.append(
-                f"More members {members.outlook}: from {members.half.members} to {members.whole.members}, "
+                f"More members {members.outlook}: from {members.half.members} to {members.whole.members} models, "
                 f"{method.label} went from {number(members.half.test.mean)} to {number(members.whole.test.mean)}."
             )
             break

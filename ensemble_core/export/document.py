@@ -1,30 +1,52 @@
 """The report: one HTML file that needs nothing else."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import jinja2
 import pandas as pd
 
-from ensemble_core.analysis.cutoff import USUAL_CUTOFF, cost_reading, in_rows, interest, tally
-from ensemble_core.analysis.drivers import drivers, reliance
+from ensemble_core.analysis.cutoff import cost_reading, tally
+from ensemble_core.analysis.guessing import signal
 from ensemble_core.analysis.verdict import verdict
 from ensemble_core.engine.study import Study
 from ensemble_core.export.contents import charts_of, contents
+from ensemble_core.export.first_page import first_page, flagging
+from ensemble_core.export.sheets import for_people
 from ensemble_core.export.spreadsheets import to_excel
+from ensemble_core.methods.labels import setting_in_words
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.choice import chosen_method
 from ensemble_core.views import standalone
-from ensemble_core.wording import listed, number
+from ensemble_core.wording import count, listed, number
 
 _MOST_NAMED = 40
-_MOST_OF_THE_CLASS = 0.75
-"""Without a chosen cut-off, the report also says what it takes to reach this share of the class."""
 
 
 def html_report(study: Study) -> bytes:
-    """The verdict and the catalog's report views, as the study's decision sets them."""
+    """One page for a manager, and then the verdict and the catalog's report views, as the decision sets them."""
     task = study.task
-    found = verdict(study, study.chosen_metric)
+    return render(
+        "template.html",
+        title=study.name or f"Predicting “{task.options.target}”",
+        target=task.options.target,
+        source=task.table.name,
+        rows=count(len(task.y), "row"),
+        today=f"{date.today():%d %B %Y}".lstrip("0"),
+        first=first_page(study),
+        metric=study.chosen_metric,
+        method=chosen_method(study),
+        left_out=_left_out(study),
+        sections=contents(study),
+        data=_data(study),
+        notices=[notice.message for notice in (*task.table.notices, *task.notices)],
+        procedure=procedure(study),
+        methods=_methods(study),
+    )
+
+
+def render(template: str, **values: object) -> bytes:
+    """One of this folder's templates, which can `draw` a chart. All text is escaped."""
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("ensemble_core.export", "."),
         autoescape=True,
@@ -32,25 +54,7 @@ def html_report(study: Study) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = pages.get_template("template.html").render(
-        target=task.options.target,
-        source=task.table.name,
-        rows=f"{len(task.y):,}",
-        today=date.today().isoformat(),
-        verdict=found,
-        metric=study.chosen_metric,
-        method=chosen_method(study),
-        in_practice=_in_practice(study) if found and found.beats_baseline else [],
-        left_out=_left_out(study),
-        sections=contents(study),
-        draw=standalone.as_html,
-        library=standalone.library(),
-        data=_data(study),
-        notices=[notice.message for notice in (*task.table.notices, *task.notices)],
-        procedure=procedure(study),
-        methods=_methods(study),
-    )
-    return page.encode()
+    return pages.get_template(template).render(draw=standalone.as_html, library=standalone.library(), **values).encode()
 
 
 def workbook(study: Study) -> bytes:
@@ -58,8 +62,8 @@ def workbook(study: Study) -> bytes:
     found = verdict(study, study.chosen_metric)
     words = [found.headline, *found.sentences, *found.doubts] if found else []
     words += [*_left_out(study), *_decision(study)]
-    about = pd.DataFrame({"About this study": [*words, _data(study), procedure(study)]})
-    tables = {name: chart.table for name, chart in charts_of(study).items()}
+    about = pd.DataFrame({study.title: [*words, _data(study), procedure(study)]})
+    tables = {id.replace("_", " "): for_people(study, chart.table) for id, chart in charts_of(study).items()}
     return to_excel({"verdict": about} | tables | {"methods": _methods(study)})
 
 
@@ -85,43 +89,20 @@ def procedure(study: Study) -> str:
     )
 
 
-def _in_practice(study: Study) -> list[str]:
-    lines = [] if study.task.positive is None else _flagging(study)
-    method = chosen_method(study)
-    return list(filter(None, [*lines, reliance(method, drivers(study, method, study.chosen_metric))]))
-
-
-def _flagging(study: Study) -> list[str]:
-    """What the decision's cut-off, or else the usual one, comes to in rows and in costs."""
-    method = chosen_method(study)
-    chosen = study.decision.cutoff
-    cutoff = USUAL_CUTOFF if chosen is None else chosen
-    counts = tally(study, method, chosen)
-    lines = [
-        f"With {method.label} and {'a' if chosen is None else 'the chosen'} cut-off of {cutoff:g} on its "
-        f"probability, you would {in_rows(study, counts.at(cutoff))}."
-    ]
-    if chosen is None and (wider := counts.reaching(_MOST_OF_THE_CLASS)) < cutoff:
-        lines.append(f"At {wider:g}, you would {in_rows(study, counts.at(wider))}.")
-    if study.decision.costs:
-        lines.append(cost_reading(study, counts, study.decision.costs))
-    return lines
-
-
 def _decision(study: Study) -> list[str]:
     """What the workbook's sheets were made for."""
     decision = study.decision
+    method = chosen_method(study)
     lines = [
         f"The methods are ranked by {study.chosen_metric.label}. "
-        f"The sheets on mistakes and drivers are for {chosen_method(study).label}."
+        f"The sheets on mistakes and drivers are for {method.label}."
     ]
     if decision.cutoff is not None:
-        lines.append(
-            f"The sheets confusion and classes use the chosen cut-off of {decision.cutoff:g}: a row counts as "
-            f"“{interest(study)}” from that probability. The leaderboard scores each method's own classes."
-        )
-    if decision.cutoff is not None or decision.costs:
-        lines += _flagging(study)
+        lines.append("The sheets confusion and classes use the chosen cut-off. The leaderboard uses none.")
+    if study.task.positive is not None and signal(study):
+        lines.append(flagging(study, method))
+    if decision.costs:
+        lines.append(cost_reading(study, tally(study, method, decision.cutoff), decision.costs))
     return lines
 
 
@@ -135,7 +116,7 @@ def _left_out(study: Study) -> list[str]:
 
 def _data(study: Study) -> str:
     task = study.task
-    classes = listed((f"“{label}” ({count:,} rows)" for label, count in task.class_counts.items()), _MOST_NAMED)
+    classes = listed((f"“{label}” ({count(rows, 'row')})" for label, rows in task.class_counts.items()), _MOST_NAMED)
     values = f"one of {classes}" if classes else f"a number from {number(task.y.min())} to {number(task.y.max())}"
     return (
         f"{task.table.describe_reading()} The target “{task.options.target}” is {values}. "
@@ -144,12 +125,12 @@ def _data(study: Study) -> str:
 
 
 def _methods(study: Study) -> pd.DataFrame:
-    rows = [(method.label, method.spec.summary, _settings(method)) for method in study.scored]
+    rows = [(method.label, method.spec.summary, _settings(method, study.task.classes)) for method in study.scored]
     return pd.DataFrame(rows, columns=["Method", "How it works", "Settings"])
 
 
-def _settings(method: Method) -> str:
-    settings = [f"{setting.name}={method.value(setting.name)}" for setting in method.offered]
+def _settings(method: Method, classes: Sequence[str]) -> str:
+    settings = [f"{each.label}: {setting_in_words(each, method.value(each.name), classes)}." for each in method.offered]
     if method.spec.role == "combiner":
-        settings.append(f"over {listed((base.label for base in method.bases), _MOST_NAMED)}")
-    return ", ".join(settings)
+        settings.append(f"It combines {listed((base.label for base in method.bases), _MOST_NAMED)}.")
+    return " ".join(settings)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Literal
 
+from ensemble_core.methods.catalog import SPECS
 from ensemble_core.methods.spec import Method, Setting, Value
 from ensemble_core.metrics import METRICS
 
@@ -100,7 +101,21 @@ class Labeller:
         if setting.names_class and 0 < value <= len(self.classes):
             name = " ".join(self.classes[int(value) - 1].split())
             return f"“{name if len(name) <= _LONGEST_CLASS else name[: _LONGEST_CLASS - 1] + '…'}”"
+        if setting.zero and not value:
+            return f"{words}: {setting.zero}"
         return _PHRASES.get(setting.name, f"{words} {{}}").format(f"{value:g}")
+
+
+def setting_in_words(setting: Setting, value: Value, classes: Sequence[str] = ()) -> str:
+    """A setting's value as a form or a report shows it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, str):
+        named = METRICS.get(value) or (SPECS.get(value) if set(setting.choices) <= SPECS.keys() else None)
+        return named.label if named else value.replace("_", " ")
+    if setting.zero and not value:
+        return setting.zero
+    return classes[int(value) - 1] if setting.names_class and value <= len(classes) else f"{value:g}"
 
 
 def _short_name(method: Method) -> str:

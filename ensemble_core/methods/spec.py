@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 Value = int | float | str | bool
 Role = Literal["learner", "ensemble", "family", "combiner"]
 Idea = Literal["single", "parallel", "serial", "hybrid", "mixed"]
+Sees = Literal[
+    "all", "rows", "columns", "rows and columns", "own rows", "changed columns", "changed target", "mistakes"
+]
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Setting:
     """Values worth trying, from the simplest model to the most flexible, for tuning and for curves."""
     names_class: bool = False
     """It is a class's position from 1, and may be given as the class's name."""
+    zero: str = ""
+    """What 0 stands for, if it is no amount: "no limit" or "automatic"."""
 
     def parse(self, value: Value) -> Value:
         text = str(value).strip()
@@ -72,6 +77,17 @@ class Cost(NamedTuple):
     """For a family: about what share of the rows each member learns from."""
 
 
+class Sketch(NamedTuple):
+    """What an ensemble's diagram shows. How its members are arranged follows from its `idea`."""
+
+    sees: Sees
+    """What each member learns from."""
+    members: str
+    """That, in a few words."""
+    answer: str
+    """How their answers become one, in two or three words."""
+
+
 @dataclass(frozen=True)
 class Spec:
     name: str
@@ -81,6 +97,8 @@ class Spec:
     settings: tuple[Setting, ...] = ()
     role: Role = "learner"
     idea: Idea = "single"
+    sketch: Sketch | None = None
+    """Without one, an ensemble gets the usual diagram of its idea."""
     regression: bool = True
     takes_weights: bool = True
     """If not, it is fitted on a weighted resample instead."""

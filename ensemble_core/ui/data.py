@@ -15,7 +15,7 @@ from ensemble_core.ui import state
 from ensemble_core.ui.reading import asks
 from ensemble_core.ui.text import callout, literal, say
 from ensemble_core.ui.widgets import panel
-from ensemble_core.wording import listed
+from ensemble_core.wording import count, percent
 
 _MOST_NOTICES = 12
 _KINDS = {"classification": "A category", "regression": "A number"}
@@ -35,7 +35,7 @@ def target_form(space: Workspace) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         st.selectbox(
-            "Column to predict", list(table.frame), width=340, **state.bound("target", options.target, retarget)
+            "Column to predict", list(table.frame), width=260, **state.bound("target", options.target, retarget)
         )
         try:
             kinds = possible_kinds(table, options.target)
@@ -46,14 +46,29 @@ def target_form(space: Workspace) -> None:
             options.kind if options.kind in kinds else kinds[0],
             lambda kind: space.choose(kind=kind, log_target=False),
         )
-        st.segmented_control("It is", kinds, format_func=_KINDS.__getitem__, required=True, **shown)
+        if len(kinds) > 1:
+            st.segmented_control("It is", kinds, format_func=_KINDS.__getitem__, required=True, **shown)
         if task and task.positive is not None:
             shown = state.bound("positive", task.classes[task.positive], lambda label: space.choose(positive=label))
-            explained = "Precision, recall and the cut-off are about finding this class."
+            explained = "The outcome that you want to find, such as the customers who leave."
             st.selectbox("Class of interest", task.classes, help=explained, width=220, **shown)
     if task:
-        counts = listed((f"{label} ({count:,})" for label, count in task.class_counts.items()), 8)
-        say(f"{len(task.y):,} rows, predicted from {len(task.used):,} columns." + (counts and f" Classes: {counts}."))
+        say(f"{count(len(task.y), 'row')}, predicted from {count(len(task.used), 'column')}. {_gaps(table)}")
+
+
+def _gaps(table: Table) -> str:
+    missing = sum(column.missing for column in table.columns)
+    if not missing:
+        return "No cell is missing."
+    return f"Missing: {count(missing, 'cell')}, or {percent(missing / table.frame.size)} of the table."
+
+
+def consequences(space: Workspace) -> None:
+    """What the last change undid, and why there is nothing to study."""
+    if space.setup.remarks:
+        callout(*space.setup.remarks, tone="warning")
+    if space.setup.problem:
+        callout(space.setup.problem, tone="error")
 
 
 def notices(space: Workspace) -> None:
@@ -65,7 +80,7 @@ def notices(space: Workspace) -> None:
     found.sort(key=lambda pair: not pair[0].doubt)
     _list(found[:_MOST_NOTICES])
     if rest := found[_MOST_NOTICES:]:
-        panel(f"{len(rest)} more changes and checks", "notices", lambda: _list(rest[:100], _MOST_NOTICES))
+        panel(f"More changes and checks ({len(rest):,})", "notices", lambda: _list(rest[:100], _MOST_NOTICES))
 
 
 def _list(found: Sequence[tuple[Notice, Callable[..., None] | None]], first: int = 0) -> None:
@@ -77,10 +92,12 @@ def _notice(number: int, notice: Notice, change: Callable[..., None] | None) -> 
     words, buttons = st.columns([3, 1], vertical_alignment="center")
     with words:
         callout(notice.message, tone="warning" if notice.doubt else "info")
-    for place, remedy in enumerate(notice.remedies):
-        if change:
+    if change is None:
+        return
+    with buttons:
+        for place, remedy in enumerate(notice.remedies):
             act = state.action(change, **remedy.changes)
-            buttons.button(literal(remedy.label), f"remedy_{number}_{place}", on_click=act, width="stretch", wrap=True)
+            st.button(literal(remedy.label), f"remedy_{number}_{place}", on_click=act, width="stretch", wrap=True)
 
 
 def left_out_form(space: Workspace) -> None:
@@ -90,7 +107,7 @@ def left_out_form(space: Workspace) -> None:
         space.choose(drop=tuple(names), keep=tuple(name for name in options.keep if name not in names))
 
     st.multiselect(
-        "Leave out any column that will not be known at the moment of prediction. It would make every score too good.",
+        "Leave out any column that you will not know yet when you predict. It would make every score too good.",
         [name for name in table.frame if name != options.target],
         placeholder="Choose columns to leave out",
         select_all=False,

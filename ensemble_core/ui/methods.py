@@ -9,13 +9,14 @@ from ensemble_core.engine.selection import preset_of
 from ensemble_core.engine.study import new_study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS, SPECS, expand
-from ensemble_core.methods.class_names import spell_class
 from ensemble_core.methods.combiners.families import STACKING, VOTING
 from ensemble_core.methods.ids import as_base
 from ensemble_core.methods.learners.standard import BASELINE
-from ensemble_core.methods.spec import Idea, Method, Setting, Spec, Value
+from ensemble_core.methods.spec import Idea, Spec
+from ensemble_core.server.setup import Setup
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui import state, widgets
+from ensemble_core.ui import sketches, state, widgets
+from ensemble_core.ui.settings import setting_control
 from ensemble_core.ui.text import callout, note
 from ensemble_core.wording import count, duration, listed
 
@@ -33,7 +34,7 @@ def _specs(space: Workspace, role: str = "") -> list[Spec]:
 
 
 def _swap(space: Workspace, old: Iterable[str], new: Iterable[str]) -> None:
-    """Others keep their places, and so their colours."""
+    """Others keep their places."""
     new = list(new)
     gone = set(old) - set(new)
     space.redesign(methods=tuple(dict.fromkeys(id for id in (*space.setup.design.methods, *new) if id not in gone)))
@@ -45,30 +46,33 @@ def _take_preset(space: Workspace, name: str | None) -> None:
 
 
 def run_bar(space: Workspace) -> None:
+    """The presets, Run, and how long that will take. It stays in sight while the page scrolls."""
     task, design, wanted = space.setup.task, space.setup.design, space.setup.wanted
     assert task
-    preset = preset_of(design.methods, task)
-    shown = state.bound("preset", preset, partial(_take_preset, space))
-    run = state.action(space.start, then="results")
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium", border=True):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium", border=True, key="run_bar"):
+        shown = state.bound("preset", preset_of(design.methods, task), partial(_take_preset, space))
         st.segmented_control("Preset", list(PRESETS), label_visibility="collapsed", **shown)
+        run = state.action(space.start, then="results")
         idle = space.busy or not design.methods or wanted is None
         st.button("Run", "run", on_click=run, disabled=idle, type="primary", icon=":material/play_arrow:", width=140)
-        summary = st.container()
-    if preset is None and (unsuited := space.setup.unsuited):
+        if wanted is None:
+            callout(_problem(space.setup), tone="error")
+        elif not design.methods:
+            note("Choose a method below.")
+        else:
+            seconds, _ = space.outlook()
+            left = f"roughly {duration(max(round(seconds), 1))} to run" if seconds else "all run already"
+            note(f"{count(len(design.methods), 'method')}, compared with guessing; {left}.")
+
+
+def warnings(space: Workspace) -> None:
+    """What was set aside, what will be slow, and what failed."""
+    task = space.setup.task
+    assert task
+    if preset_of(space.setup.design.methods, task) is None and (unsuited := space.setup.unsuited):
         names = listed(SPECS[id].label if id in SPECS else id for id in unsuited)
         note(f"Set aside until the target suits them again: {names}.")
-    if wanted is None:
-        _explain(space)
-        return
-    seconds, warning = space.outlook()
-    with summary:
-        left = f"roughly {duration(max(round(seconds), 1))} of fitting" if seconds else "all fitted already"
-        note(
-            f"{count(len(design.methods), 'method')} and the baseline; {left}."
-            if design.methods
-            else "Choose a method below."
-        )
+    _, warning = space.outlook()
     if warning:
         callout(warning, tone="warning")
         if len(task.y) > _SAMPLE_ROWS:
@@ -80,12 +84,23 @@ def run_bar(space: Workspace) -> None:
     widgets.show_failures(space.study)
 
 
-def _explain(space: Workspace) -> None:
-    assert space.setup.task
+def _problem(setup: Setup) -> str:
+    """Why these choices make no study; empty if they do."""
+    assert setup.task
     try:
-        new_study(space.setup.task, space.setup.design)
+        new_study(setup.task, setup.design)
     except InputError as error:
-        callout(str(error), "“Every method in the study”, at the foot of this page, lists them all.", tone="error")
+        return str(error)
+    return ""
+
+
+def _take_ids(space: Workspace, ids: Iterable[str]) -> None:
+    """A faulty id is refused where it was typed. Removing one is always allowed."""
+    methods = tuple(dict.fromkeys(id.strip().lower() for id in ids))
+    adds = not set(methods) <= set(space.setup.design.methods)
+    if adds and (problem := _problem(space.setup.with_design(methods=methods))):
+        raise InputError(problem)
+    space.redesign(methods=methods)
 
 
 def learners(space: Workspace) -> None:
@@ -104,39 +119,50 @@ def learners(space: Workspace) -> None:
 
 
 def group(space: Workspace, idea: Idea) -> None:
+    """Each family of this idea: its tick, its diagram, and any choice that follows from the tick."""
     for spec in (spec for spec in _specs(space) if spec.idea == idea):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"family_{spec.name}"):
+            _ticks(space, spec)
+            sketches.show(spec)
         if spec.role == "family":
-            _family(space, spec)
-        elif spec.missing and spec.name not in space.setup.design.methods:
-            st.checkbox(f"{spec.label} (not installed)", key=f"lacks_{spec.name}", help=spec.missing, disabled=True)
-        else:
-            label = f"{spec.label} (soft: averages the answers)" if spec == VOTING else spec.label
-            _tick(space, spec.name, label, spec.summary)
-        if spec == VOTING and not _regression(space):
-            _tick(
-                space,
-                _HARD_VOTE,
-                "Voting (hard: counts the votes)",
-                "Each learner names one class, and the most votes win.",
-            )
+            _bases(space, spec)
         if spec == STACKING and spec.name in space.setup.design.methods and space.setup.wanted:
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 for setting in spec.settings:
-                    _setting(space, space.setup.wanted.method(spec.name), setting, "inline")
+                    setting_control(space, space.setup.wanted.method(spec.name), setting, "inline")
+
+
+def _ticks(space: Workspace, spec: Spec) -> None:
+    if spec.role == "family":
+        _tick_family(space, spec)
+    elif spec.missing and spec.name not in space.setup.design.methods:
+        label = f"{spec.label} (not installed)"
+        st.checkbox(label, key=f"lacks_{spec.name}", help=spec.missing, disabled=True, width="stretch")
+    elif spec == VOTING and not _regression(space):
+        with st.container(gap=None):
+            _tick(space, spec.name, "Voting (soft)", "The learners' probabilities are averaged.")
+            _tick(space, _HARD_VOTE, "Voting (hard)", "Each learner names one class, and the most votes win.")
+    else:
+        _tick(space, spec.name, spec.label, spec.summary)
 
 
 def _tick(space: Workspace, id: str, label: str, help: str) -> None:
     shown = state.bound(
         f"use_{id}", id in space.setup.design.methods, lambda on: _swap(space, [id], [id] if on else [])
     )
-    st.checkbox(label, help=help, **shown)
+    st.checkbox(label, help=help, width="stretch", **shown)
 
 
-def _family(space: Workspace, spec: Spec) -> None:
+def _possible_bases(space: Workspace, family: Spec) -> dict[str, Spec]:
+    """By the id of the family over each."""
+    whole = (*_specs(space, "learner"), *_specs(space, "ensemble"))
+    return {f"{family.name}:{base.name}": base for base in whole if not base.missing}
+
+
+def _tick_family(space: Workspace, spec: Spec) -> None:
     """Ticking it builds it over each chosen learner, or over those that it had when it was unticked."""
     chosen = space.setup.design.methods
-    whole = (*_specs(space, "learner"), *_specs(space, "ensemble"))
-    bases = {f"{spec.name}:{base.name}": base for base in whole if not base.missing}
+    bases = _possible_bases(space, spec)
     ours = [id for id in bases if id in chosen]
     usual = [id for id, base in bases.items() if base.role == "learner" and base.name in chosen] or list(bases)[:1]
     unticked = f"unticked_{spec.name}"
@@ -148,76 +174,37 @@ def _family(space: Workspace, spec: Spec) -> None:
             space.kept[unticked] = ours
             _swap(space, bases, [])
 
-    st.checkbox(spec.label, help=spec.summary, **state.bound(f"use_{spec.name}", bool(ours), switch))
-    if ours:
-        shown = state.bound(f"over_{spec.name}", ours, partial(_swap, space, bases))
+    st.checkbox(spec.label, help=spec.summary, width="stretch", **state.bound(f"use_{spec.name}", bool(ours), switch))
+
+
+def _bases(space: Workspace, spec: Spec) -> None:
+    bases = _possible_bases(space, spec)
+    if ours := [id for id in bases if id in space.setup.design.methods]:
         st.multiselect(
             f"{spec.label} of these learners",
             list(bases),
             format_func=lambda id: bases[id].label,
-            **shown,
+            label_visibility="collapsed",
+            **state.bound(f"over_{spec.name}", ours, partial(_swap, space, bases)),
         )
-
-
-def settings_form(space: Workspace) -> None:
-    wanted = space.setup.wanted
-    if not (methods := [method for method in (wanted.methods if wanted else ()) if method.offered]):
-        note("None of the chosen methods has settings.")
-        return
-    method = widgets.pick_method("settings_of", methods)
-    reach = " Its settings also hold in the ensembles built on it." if method.spec.role == "learner" else ""
-    note(method.spec.summary + reach)
-    fixed = {pair.partition("=")[0] for pair in method.id.split("@")[1:]}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        for setting in (setting for setting in method.offered if setting.name not in fixed):
-            _setting(space, method, setting, "form")
-    others = {id: values for id, values in space.setup.design.settings.items() if id != method.id}
-    st.button(
-        "Back to the defaults", "defaults", on_click=state.action(space.redesign, settings=others), type="tertiary"
-    )
-
-
-def _setting(space: Workspace, method: Method, setting: Setting, place: str) -> None:
-    classes = space.setup.task.classes if space.setup.task else ()
-
-    def change(value: Value) -> None:
-        settings = space.setup.design.settings
-        value = spell_class(classes[int(value) - 1], classes) if setting.names_class and value else setting.parse(value)
-        own = settings.get(method.id, {}) | {setting.name: value}
-        space.redesign(settings=settings | {method.id: own})
-
-    shown = state.bound(f"{place}_{method.id}_{setting.name}", method.value(setting.name), change)
-    shown["help"] = setting.help
-    if isinstance(setting.default, bool):
-        st.toggle(setting.label, **shown)
-    elif setting.names_class:
-        names = dict(enumerate(("(the rarest)", *classes)))
-        st.selectbox(setting.label, list(names), format_func=names.__getitem__, width=220, **shown)
-    elif setting.choices:
-        labels = {
-            choice: SPECS[choice].label if choice in SPECS else choice.replace("_", " ") for choice in setting.choices
-        }
-        st.selectbox(setting.label, setting.choices, format_func=labels.__getitem__, width=220, **shown)
-    elif isinstance(setting.default, int):
-        st.number_input(setting.label + _zero_means(setting), int(setting.low), int(setting.high), width=220, **shown)
-    else:
-        st.number_input(setting.label, float(setting.low), float(setting.high), format="%g", width=220, **shown)
-
-
-def _zero_means(setting: Setting) -> str:
-    return " (0: automatic)" if setting.default == 0 else ""
 
 
 def design_form(space: Workspace) -> None:
     design, hosting, task = space.setup.design, space.server.hosting, space.setup.task
     fields = (
-        ("folds", "Folds", 2, hosting.folds, "The rows are dealt into this many folds, and each is held out once."),
+        (
+            "folds",
+            "Folds",
+            2,
+            hosting.folds,
+            "The rows are split into this many parts. Each is predicted from the others.",
+        ),
         (
             "repeats",
             "Repeats",
             1,
             1 if task and task.time else hosting.repeats,
-            "How many times the rows are dealt afresh.",
+            "How many times the rows are shuffled and the test is run.",
         ),
         ("seed", "Seed", 0, 2**31, "The same seed gives the same folds and the same numbers."),
         (
@@ -231,7 +218,9 @@ def design_form(space: Workspace) -> None:
     for column, (name, label, low, high, help) in zip(st.columns(4), fields, strict=True):
         value = getattr(design, name)
         shown = state.bound(name, value, lambda new, name=name: space.redesign(**{name: new}))  # type: ignore[misc]
-        column.number_input(label, low, max(high, value or 0), None if name == "members" else "min", help=help, **shown)
+        if name == "members":
+            shown |= {"value": None, "placeholder": "Automatic"}
+        column.number_input(label, low, max(high, value or 0), help=help, **shown)
     if space.setup.wanted and (methods := space.setup.wanted.methods[1:]):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             families = [spec.name for spec in _specs(space, "family") if spec.idea != "single"]
@@ -240,9 +229,8 @@ def design_form(space: Workspace) -> None:
                 "Build a family", families, format_func=lambda n: SPECS[n].label, width=220, **keywords
             )
             base = widgets.pick_method("nest_base", methods, label="over a method of the study")
-            st.button("Add", "nest", on_click=state.action(_swap, space, [], [f"{family}:{as_base(base.id)}"]))
-    shown = state.bound(
-        "ids", list(design.methods), lambda ids: space.redesign(methods=tuple(id.strip().lower() for id in ids))
-    )
+            nested = (*design.methods, f"{family}:{as_base(base.id)}")
+            st.button("Add", "nest", on_click=state.action(_take_ids, space, nested))
+    shown = state.bound("ids", list(design.methods), partial(_take_ids, space))
     explained = "Remove any, or type an id such as `stacking:knn+random_forest` or `knn@neighbours=15`."
     st.multiselect("Every method in the study", design.methods, accept_new_options=True, help=explained, **shown)

@@ -24,7 +24,7 @@ def offer_tighter_figures(study: Study) -> None:
         return
     repeats = min(done) + _MORE_REPEATS
     if repeats <= min(MOST_REPEATS, state.workspace().server.hosting.repeats):
-        heading("Too rough?", f"Dealing the rows {repeats} times in all narrows the intervals somewhat.")
+        heading("Too rough?", f"Repeating the test on {repeats} shuffles of the rows narrows the ranges somewhat.")
         widgets.on_request(study, state.computed(half_fits, study, repeats), "Tighten the figures")
 
 
@@ -36,7 +36,7 @@ def offer_repeats(study: Study) -> None:
 
     heading(
         "Too close to call?",
-        "Dealing the rows into new folds narrows the intervals somewhat. Only new rows can do more.",
+        "Shuffling the rows and testing again narrows the ranges somewhat. Only new rows can do more.",
     )
     repeat = state.action(space.repeat, repeats)
     st.button(f"Repeat the folds {repeats} times in all", "sharpen", on_click=repeat, disabled=space.busy)
@@ -46,8 +46,8 @@ def offer_tuning(study: Study, metric: Metric) -> None:
     space = state.workspace()
     heading(
         "Would other settings do better?",
-        "Tuning tries other settings inside each training fold, so the rows that score it take no part in the choice. "
-        "The tuned method joins the leaderboard as an entry of its own.",
+        "Tuning tries other settings and keeps the best, without seeing the rows that it is scored on. "
+        "The tuned method joins the leaderboard.",
     )
     best_first = state.computed(ranked, study, study.metric())
     if methods := [method for method in best_first if method.spec != TUNED and tunable(method)]:

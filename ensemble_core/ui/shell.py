@@ -32,12 +32,10 @@ _PAGES = {
 }
 _ICON, _LOGO = ((APP_ROOT / "pages" / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
 _CURVE_REFRESH_SECONDS = 4
-_SIDEBAR_PIXELS = 256
 
 
 def run_app() -> None:
-    # First, or the browser asks Google for the page's own icon.
-    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=_SIDEBAR_PIXELS)
+    st.set_page_config(page_icon=_ICON, layout="wide")  # first, or the browser asks Google for the page's own icon
     sections = {
         section: [
             st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "data")

@@ -4,7 +4,7 @@ import time
 
 import streamlit as st
 
-from ensemble_core.data.samples import SAMPLES
+from ensemble_core.data.samples import SAMPLES, Sample
 from ensemble_core.engine.storage.store import Store
 from ensemble_core.server.history import OpenTable
 from ensemble_core.server.workspace import Workspace
@@ -63,21 +63,38 @@ def _describe(opened: OpenTable) -> str:
 
 
 def _samples(space: Workspace) -> None:
-    heading("Or take a sample")
-    then = "results" if space.server.hosting.hosted else ""
+    heading("Or see the results for a sample", "One click compares the methods on it, here and now.")
     for first in range(0, len(SAMPLES), _SAMPLES_ACROSS):
         row = SAMPLES[first : first + _SAMPLES_ACROSS]
         for column, sample in zip(st.columns(_SAMPLES_ACROSS, border=True), row, strict=False):
             with column:
-                st.button(
-                    sample.title,
-                    f"sample_{sample.path.stem}",
-                    help=f"Data: {sample.credit}",
-                    on_click=state.action(space.open_sample, sample, then=then),
-                    type="primary" if sample is SAMPLES[0] else "secondary",
-                    width="stretch",
-                )
-                note(sample.description)
+                _sample(space, sample)
+
+
+def _sample(space: Workspace, sample: Sample) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            sample.title,
+            f"results_{sample.path.stem}",
+            on_click=state.action(_study_sample, space, sample, then="results"),
+            type="primary" if sample is SAMPLES[0] else "secondary",
+            width="stretch",
+        )
+        st.button(
+            "Data",
+            f"sample_{sample.path.stem}",
+            icon=":material/table:",
+            help=f"Look at the data first. Source: {sample.credit}",
+            on_click=state.action(space.open_sample, sample),
+            type="tertiary",
+        )
+    note(sample.description)
+
+
+def _study_sample(space: Workspace, sample: Sample) -> None:
+    space.open_sample(sample)
+    if space.study is None:  # in a demo, it comes with its results
+        space.start()
 
 
 def _kept_studies(space: Workspace, store: Store) -> None:

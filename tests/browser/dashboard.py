@@ -154,6 +154,15 @@ class Visitor:
                  .filter(value => value !== null && value === value).length)"""
         )
 
+    def verdict(self):
+        """From the Results page: its headline, and then each of its sentences."""
+        self.click("verdict")
+        box = self.page.get_by_test_id("stPopoverBody").locator(".lab-box")
+        box.wait_for()
+        said = box.locator("strong, p").all_inner_texts()
+        self.page.keyboard.press("Escape")
+        return said
+
     def problems(self):
         """Error messages on the page."""
         return self.page.locator(".lab-error, [data-testid=stException]").all_inner_texts()

@@ -38,7 +38,7 @@ def test_from_upload_to_predictions(visitor, browser, server, tmp_path):
     visitor.upload(tmp_path / "old.csv")
     visitor.start("Quick")
     visitor.wait_for_run()
-    verdict = visitor.main.locator(".lab-box", has_text="On new rows like these").inner_text()
+    verdict = visitor.verdict()
 
     visitor.go("Mistakes and drivers")
     for view in ("Confusion", "Classes", "ROC", "Precision", "Reach", "Calibration"):
@@ -72,9 +72,7 @@ def test_from_upload_to_predictions(visitor, browser, server, tmp_path):
 
     colleague = Visitor(browser, server.url)
     colleague.upload(tmp_path / "study.zip", "saved")
-    expect(colleague.main.locator(".lab-box", has_text="On new rows like these")).to_have_text(
-        verdict, use_inner_text=True
-    )
+    assert colleague.verdict() == verdict
     colleague.go("Predict and export")
     new.drop(columns=MATHS).to_csv(tmp_path / "short.csv", index=False)
     colleague.upload(tmp_path / "short.csv", "new")
@@ -120,10 +118,10 @@ def check_report(browser, path, verdict, cutoff):
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(path.as_uri())
         expect(page.locator(".js-plotly-plot")).to_have_count(page.locator("figure").count())
-        expect(page.locator(".box").first).to_have_text(verdict, use_inner_text=True)
+        expect(page.locator(".box strong, #verdict p")).to_have_text(verdict)
         for words in (PICTURE, SCRIPT, MATHS, "<b>go</b>", f"the chosen cut-off of {cutoff}"):
             expect(page.locator("body")).to_contain_text(words, use_inner_text=True)
-        assert page.title() == "Predicting churn"
+        assert page.title() == "Predicting “churn”"
         assert (asked, errors) == ([path.as_uri()], [])
         assert photograph(page).startswith(PNG)
         assert page.pdf().startswith(b"%PDF")

@@ -48,7 +48,7 @@ def test_plain_streamlit_listens_on_loopback_and_a_cold_link_works(browser, tmp_
 def test_a_signal_leaves_no_worker_and_the_study_resumes(browser, tmp_path, number):
     with serve(tmp_path) as served:
         visitor = Visitor(browser, served.url)
-        visitor.click("sample_penguins")
+        visitor.click("results_penguins")
         visitor.start("Everything")
         expect(rows(visitor).nth(2)).to_be_visible()
         workers = psutil.Process(served.process.pid).children(recursive=True)
@@ -99,11 +99,11 @@ def test_hosted_visitors_are_apart_and_limited(browser, tmp_path):
         expect(stranger.main).to_contain_text("There is no table yet")
         stranger.go("Data")
         expect(stranger.main).not_to_contain_text("mine.csv")
-        stranger.click("sample_penguins")
+        stranger.click("results_penguins")
         stranger.wait_for_run()
         expect(rows(stranger)).to_have_count(12)
         third = Visitor(browser, served.url)
-        third.click("sample_penguins")
+        third.click("results_penguins")
         expect(rows(third)).to_have_count(12)
         assert third.widget("progress").count() == 0
 

@@ -1,6 +1,8 @@
 import io
+import re
 import runpy
 import uuid
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -9,7 +11,7 @@ import pandas as pd
 import pytest
 from decision_tables import HOSTILE, churn, customers, hostile, plans, prices, quick
 
-from ensemble_core import InputError, ReadOptions, compare
+from ensemble_core import InputError, ReadOptions, Results, compare
 from ensemble_core.export.spreadsheets import to_csv, to_excel
 
 TEXTS = ["=1+1", "{=1+1}", "+cmd", "-A1", "@SUM(A1)", "http://example.invalid", "<r>x</r>", "007"]
@@ -110,10 +112,30 @@ def test_a_csv_is_marked_as_utf8_only_when_excel_needs_that():
     assert to_csv(pd.DataFrame({"town": ["Zürich"]})) == "\ufefftown\r\nZürich\r\n".encode()
 
 
-def test_the_workbook_holds_the_leaderboard(tmp_path):
+def test_the_workbook_holds_the_leaderboard_in_words_and_few_digits(tmp_path):
     churn().to_excel(tmp_path / "tables.xlsx")
-    sheet = pd.read_excel(tmp_path / "tables.xlsx", "leaderboard", index_col="method", engine="openpyxl")
-    assert sheet.accuracy.to_dict() == pytest.approx(churn().leaderboard().accuracy.to_dict())
+    sheets = pd.read_excel(tmp_path / "tables.xlsx", None, engine="openpyxl")
+    scores = sheets["leaderboard"].set_index("Method")["ROC AUC"]
+    assert scores.to_dict() == pytest.approx(churn().leaderboard().set_index("label").roc_auc.to_dict(), abs=1e-6)
+    assert scores.equals(scores.round(6))
+    assert [title for name, sheet in sheets.items() for title in (name, *sheet) if "_" in title] == []
+    assert "Greatest depth: no limit." in " ".join(sheets["methods"].Settings.dropna())
+
+
+def first_page(results, path):
+    results.report(path)
+    return Page(path).text.partition("The verdict in full")[0]
+
+
+def test_the_first_page_has_the_studys_name_and_only_the_cutoff_in_use(tmp_path):
+    named = Results(replace(churn().study, name="Who <leaves>?"), workers=0)
+    page = first_page(named.decide("linear", cutoff=0.275, costs=(2, 7)), tmp_path / "report.html")
+    counts = named.view("cutoff", method="linear", cutoff=0.275).table.set_index("cutoff").loc[0.275]
+    assert page.split()[:2] == ["Who", "<leaves>?"]
+    assert named.verdict().headline in page
+    assert re.findall(r"cut-off of ([\d.]*\d)", page) == ["0.275"]
+    assert re.findall(r"flag (\d+) of", page) == [f"{counts.flagged:.0f}"]
+    assert len(re.findall(r"flag (\d+) of", first_page(named, tmp_path / "report.html"))) == 1
 
 
 @pytest.mark.parametrize("space", [" ", "\xa0", "\u3000", "\v"])

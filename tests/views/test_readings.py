@@ -112,7 +112,7 @@ def test_with_a_cutoff_every_count_is_that_of_the_cutoff(tmp_path):
     for confusion, classes in (
         (results.view("confusion").table, results.view("classes").table),
         (results.charts()["confusion"].table, results.charts()["classes"].table),
-        (sheets["confusion"], sheets["classes"]),
+        (sheets["confusion"].rename(columns=str.lower), sheets["classes"].rename(columns=str.lower)),
     ):
         called = confusion.set_index("true class")["called yes"]
         assert (called["yes"], called["no"]) == (at_cutoff.reached, at_cutoff.false_alarms)

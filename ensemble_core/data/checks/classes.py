@@ -90,15 +90,15 @@ def _imbalance(task: Task) -> Iterator[Notice]:
     share = counts.max() / counts.sum()
     metric = "ROC AUC" if task.metric == "roc_auc" else "balanced accuracy"
     message = (
-        f"{share:.1%} of the rows are {task.classes[counts.argmax()]!r}, so always answering that looks "
-        f"accurate. Methods are ranked by {metric} instead, which gives that answer no credit."
+        f"{share:.1%} of the rows are {task.classes[counts.argmax()]!r}, so always giving that answer would look "
+        f"accurate. Methods are ranked by {metric} instead, a score that guessing cannot win."
     )
     weighted = task.options.balance
     remedies = [Remedy("Stop weighting" if weighted else "Weight the classes", {"balance": not weighted})]
     if task.positive is not None:
-        message += f" Precision and recall are about finding {task.classes[task.positive]!r}."
+        message += f" The aim is to find the rows that are {task.classes[task.positive]!r}."
         other = task.classes[1 - task.positive]
-        remedies.append(Remedy("Make the other class the positive one", {"positive": other}))
+        remedies.append(Remedy(f"Find {other!r} instead", {"positive": other}))
     if weighted:
         message += " The rows are weighted so that every class counts the same in training."
     yield Notice("imbalance", message, (task.options.target,), tuple(remedies))

@@ -8,7 +8,7 @@ from ensemble_core.methods.combiners.families import Combined, learn_blend
 from ensemble_core.methods.combiners.rules import Lesson
 from ensemble_core.methods.fitting import fit_method
 from ensemble_core.methods.model import Constant, Model
-from ensemble_core.methods.spec import Cost, Method, Setting, Spec
+from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec
 from ensemble_core.methods.stopping import InnerFold, OutOfFold, Stop, inner_folds, joined, walk_folds
 
 PORTFOLIO = {
@@ -85,10 +85,13 @@ BLEND = Spec(
             f"{WIDTHS['best']}, until the study's time budget is spent.",
             choices=tuple(WIDTHS),
         ),
-        Setting("width", "Width", 0, "An exact number of members, whatever the effort.", 0, len(PORTFOLIO)),
+        Setting(
+            "width", "Width", 0, "An exact number of members, whatever the effort.", 0, len(PORTFOLIO), zero="automatic"
+        ),
     ),
     role="combiner",
     idea="mixed",
+    sketch=Sketch("all", "Its own set of tuned models", "Learned weights"),
     voters=True,
     cost=Cost(0.01, 3e-8, per_class=True),
     curves_on_request=True,

@@ -23,7 +23,7 @@ from ensemble_core.methods.fitting import fit_member, fit_method
 from ensemble_core.methods.learners.standard import KNN, LINEAR, NEURAL_NET
 from ensemble_core.methods.model import Ensemble, Model, Step
 from ensemble_core.methods.scaling import TargetScale
-from ensemble_core.methods.spec import Cost, Method, Setting, Spec
+from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec
 from ensemble_core.methods.stopping import calibrated
 from ensemble_core.methods.trees.members import TREE
 
@@ -207,11 +207,13 @@ VOTING = Spec(
             0,
             200,
             names_class=True,
+            zero="the rarest",
         ),
         Setting("veto_votes", "Veto votes", 1, "For the veto rule: how many members must name that class.", 1, 100),
     ),
     role="combiner",
     idea="mixed",
+    sketch=Sketch("all", "The base learners chosen above", "A fixed rule"),
     voters=True,
     cost=Cost(0.002, 2e-8),
 )
@@ -237,6 +239,7 @@ STACKING = Spec(
     ),
     role="combiner",
     idea="mixed",
+    sketch=Sketch("all", "The base learners chosen above", "A model weighs them"),
     voters=True,
     cost=Cost(0.004, 4e-8, per_class=True),
 )
@@ -248,6 +251,7 @@ GREEDY = Spec(
     (Setting("steps", "Steps", 50, "How many picks are made. A method can be picked more than once.", 1, 1000),),
     role="combiner",
     idea="mixed",
+    sketch=Sketch("all", "All the methods of the study", "The helpful are kept"),
     voters=True,
     cost=Cost(0.003, 3e-8),
 )

@@ -10,7 +10,7 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.model import Ensemble, Model, Step, softmax
-from ensemble_core.methods.spec import Method, Setting, Spec, members_setting
+from ensemble_core.methods.spec import Method, Setting, Sketch, Spec, members_setting
 from ensemble_core.methods.trees.members import member_fitter, shape_of
 from ensemble_core.methods.trees.nodes import Shape
 
@@ -139,6 +139,7 @@ ADABOOST = Spec(
     ),
     role="family",
     idea="serial",
+    sketch=Sketch("mistakes", "Missed rows count more for the next", "Weighted vote"),
     gives_scores=True,
     voters=True,
 )

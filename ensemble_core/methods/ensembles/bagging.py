@@ -8,7 +8,7 @@ from ensemble_core.arrays import Array
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.model import Committee, Model
-from ensemble_core.methods.spec import Method, Spec, members_setting
+from ensemble_core.methods.spec import Method, Sketch, Spec, members_setting
 from ensemble_core.methods.trees import onedal
 from ensemble_core.methods.trees.members import member_fitter, shape_of
 from ensemble_core.methods.trees.nodes import Shape
@@ -56,5 +56,6 @@ BAGGING = Spec(
     (members_setting(),),
     role="family",
     idea="parallel",
+    sketch=Sketch("rows", "Each gets random rows", "Averaged"),
     voters=True,
 )

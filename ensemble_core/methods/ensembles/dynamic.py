@@ -11,7 +11,7 @@ from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.ensembles.selective import fit_and_validate
 from ensemble_core.methods.model import Committee, Ensemble, Model, Step, normalise
-from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec, members_setting
 from ensemble_core.metrics import answers
 
 
@@ -61,6 +61,7 @@ DYNAMIC = Spec(
     ),
     role="family",
     idea="hybrid",
+    sketch=Sketch("rows", "Each gets random rows", "Best on similar rows"),
     regression=False,
     voters=True,
     cost=Cost(row_share=0.75),

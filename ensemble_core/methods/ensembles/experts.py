@@ -11,7 +11,7 @@ from ensemble_core.data.training import Training
 from ensemble_core.methods.learners.counting import softmax_over, tally, weighted_rows
 from ensemble_core.methods.model import Ensemble, Model, Step, softmax
 from ensemble_core.methods.scaling import TargetScale
-from ensemble_core.methods.spec import Cost, Method, Setting, Spec
+from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec
 
 _STEPS = 100
 _MOST_OUTPUTS = 10_000_000
@@ -164,6 +164,7 @@ EXPERTS = Spec(
     ),
     role="ensemble",
     idea="hybrid",
+    sketch=Sketch("own rows", "Each knows one kind of row", "A gate picks"),
     voters=True,
     built_on="linear",
     cost=Cost(0.01, 1e-6, per_class=True),

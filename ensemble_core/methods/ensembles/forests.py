@@ -6,7 +6,7 @@ from math import ceil, isqrt
 from ensemble_core.data.training import Training
 from ensemble_core.methods.ensembles.bagging import bag
 from ensemble_core.methods.model import Committee, Model
-from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec, members_setting
 from ensemble_core.methods.trees import exact
 from ensemble_core.methods.trees.members import MAX_DEPTH, MIN_LEAF
 from ensemble_core.methods.trees.nodes import Shape
@@ -18,16 +18,17 @@ _SETTINGS = (
         "Columns per split",
         0.0,
         "The share of the columns, drawn at random, that each question may choose from. Fewer make the trees "
-        "weaker but more varied. 0 takes the usual number: the square root of the column count for a "
+        "weaker but more varied. Automatic is the square root of the column count for a "
         "category; for a number, a third of them in a random forest, and all of them in extra trees.",
         high=1,
+        zero="automatic",
         grid=(0.05, 0.1, 0.2, 0.35, 0.6, 1.0),
     ),
     MAX_DEPTH,
     MIN_LEAF,
 )
 _MOST_ROWS = Setting(
-    "most_rows", "Most rows for a tree", 0, "Each tree learns from a sample of this size; 0 means all rows.", high=1e9
+    "most_rows", "Most rows for a tree", 0, "Each tree learns from a sample of this size.", high=1e9, zero="all rows"
 )
 
 
@@ -66,6 +67,7 @@ RANDOM_FOREST = Spec(
     _SETTINGS,
     role="ensemble",
     idea="parallel",
+    sketch=Sketch("rows and columns", "Trees on random rows and columns", "Averaged"),
     voters=True,
     built_on="tree",
     cost=Cost(0.00005, 3e-8),
@@ -78,6 +80,7 @@ EXTRA_TREES = Spec(
     (*_SETTINGS, _MOST_ROWS),
     role="ensemble",
     idea="parallel",
+    sketch=Sketch("columns", "Trees with random columns and cuts", "Averaged"),
     voters=True,
     built_on="tree",
     cost=Cost(0.001, 6e-8),

@@ -9,7 +9,7 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.model import Committee, Ensemble, Model, Step, softmax
-from ensemble_core.methods.spec import Method, Setting, Spec, members_setting
+from ensemble_core.methods.spec import Method, Setting, Sketch, Spec, members_setting
 from ensemble_core.methods.trees.members import member_fitter
 
 
@@ -103,6 +103,7 @@ SUBSPACE = Spec(
     ),
     role="family",
     idea="parallel",
+    sketch=Sketch("columns", "Each gets random columns", "Averaged"),
     voters=True,
 )
 RESTARTS = Spec(
@@ -117,6 +118,7 @@ RESTARTS = Spec(
     ),
     role="family",
     idea="parallel",
+    sketch=Sketch("all", "Same data, another random start", "Averaged"),
     voters=True,
 )
 FLIPPING = Spec(
@@ -138,6 +140,7 @@ FLIPPING = Spec(
     ),
     role="family",
     idea="parallel",
+    sketch=Sketch("changed target", "Each gets a few answers changed", "Averaged"),
     gives_scores=True,
     voters=True,
 )
@@ -150,6 +153,7 @@ OUTPUT_CODES = Spec(
     (members_setting(),),
     role="family",
     idea="parallel",
+    sketch=Sketch("changed target", "Each splits the classes in two its own way", "Best match wins"),
     regression=False,
     gives_scores=True,
 )

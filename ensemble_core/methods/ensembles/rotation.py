@@ -8,7 +8,7 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Columns, Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.model import Committee, Model
-from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec, members_setting
 from ensemble_core.methods.trees.members import MAX_DEPTH, MIN_LEAF, member_fitter
 from ensemble_core.methods.trees.nodes import Shape
 
@@ -86,6 +86,7 @@ ROTATION_FOREST = Spec(
     ),
     role="ensemble",
     idea="parallel",
+    sketch=Sketch("changed columns", "Trees on mixtures of the columns", "Averaged"),
     voters=True,
     built_on="tree",
     cost=Cost(0.002, 3e-7),

@@ -9,7 +9,7 @@ from ensemble_core.methods.combiners.selection import best_prefix, error_overlap
 from ensemble_core.methods.ensembles.adaboost import ADABOOST
 from ensemble_core.methods.fitting import fit_member, temper
 from ensemble_core.methods.model import Committee, Model, normalise
-from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec, members_setting
 from ensemble_core.methods.trees.members import TREE, member_fitter
 
 _MOST_VALIDATION_ROWS = 3_000
@@ -73,6 +73,7 @@ SELECTIVE = Spec(
     ),
     role="family",
     idea="hybrid",
+    sketch=Sketch("rows", "Each gets random rows", "The best are kept"),
     voters=True,
 )
 TWO_PHASE = Spec(
@@ -86,6 +87,7 @@ TWO_PHASE = Spec(
     ),
     role="ensemble",
     idea="hybrid",
+    sketch=Sketch("rows", "Each is a chain of boosted trees", "Learned weights"),
     voters=True,
     built_on="tree",
     cost=Cost(0.001, 2e-7),

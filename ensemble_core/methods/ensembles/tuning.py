@@ -76,10 +76,11 @@ TUNED = Spec(
             "seconds",
             "Time limit",
             0.0,
-            "Seconds allowed for the search in each fold; 0 for no limit. If it cuts a search short, "
+            "Seconds allowed for the search in each fold. If it cuts a search short, "
             "a faster computer can give other numbers.",
             0,
             86400,
+            zero="no limit",
         ),
         Setting("metric", "Metric", "accuracy", "What the search tries to improve.", choices=tuple(METRICS)),
     ),

@@ -11,7 +11,7 @@ import numpy as np
 from ensemble_core.arrays import Array
 from ensemble_core.data.training import Training
 from ensemble_core.methods.model import Committee, Model
-from ensemble_core.methods.spec import Cost, Method, Spec, members_setting
+from ensemble_core.methods.spec import Cost, Method, Sketch, Spec, members_setting
 from ensemble_core.methods.trees.members import member_fitter
 
 _FEWEST_ROWS = 10
@@ -46,6 +46,7 @@ UNDERSAMPLED = Spec(
     (members_setting(),),
     role="family",
     idea="parallel",
+    sketch=Sketch("rows", "Each gets equally many of every class", "Averaged"),
     regression=False,
     voters=True,
     cost=Cost(row_share=0.4),

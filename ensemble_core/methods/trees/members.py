@@ -14,8 +14,9 @@ MAX_DEPTH = Setting(
     "max_depth",
     "Greatest depth",
     0,
-    "How many questions a tree may ask in a row; 0 means no limit. Deeper trees find finer patterns, and more noise.",
+    "How many questions a tree may ask in a row. Deeper trees find finer patterns, and more noise.",
     high=100,
+    zero="no limit",
     grid=(1, 2, 3, 5, 8, 12, 30),
 )
 MIN_LEAF = Setting(
@@ -31,16 +32,18 @@ _MAX_LEAVES = Setting(
     "max_leaves",
     "Most leaves",
     0,
-    "How many different answers a tree may hold; 0 means no limit.",
+    "How many different answers a tree may hold.",
     0,
     100_000,
+    zero="no limit",
 )
 _PRUNING = Setting(
     "pruning",
     "Pruning",
     0.0,
-    "Branches that improve the fit by less than this are cut off after growing; 0 keeps them all.",
+    "Branches that improve the fit by less than this are cut off after growing.",
     high=1,
+    zero="none",
     grid=(0.03, 0.01, 0.003, 0.001, 0.0),
 )
 

@@ -1,0 +1,105 @@
+"""The verdict at a glance, for the top of the Results page and of the report."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+
+import numpy as np
+
+from ensemble_core.analysis import sentences
+from ensemble_core.analysis.comparison import Comparison, compare_pairs
+from ensemble_core.analysis.scores import Entry
+from ensemble_core.analysis.verdict import Verdict, verdict
+from ensemble_core.engine.study import Study
+from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import Metric, ratio
+from ensemble_core.wording import KeyFigure, number, percent
+
+_GAIN = "Gain from ensembles"
+_SIMPLER = "Simpler alternative"
+_DOUBT_LETTERS = 110
+"""One line on a laptop."""
+_FIRST_SENTENCE = re.compile(r"(?:\S+ ){4,}?\S+[.?](?= [A-Z])")
+"""Of at least five words, so that a column called “No. Of Visits” does not end it."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    verdict: Verdict
+    gist: str
+    """One sentence to stand under the headline."""
+    figures: tuple[KeyFigure, ...]
+    doubts: tuple[str, ...]
+    """How each of the verdict's doubts begins."""
+
+
+def answer(study: Study, metric: Metric) -> Answer | None:
+    """None while there is no verdict."""
+    found = verdict(study, metric)
+    pairs = found and compare_pairs(study, found.metric)
+    if found is None or pairs is None:
+        return None
+    doubts = tuple(map(_opening, found.doubts))
+    if not found.beats_baseline:
+        return Answer(found, found.sentences[1], _against_guessing(study, found, pairs), doubts)
+    if found.metric == metric:
+        gist = sentences.in_practice(study.task, metric, found.expected)
+    else:
+        gist = f"{metric.label} is a poor guide here, so this goes by {found.metric.label}."
+    return Answer(found, gist, (_expected(found), _gain(study, pairs), _simpler(found, pairs)), doubts)
+
+
+def _opening(doubt: str) -> str:
+    first = _FIRST_SENTENCE.match(doubt)
+    return textwrap.shorten(first[0] if first else doubt, _DOUBT_LETTERS, placeholder="…")
+
+
+def _against_guessing(study: Study, found: Verdict, pairs: Comparison) -> tuple[KeyFigure, ...]:
+    label = found.metric.label
+    figures = [
+        KeyFigure(f"Best {label}", number(entry.score.mean), f"{entry.method.label}; this could be luck.")
+        for entry in pairs.entries
+        if entry.method != study.baseline
+    ][:1]
+    if not np.isnan(found.guessing):
+        figures.append(KeyFigure(f"{label} of guessing", number(found.guessing), "It ignores every column."))
+    return tuple(figures)
+
+
+def _expected(found: Verdict) -> KeyFigure:
+    low, high = found.expected_range
+    likely = "" if np.isnan([low, high]).any() else f"Likely {number(low)} to {number(high)}."
+    guessing = "" if np.isnan(found.guessing) else f"Guessing gets {number(found.guessing)}."
+    return KeyFigure(f"{found.metric.label} to expect", number(found.expected), f"{likely} {guessing}".strip())
+
+
+def _gain(study: Study, pairs: Comparison) -> KeyFigure:
+    """The best ensemble against the best single learner."""
+    entries = [entry for entry in pairs.entries if entry.method != study.baseline]
+    ensemble = next((entry for entry in entries if _is_ensemble(entry.method)), None)
+    single = next((entry for entry in entries if not _is_ensemble(entry.method)), None)
+    if ensemble is None or single is None:
+        return KeyFigure(_GAIN, "Not measured", f"The study has no {'single learner' if ensemble else 'ensemble'}.")
+    pair = pairs.entries.index(ensemble), pairs.entries.index(single)
+    gap = float(pairs.metric.sign * (ensemble.score.mean - single.score.mean))
+    if not gap > 0:
+        return KeyFigure(_GAIN, "None", f"No ensemble beats {single.method.label} alone.")
+    size = f"+{number(gap)}"
+    if not pairs.metric.higher_is_better:
+        size = f"{percent(float(ratio(gap, single.score.mean)))} less error"
+    sure = "A clear gain." if pairs.proven[pair] else "Probably real." if pairs.likely[pair] else "It could be luck."
+    return KeyFigure(_GAIN, size, f"Over the best single learner, {single.method.label}. {sure}")
+
+
+def _simpler(found: Verdict, pairs: Comparison) -> KeyFigure:
+    if found.simpler:
+        entry: Entry = next(entry for entry in pairs.entries if entry.method == found.simpler)
+        return KeyFigure(_SIMPLER, found.simpler.label, f"About as good: it scores {number(entry.score.mean)}.")
+    if _is_ensemble(found.recommended):
+        return KeyFigure(_SIMPLER, "None", "Nothing simpler is proven as good.")
+    return KeyFigure(_SIMPLER, "None needed", "This is already a single learner.")
+
+
+def _is_ensemble(method: Method) -> bool:
+    """A tuned method is whatever its base is."""
+    return method.spec.idea != "single" or any(map(_is_ensemble, method.bases))

@@ -1,0 +1,71 @@
+"""The top of the Results page: the answer, the leaderboard, and three small charts of why."""
+
+import streamlit as st
+
+from ensemble_core.analysis.answer import Answer, answer
+from ensemble_core.engine.study import Study
+from ensemble_core.ui import decision, state, views, widgets
+from ensemble_core.ui.text import callout, grid, heading, key_figures, note
+from ensemble_core.views.results.leaderboard import Leaderboard
+from ensemble_core.views.style import CONFIG
+from ensemble_core.views.view import sentences
+from ensemble_core.wording import count
+
+_MOST_DOUBTS = 2
+"""More would push the leaderboard off the first screen. The full verdict has them all."""
+
+
+def headline(study: Study) -> Answer | None:
+    """What to use, with the metric's control and the full verdict beside it, and any doubt under it."""
+    waiting = len(study.methods) - len(study.scored) - len(study.failed)
+    running = waiting > 0 and state.workspace().busy
+    found = None if running else state.computed(answer, study, study.chosen_metric)
+    with st.container(horizontal=True, vertical_alignment="bottom", key="headline"):
+        if found:
+            trusted = found.verdict.beats_baseline and not found.doubts
+            unfinished = f"This leaves out {count(waiting, 'method')} that did not finish." if waiting > 0 else ""
+            gist = "" if found.doubts and found.verdict.metric == study.chosen_metric else found.gist
+            callout(
+                *filter(None, [unfinished or gist]), title=found.verdict.headline, tone="good" if trusted else "info"
+            )
+        elif running:
+            callout(f"The verdict comes when every method has a score: {waiting} to go.", title="Comparing…")
+        else:
+            callout("No method has a score by this metric. Choose another.")
+        decision.pick_metric(study)
+        if found:
+            with st.popover("Full verdict", key="verdict"):
+                callout(*found.verdict.sentences, *found.verdict.doubts, title=found.verdict.headline)
+    with st.container():  # a fixed place, so that the chart below is not drawn anew
+        if found and found.doubts:
+            _doubts(found.doubts)
+    return found
+
+
+def _doubts(doubts: tuple[str, ...]) -> None:
+    shown = doubts[:_MOST_DOUBTS]
+    with st.container(horizontal=True, vertical_alignment="center", key="doubts"):
+        callout(*(f"Open doubt: {doubt}" for doubt in shown), tone="warning")
+        widgets.link("data", "Settle it" if len(doubts) == 1 else f"Settle all {len(doubts)}")
+
+
+def scores(study: Study, found: Answer | None) -> None:
+    """The large figures, and the leaderboard beside them."""
+    figures, board = st.columns([1, 3], gap="medium")
+    with figures:
+        if found:
+            key_figures(*found.figures)
+    with board:
+        chart = views.as_chosen(Leaderboard, state.workspace(), study).chart()
+        heading(chart.title)
+        st.plotly_chart(
+            chart.figure, theme=None, config=CONFIG, key="chart_leaderboard", height=chart.figure.layout.height
+        )
+
+
+def score_table(study: Study) -> None:
+    chart = views.as_chosen(Leaderboard, state.workspace(), study).chart()
+    rows = views._marking_stale(chart.text_tables[0], study)
+    grid(list(rows), rows.to_numpy().tolist())
+    note(sentences(chart.how_to_read, chart.footnote))
+    widgets.download(chart.table, Leaderboard.id)

@@ -1,0 +1,53 @@
+import made
+import numpy as np
+import pandas as pd
+import pytest
+from decision_tables import customers
+
+from ensemble_core import compare
+from ensemble_core.analysis.answer import answer
+
+QUICK = {"workers": 0, "folds": 3, "members": 20, "scores_only": True}
+
+
+def figures(results, metric=None):
+    found = answer(results.study, results.study.metric(metric))
+    return {figure.label: figure for figure in found.figures}
+
+
+def test_the_gain_is_over_the_best_single_learner_and_not_the_ensembles_own_base():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.uniform(-2, 2, (400, 3)), columns=list("abc"))
+    frame["y"] = frame.a * frame.b + frame.a + rng.normal(0, 0.3, 400)
+    results = compare(frame, "y", "stump,linear,tree,extra_trees,bagging:stump", **QUICK)
+    scores = results.leaderboard()
+    assert scores.rmse[["stump", "linear", "tree"]].idxmin() == "tree"
+    gain = figures(results)["Gain from ensembles"]
+    assert gain.value == f"{1 - scores.rmse['extra_trees'] / scores.rmse['tree']:.0%} less error"
+    assert "Decision tree" in gain.remark
+    assert float(figures(results, "r2")["Gain from ensembles"].value) == pytest.approx(
+        scores.r2["extra_trees"] - scores.r2["tree"], abs=0.0005
+    )
+    assert float(figures(results)["RMSE to expect"].value) == pytest.approx(results.verdict().expected, abs=0.0005)
+
+
+def test_no_gain_is_claimed_where_a_single_learner_wins_or_there_is_no_ensemble():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.normal(size=150), "b": rng.normal(size=150)})
+    frame["y"] = frame.a + frame.b + rng.normal(0, 0.3, 150)
+    found = figures(compare(frame, "y", "linear,bagging:stump", **QUICK))
+    assert (found["Gain from ensembles"].value, found["Simpler alternative"].value) == ("None", "None needed")
+    assert figures(compare(frame, "y", "linear,tree", **QUICK))["Gain from ensembles"].value == "Not measured"
+
+
+def test_on_noise_no_score_is_promised():
+    results = compare(customers(200).assign(left=customers(200, 1).left), "left", "linear,tree", **QUICK)
+    assert not [label for label in figures(results) if "expect" in label]
+
+
+def test_a_doubt_is_cut_to_its_first_sentence():
+    frame = made.table(2, 200)
+    noise = np.random.default_rng(0).normal(0, 0.01, len(frame))
+    frame["No. Of Calls"] = pd.factorize(frame.y)[0] + noise
+    study = compare(frame, "y", "linear", **QUICK).study
+    assert answer(study, study.metric()).doubts == ("'No. Of Calls' alone gives 'y' away almost perfectly.",)
