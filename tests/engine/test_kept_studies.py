@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from dataclasses import replace
 from functools import partial
@@ -33,7 +34,8 @@ def run_with(store, study):
 def test_stored_fits_are_not_repeated_and_damaged_ones_are(tmp_path):
     store, study = Store(tmp_path / "store"), made.planned(made.table(2, 90), "tree,knn,stacking", folds=3)
     first, fitted = run_with(store, study)
-    assert fitted > 20 and store.root.stat().st_mode & 0o077 == 0
+    assert fitted > 20
+    assert os.name == "nt" or store.root.stat().st_mode & 0o077 == 0  # on Windows, the user's folder is private already
     assert run_with(store, store.open(store.studies()[0])) == (first, 0)
     for path in [next(store.root.glob(f"*/{fit.digest}.*")) for fit in plan(study)[:3]]:
         path.write_bytes(path.read_bytes()[:100])
