@@ -32,7 +32,6 @@ def html_report(study: Study) -> bytes:
         target=task.options.target,
         source=task.table.name,
         rows=count(len(task.y), "row"),
-        today=f"{date.today():%d %B %Y}".lstrip("0"),
         first=first_page(study),
         metric=study.chosen_metric,
         method=chosen_method(study),
@@ -54,7 +53,12 @@ def render(template: str, **values: object) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return pages.get_template(template).render(draw=standalone.as_html, library=standalone.library(), **values).encode()
+    shared = {"draw": standalone.as_html, "library": standalone.library(), "today": _today()}
+    return pages.get_template(template).render(**shared, **values).encode()
+
+
+def _today() -> str:
+    return f"{date.today():%d %B %Y}".lstrip("0")
 
 
 def workbook(study: Study) -> bytes:

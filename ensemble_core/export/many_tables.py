@@ -1,13 +1,12 @@
 """A collection as strict JSON, and as a report."""
 
-from datetime import date
-
 from ensemble_core.analysis.many_tables.standings import standings
 from ensemble_core.analysis.many_tables.verdict import key_figures, left_out, outcome
 from ensemble_core.engine.collection import Collection
 from ensemble_core.engine.study import Study
 from ensemble_core.export.summary import Json, strict
 from ensemble_core.stats.ranks import critical_difference
+from ensemble_core.wording import count
 
 
 def describe_collection(collection: Collection) -> Json:
@@ -46,8 +45,7 @@ def collection_report(collection: Collection) -> bytes:
     verdict = outcome(collection, found)
     return render(
         "many_tables.html",
-        tables=len(collection.studies),
-        today=date.today().isoformat(),
+        title=f"{count(len(collection.methods), 'method')} over {count(len(collection.studies), 'table')}",
         verdict=verdict,
         figures=key_figures(found) if verdict else (),
         left_out=left_out(collection, found),

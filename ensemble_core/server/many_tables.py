@@ -111,15 +111,15 @@ class ManyTables:
         """Change these fields of `Design`."""
         self.design = replace(self.design, **changes)
 
-    def start(self) -> None:
-        """Fit whatever the choices need and no earlier run has fitted."""
-        wanted = self.wanted()
-        self._launch(wanted, wanted.plan())
-
-    def request(self, fits: Fits) -> None:
-        """More fits for the results as they stand."""
-        if self._latest:
-            self._launch(self._latest, fits)
+    def start(self, fits: Fits | None = None) -> None:
+        """Fit whatever the choices need and no earlier run has fitted, or else these for the results as they stand."""
+        collection = self.wanted() if fits is None or self._latest is None else self._latest
+        fits = fits or collection.plan()
+        self._server.quotas.check_room()
+        self._server.hosting.check_tables(len(collection.studies), self.nbytes)
+        self._server.hosting.check_work(collection.forecast(fits))
+        self.run = self._server.pool.submit(CollectionRun(collection, fits, self._store))
+        self._saved = None
 
     def stop(self, reason: str) -> None:
         """End the run. What is finished stays."""
@@ -134,15 +134,6 @@ class ManyTables:
     def _new_collection(self, setups: tuple[tuple[str, Setup], ...], _: str, earlier: Collection | None) -> Collection:
         tasks: dict[str, Task | str] = {name: setup.task or setup.problem for name, setup in setups}
         return new_collection(tasks, self.design, earlier)
-
-    def _launch(self, collection: Collection, fits: Fits) -> None:
-        if self.busy:
-            return
-        self._server.quotas.check_room()
-        self._server.hosting.check_tables(len(collection.studies), self.nbytes)
-        self._server.hosting.check_work(collection.forecast(fits))
-        self.run = self._server.pool.submit(CollectionRun(collection, fits, self._store))
-        self._saved = None
 
     def _add(self, name: str, content: bytes, target: str | None = None) -> None:
         self._server.hosting.check_tables(len(self.setups) + 1, self.nbytes + len(content))

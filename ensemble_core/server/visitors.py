@@ -54,7 +54,7 @@ class Visitors:
             expired = []
             for token in idle:
                 space = self._workspaces.pop(token)
-                if space.edition:  # a table has been opened
+                if space.edition or space.nbytes:  # it has held a table
                     expired.append(space)
                 else:
                     self._unused[token] = space

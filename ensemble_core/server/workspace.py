@@ -7,17 +7,19 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ensemble_core.data.samples import Sample
+from ensemble_core.engine.collection import Fits
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.pairing import on_shared_folds
 from ensemble_core.engine.plan import forecast_work, outstanding, plan, slow_warning
 from ensemble_core.engine.running.work import Work
-from ensemble_core.engine.storage.recognising import is_saved_study
+from ensemble_core.engine.storage.recognising import is_saved_collection, is_saved_study
 from ensemble_core.engine.storage.store import Store, Stored
 from ensemble_core.engine.study import Design, Study, new_study
 from ensemble_core.errors import InputError
 from ensemble_core.server import history, opening
 from ensemble_core.server.history import OpenTable
 from ensemble_core.server.library import Library, Shelf
+from ensemble_core.server.many_tables import ManyTables
 from ensemble_core.server.memo import Memo
 from ensemble_core.server.runs import Runs
 from ensemble_core.server.server import Server
@@ -46,6 +48,8 @@ class Workspace:
         self.loss = ""
         """What was stopped or let go without the visitor's asking. It is shown until the next run or table."""
         self.shelf = Shelf()
+        self.many = ManyTables(server, store)
+        """The comparison over many tables. It stays, and goes on running, whichever table is open."""
         self._current = self._new_table(Setup())
         server.quotas.count(self)
 
@@ -67,11 +71,11 @@ class Workspace:
 
     @property
     def run(self) -> Work[Any] | None:
-        return self.runs.latest
+        return self.many.run if self.many.busy else self.runs.latest
 
     @property
     def busy(self) -> bool:
-        return self.runs.busy
+        return self.runs.busy or self.many.busy
 
     @property
     def library(self) -> Library:
@@ -85,7 +89,7 @@ class Workspace:
     def nbytes(self) -> int:
         """Takes no lock, since other visitors' threads ask for it."""
         tables = self._tables
-        return sum(part.nbytes for part in (*tables, self.refused) if part) + self.shelf.nbytes(tables)
+        return sum(part.nbytes for part in (*tables, self.refused, self.many) if part) + self.shelf.nbytes(tables)
 
     def remember(self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives, worked out once for this study and key."""
@@ -111,7 +115,7 @@ class Workspace:
     def open_file(self, name: str, content: bytes) -> None:
         """A table or a saved study. One that cannot be used changes nothing, unless there is nothing to lose."""
         self.refused = None
-        if is_saved_study(content):
+        if is_saved_study(content) or is_saved_collection(content):  # the second is told where it opens
             self.open_study(opening.read_study(self.server, content))
             return
         self.server.quotas.check_upload(content)
@@ -221,6 +225,11 @@ class Workspace:
         if not self.busy and (study := self.study):
             self.runs.launch(study, list(fits))
 
+    def start_many(self, fits: Fits | None = None) -> None:
+        """Run the comparison over many tables as it is chosen, or else these further fits for its results."""
+        if not self.busy:
+            self.many.start(fits)
+
     def run_aside(self, run: Work[Any]) -> None:
         """A run whose results do not join the study, such as a prediction."""
         if not self.busy and self.study:
@@ -229,6 +238,7 @@ class Workspace:
     def stop(self, reason: str = "You stopped it.") -> None:
         with self.lock:
             self.runs.stop(reason)
+            self.many.stop(reason)
 
     def shrink_to(self, room: float) -> None:
         """Let go of the earlier tables and studies for which so many bytes leave no room, and say so."""
@@ -250,6 +260,7 @@ class Workspace:
             self.edition += 1
             self.earlier = ()
             self.shelf = Shelf()
+            self.many = ManyTables(self.server, self.store)
             self.refused = None
             self._current = self._new_table(Setup())
 
@@ -290,8 +301,8 @@ class Workspace:
     def _open(self, opened: OpenTable) -> None:
         with self.lock:
             interrupted = f"The run on {self.setup.name} was stopped. Go back to it on the Data page to carry on."
-            self.loss = interrupted if self.busy and not self.runs.is_shared else ""
-            self.stop("You opened another table.")
+            self.loss = interrupted if self.runs.busy and not self.runs.is_shared else ""
+            self.runs.stop("You opened another table.")
             self.library.shelve_open_studies()
             if self.setup.table is not None:
                 self._current.memo = Memo()  # charts are soon drawn again, and their memory is not counted

@@ -80,7 +80,7 @@ def run_bar(space: Workspace) -> None:
     if tables < needed:
         summary += f" To rule out luck, so many methods need {needed} tables or more."
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        run = state.action(many.start)
+        run = state.action(space.start_many)
         st.button("Run", "many_run", on_click=run, disabled=space.busy, type="primary", icon=":material/play_arrow:")
         note(summary)
     for name, reason in wanted.failed.items():

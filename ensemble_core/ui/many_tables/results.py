@@ -13,10 +13,10 @@ from ensemble_core.export.paper import paper_of_collection
 from ensemble_core.metrics import METRICS
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state, widgets
+from ensemble_core.ui.charts import show_chart
 from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.paper import paper_view
 from ensemble_core.ui.text import callout, heading, key_figures, literal, note
-from ensemble_core.ui.views import show_chart
 from ensemble_core.views.many_tables.base import CollectionView
 from ensemble_core.views.many_tables.catalog import VIEWS
 from ensemble_core.views.many_tables.ranks import MeanRanks
@@ -54,23 +54,26 @@ def _state_of_the_run(space: Workspace, collection: Collection, found: Standings
     if many.busy:
         note(f"So far, {len(found.tables)} of {count(len(collection.studies), 'table')} are ranked.")
         return
+    ended = f"The run ended early. {many.run.stopped if many.run else ''} What was finished is kept."
     if many.is_out_of_date:
-        message = "Out of date: you have since changed the tables or the methods."
+        _offer_run(space, "Out of date: you have since changed the tables or the methods.", "Run")
     elif many.remember(collection, Collection.missing, lambda: collection.missing(collection.plan())):
-        message = f"The run ended early. {many.run.stopped if many.run else ''} What was finished is kept."
-    else:
-        return
+        _offer_run(space, ended, "Carry on")
+    elif many.run and many.run.stopped:  # it was fitting for a chart, which offers that again
+        callout(ended, tone="warning")
+
+
+def _offer_run(space: Workspace, message: str, label: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         callout(message, tone="warning")
-        label = "Run" if many.is_out_of_date else "Carry on"
-        st.button(label, "many_carry_on", on_click=state.action(many.start), disabled=space.busy, type="primary")
+        st.button(label, "many_carry_on", on_click=state.action(space.start_many), disabled=space.busy, type="primary")
 
 
 def _show(space: Workspace, view: CollectionView) -> None:
     try:
         if missing := view.missing_table_fits():
             heading(view.question, view.request().about)
-            run = state.action(space.many.request, missing)
+            run = state.action(space.start_many, missing)
             st.button(view.request().button, f"many_fit_{view.id}", on_click=run, disabled=space.busy, type="primary")
             seconds = sum(view.collection.forecast(missing).values()) / len(space.server.pool.workers)
             note("Wait for the run to end." if space.busy else f"This takes roughly {duration(max(seconds, 1))}.")
