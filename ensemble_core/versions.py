@@ -13,6 +13,7 @@ _LIBRARIES = {
     "xgboost": "xgboost",
     "xgboost-cpu": "xgboost",
     "lightgbm": "lightgbm",
+    "catboost": "catboost",
     "scikit-learn-intelex": "daal4py",
 }
 """Each package, and the module that is imported from it."""

@@ -122,7 +122,7 @@ def compare(
         made = make_task(table, _with_own_positive(options, positive, table.frame))
         ids = expand(methods, regression=not made.classes)
         study = new_study(made, Design(ids, members, chosen, folds, repeats, seed, scores_only))
-        study = replace(study, labels=_own_labels(data, made)).decide(metric=metric)
+        study = replace(study, labels=own_labels(data, made)).decide(metric=metric)
         if warning := slow_warning(study, len(pool.workers)):
             warnings.warn(f"{warning} To study a sample of the rows, pass sample_rows.", stacklevel=2)
         return Results(pool.finish(Run(study, plan(study))), workers, scheduler)
@@ -172,7 +172,7 @@ def _with_target(frame: pd.DataFrame, target: Any, by_position: bool) -> tuple[p
     return frame, name
 
 
-def _own_labels(source: object, task: Task) -> tuple[Any, ...]:
+def own_labels(source: object, task: Task) -> tuple[Any, ...]:
     """Each class as the data frame holds it, such as the number 1 for the class "1"."""
     if not (isinstance(source, pd.DataFrame) and task.classes):
         return ()

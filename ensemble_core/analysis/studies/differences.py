@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ensemble_core.data.task import Task
 from ensemble_core.engine.study import Study
+from ensemble_core.methods.labels import setting_in_words
 from ensemble_core.methods.spec import Method
 from ensemble_core.wording import count, listed
 
@@ -95,16 +96,19 @@ def _methods(first: Study, second: Study) -> Iterator[Difference]:
     )
     sizes = [study.design.members for study in (first, second)]
     yield Difference("Members of every ensemble", *(str(size or "the usual") for size in sizes))
-    for id in ours:
-        if id in theirs:
-            yield from _settings(ours[id], theirs[id], {"members"} if sizes[0] != sizes[1] else set())
+    for id in (id for id in ours if id in theirs):
+        settings = (_settings(first, ours[id]), _settings(second, theirs[id]))
+        yield from _side_by_side(*settings)
 
 
-def _settings(one: Method, other: Method, said: set[str]) -> Iterator[Difference]:
-    name = one.spec.label + (f" · {one.base.spec.label}" if one.spec.role == "family" else "")
-    for setting in one.offered:
-        if setting.name not in said:
-            values = (str(method.value(setting.name)) for method in (one, other))
-            yield Difference(f"{name}: {setting.label.lower()}", *values)
-    if one.spec.role == "combiner" and {base.id for base in one.bases} != {base.id for base in other.bases}:
-        yield Difference(f"{name} combines", *(listed(base.label for base in m.bases) for m in (one, other)))
+def _settings(study: Study, method: Method) -> dict[str, str]:
+    """Without a size that the whole study was given."""
+    name = method.spec.label + (f" · {method.base.spec.label}" if method.spec.role == "family" else "")
+    values = {
+        f"{name}: {setting.label.lower()}": setting_in_words(setting, method.value(setting.name), study.task.classes)
+        for setting in method.offered
+        if (setting.name, method.value(setting.name)) != ("members", study.design.members)
+    }
+    if method.spec.role == "combiner":
+        values[f"{name} combines"] = listed(sorted(base.label for base in method.bases), _MOST_NAMED)
+    return values
