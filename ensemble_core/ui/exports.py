@@ -12,7 +12,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.export.document import html_report, workbook
 from ensemble_core.export.script import python_script
 from ensemble_core.model.choice import chosen_method
-from ensemble_core.ui import widgets
+from ensemble_core.ui import state, widgets
 from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.text import heading, note, say
 
@@ -53,6 +53,13 @@ def exports_view(study: Study) -> None:
         ),
     }
     heading("What can I take away?")
+    st.text_input(
+        "Title of the report",
+        placeholder="Such as: Which customers will leave this year?",
+        help="It is also the study's name on the Studies page.",
+        width=520,
+        **state.bound("study_name", study.name, partial(state.workspace().rename, study.identity)),
+    )
     for key, (label, suffix, make, explained) in files.items():
         button, words = st.columns([1, 3], vertical_alignment="center")
         with button:
