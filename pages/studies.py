@@ -1,8 +1,11 @@
-from ensemble_core.ui import widgets
+from ensemble_core.ui import library, two_studies, widgets
 from ensemble_core.ui.shell import page
 
 space = page("Studies", "What have I run? Which of two was better? Which method wins over many tables?")
-library = "Library"
-two_studies = "Two studies"
 many_tables = "Many tables"
-tab = widgets.pick_view("studies", [library, two_studies, many_tables])
+tab = widgets.pick_view("studies", ["Library", "Two studies", many_tables])
+
+if tab == "Library":
+    library.show(space)
+if tab == "Two studies":
+    two_studies.show(space)

@@ -10,6 +10,7 @@ from ensemble_core.server.history import OpenTable
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state
 from ensemble_core.ui.text import heading, literal, note, say
+from ensemble_core.ui.widgets import link
 
 _RECENT = 3
 _SAMPLES_ACROSS = 3
@@ -106,6 +107,7 @@ def _kept_studies(space: Workspace, store: Store) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Carry on", f"resume_{number}", on_click=resume)
             say(f"{stored.name} ({time.strftime('%d %b, %H:%M', time.localtime(stored.modified))})")
+    link("studies", f"All {len(studies):,} studies" if len(studies) > _RECENT else "Rename, download or compare")
     with st.popover("Delete all kept studies…", type="tertiary", icon=":material/delete:", key="forget"):
         which = "the one kept study" if len(studies) == 1 else f"all {len(studies):,} kept studies"
         say(f"Delete {which}? This cannot be undone. Your own files, and studies that you saved, stay.")
