@@ -8,7 +8,6 @@ import numpy as np
 
 from ensemble_core.analysis import sentences
 from ensemble_core.analysis.comparison import Comparison, compare_pairs
-from ensemble_core.analysis.scores import Entry
 from ensemble_core.analysis.verdict import Verdict, verdict
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
@@ -87,17 +86,19 @@ def _gain(study: Study, pairs: Comparison) -> KeyFigure:
     size = f"+{number(gap)}"
     if not pairs.metric.higher_is_better:
         size = f"{percent(float(ratio(gap, single.score.mean)))} less error"
-    sure = "A clear gain." if pairs.proven[pair] else "Probably real." if pairs.likely[pair] else "It could be luck."
+    sure = "A clear gain." if pairs.proven[pair] else "Probably real." if pairs.likely[pair] else "Could be luck."
     return KeyFigure(_GAIN, size, f"Over the best single learner, {single.method.label}. {sure}")
 
 
 def _simpler(found: Verdict, pairs: Comparison) -> KeyFigure:
     if found.simpler:
-        entry: Entry = next(entry for entry in pairs.entries if entry.method == found.simpler)
-        return KeyFigure(_SIMPLER, found.simpler.label, f"About as good: it scores {number(entry.score.mean)}.")
+        scores = {entry.method: entry.score.mean for entry in pairs.entries}
+        behind = pairs.metric.sign * (scores[found.recommended] - scores[found.simpler])
+        remark = f"About as good: {number(behind)} behind." if behind > 0 else "It scores at least as well."
+        return KeyFigure(_SIMPLER, found.simpler.label, remark)
     if _is_ensemble(found.recommended):
-        return KeyFigure(_SIMPLER, "None", "Nothing simpler is proven as good.")
-    return KeyFigure(_SIMPLER, "None needed", "This is already a single learner.")
+        return KeyFigure(_SIMPLER, "None", "None is proven as good.")
+    return KeyFigure(_SIMPLER, "None needed", "It is a single learner.")
 
 
 def _is_ensemble(method: Method) -> bool:

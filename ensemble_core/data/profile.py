@@ -21,7 +21,8 @@ _BARS = 16
 _GROUPS = 8
 _ROWS_A_GROUP = 30
 """Numbers are cut into fewer ranges where more would leave each a chance figure."""
-_FEWEST_TO_SHOW = 5
+_FEWEST_TO_SHOW = 20
+"""Rows in a group, or one in this many rows of a small table. Chance would make a smaller group the extreme."""
 _STRENGTHS = ((0.5, "Strong"), (0.3, "Moderate"), (0.0, "Weak"))
 """Cohen's words for the size of a correlation."""
 _YEARS = range(1800, 2101)
@@ -112,7 +113,7 @@ class Profiles:
         cells = self._frame[name].iloc[self._rows]
         bars = [
             Bar(_name_of_group(cells[groups == group]), float(averages[group]))
-            for group in np.flatnonzero(sizes >= _FEWEST_TO_SHOW)
+            for group in np.flatnonzero(sizes >= min(_FEWEST_TO_SHOW, self.rows / _FEWEST_TO_SHOW))
         ]
         if is_category:
             bars.sort(key=lambda bar: bar.value)

@@ -88,7 +88,7 @@ def _steps(study: Study, found: Answer, method: Method) -> list[str]:
     if method != found.verdict.recommended:
         score = number(score_of(study, method, metric).mean)
         use += f" It was chosen in place of the recommended method, and scores {score}."
-    steps.append(use)
+    steps.append(f"{use} {method.spec.summary}")
     if study.task.positive is not None:
         steps.append(flagging(study, method))
     if study.has(share_fits(study, method, 2, 2)):
@@ -116,7 +116,7 @@ def _scores(study: Study, found: Answer) -> Bars:
     ]
     better = "higher" if verdict.metric.higher_is_better else "lower"
     some = f" {len(shown)} of {len(entries)} are shown." if len(shown) < len(entries) else ""
-    return Bars("How the methods scored", f"{verdict.metric.label}; {better} is better.{some}", lines)
+    return Bars("How the methods scored", f"{verdict.metric.label} on this table; {better} is better.{some}", lines)
 
 
 def _related_columns(study: Study) -> Bars | None:
@@ -128,4 +128,5 @@ def _related_columns(study: Study) -> Bars | None:
         return None
     strongest = profiles.strengths[names[0]]
     lines = [Line(name, profiles.strengths[name] / strongest, profiles.of(name).strength_in_words) for name in names]
-    return Bars("The most telling columns", f"How each alone relates to “{study.task.options.target}”.", lines)
+    about = f"How strongly each, taken alone, is related to “{study.task.options.target}”."
+    return Bars("The most telling columns", about, lines)

@@ -9,6 +9,7 @@ import pandas as pd
 from ensemble_core.analysis.scores import Entry
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
+from ensemble_core.stats.inference import Interval
 from ensemble_core.wording import duration, number
 
 OUT_OF_BAG = "Out of bag*"
@@ -22,10 +23,14 @@ def leaderboard_text(
     columns = {
         "Method": [name(entry.method) for entry in entries],
         metric.label: [number(entry.score.mean) for entry in entries],
-        "95% interval": [f"{number(entry.score.low)} to {number(entry.score.high)}" for entry in entries],
+        "95% interval": [_interval(entry.score) for entry in entries],
         "Gain": [f"{number(e.gain.mean)} over {name(e.base)}" if e.gain and e.base else "" for e in entries],
         OUT_OF_BAG: ["" if math.isnan(entry.out_of_bag) else number(entry.out_of_bag) for entry in entries],
         "Fit time": [duration(entry.seconds) for entry in entries],
     }
     filled = {title: cells for title, cells in columns.items() if any(cells)}
     return pd.DataFrame(filled, pd.Index([entry.method.id for entry in entries], name="method"))
+
+
+def _interval(score: Interval) -> str:
+    return "" if math.isnan(score.low) or math.isnan(score.high) else f"{number(score.low)} to {number(score.high)}"
