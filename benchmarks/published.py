@@ -1,4 +1,4 @@
-"""Published error rates beside those of `ensemble_core.benchmark`, and its verdict over Breiman's twelve tables.
+"""Published error rates beside those of `ensemble_core.benchmark` with default settings, and its verdict.
 
 python -m benchmarks.published [FOLDER] [--out FILE.zip]
 
@@ -23,8 +23,6 @@ from benchmarks.markdown import print_head, print_row
 from benchmarks.tables import as_table
 
 METHODS = ("tree", "bagging:tree", "random_forest", "adaboost:tree")
-SIZES = {"bagging:tree": {"members": 50}, "adaboost:tree": {"members": 50}}
-"""As in the papers, whose forests have 100 trees like ours."""
 ERRORS = {
     "Waveform": (29.1, 19.3, 17.2, 17.8),
     "Glass": (30.4, 23.6, 20.6, 22.0),
@@ -88,9 +86,7 @@ def main() -> None:
     if not arguments.folder.is_dir():
         parser.error(f"{arguments.folder} is missing. Install r-cran-mlbench, or name a folder of its .rda files.")
     tables = {name: as_csv(name, arguments.folder) for name in ERRORS}
-    found = ensemble_core.benchmark(
-        tables, ["Class", "lettr"], METHODS, metric="accuracy", settings=SIZES, folds=10, scores_only=True
-    )
+    found = ensemble_core.benchmark(tables, ["Class", "lettr"], METHODS, metric="accuracy", folds=10, scores_only=True)
     if arguments.out:
         found.save(arguments.out)
     print_head("error in percent: Ensemble Lab / published", *METHODS)
@@ -98,7 +94,8 @@ def main() -> None:
         board = found[name].leaderboard()
         print_row(name, *(beside(board.loc[id], error) for id, error in zip(METHODS, published, strict=True)))
     print_row("mean rank", *(f"{found.ranks()[id]:.2f}" for id in METHODS))
-    print(f"\n{found.summary()['verdict']['text']}")
+    if verdict := found.verdict():
+        print("", verdict.headline, *verdict.sentences, sep="\n")
     print_spheres()
 
 

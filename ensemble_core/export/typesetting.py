@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
+_SIGNS = {"≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "−": "-", "μ": r"\mu", "Δ": r"\Delta"}
+"""Common in the names of columns and classes, and an error to pdfLaTeX."""
 _LATEX = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
     **{mark: f"{{{mark}}}" for mark in "[]*"},  # at the start of a row, they would be read as options of the rule above
@@ -15,6 +17,7 @@ _LATEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",  # several languages make the bare mark a command
+    **{sign: f"\\ensuremath{{{name}}}" for sign, name in _SIGNS.items()},
     "`": r"\textasciigrave{}",
 }
 _LIGATURE = re.compile(r"([-',])(?=\1)")

@@ -8,7 +8,7 @@ from ensemble_core.ui.many_tables.choosing import choose_design, choose_tables, 
 from ensemble_core.ui.many_tables.results import show_results
 
 
-def many_tables_view(space: Workspace) -> None:
+def show(space: Workspace) -> None:
     """The set-up until there are results. Then those come first, with the set-up folded away below."""
 
     def set_up() -> None:

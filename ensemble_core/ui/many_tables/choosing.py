@@ -104,7 +104,12 @@ def _table_row(many: ManyTables, place: int, name: str, setup: Setup) -> None:
     with remove:
         removing = state.action(many.remove, name)
         st.button("", f"many_remove_{place}", "Remove", removing, type="tertiary", icon=":material/close:")
-    for number, notice in enumerate(notice for notice in (setup.task.notices if setup.task else ()) if notice.doubt):
+    if setup.task:
+        _doubts(many, place, name, setup.task)
+
+
+def _doubts(many: ManyTables, place: int, name: str, task: Task) -> None:
+    for number, notice in enumerate(notice for notice in task.notices if notice.doubt):
         callout(notice.message, tone="warning")
         with st.container(horizontal=True):
             for choice, remedy in enumerate(notice.remedies):

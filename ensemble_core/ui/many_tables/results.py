@@ -36,7 +36,9 @@ def show_results(space: Workspace, collection: Collection) -> None:
         callout(*outcome.sentences, title=outcome.headline, tone="good" if sure else "info")
         key_figures(*verdict.key_figures(found))
         if outcome.doubts:
-            callout(*outcome.doubts, tone="warning")
+            label = f"{count(len(outcome.doubts), 'open question')} about the tables could make scores wrong"
+            with st.expander(label, icon=":material/warning:"):
+                callout(*outcome.doubts, tone="warning")
     if not space.many.busy and (left_out := verdict.left_out(collection, found)):
         callout(*left_out, tone="warning")
     views = {view.tab: view for view in VIEWS.values()}

@@ -20,6 +20,7 @@ from ensemble_core.views.view import LeftOut, Request, Unavailable, sentences
 from ensemble_core.wording import percent
 
 _DOTS = "Each dot is a table, and the bar and the figure are their median."
+_PANEL_GAP = 0.02
 _FEWEST_POINTS = 6
 """A correlation of fewer points is mostly chance."""
 _CLEAR_CORRELATION = 0.3
@@ -75,12 +76,14 @@ class Cuts(CollectionView):
     def figure(self) -> go.Figure:
         variance = _shares(self.cuts, "variance")
         bias = _shares(self.cuts, "bias")
-        return style.figure(
-            [*share_bars(variance), *share_bars(bias, "x2")],
-            xaxis=share_axis("Variance cut", variance, bias) | {"domain": [0, 0.48]},
-            xaxis2=share_axis("Bias cut", variance, bias) | {"domain": [0.52, 1], "anchor": "y"},
-            **style.named_rows([method.label for method in self.cuts], more_height=12 * len(self.cuts)),
+        rows = style.named_rows(
+            [method.label for method in self.cuts], xaxis=share_axis("Variance cut", variance, bias)
         )
+        start, _ = rows["xaxis"]["domain"]
+        middle = (start + 1) / 2
+        rows["xaxis"]["domain"] = [start, middle - _PANEL_GAP]
+        beside = rows["xaxis"] | share_axis("Bias cut", variance, bias) | {"domain": [middle + _PANEL_GAP, 1]}
+        return style.figure([*share_bars(variance), *share_bars(bias, "x2")], xaxis2=beside | {"anchor": "y"}, **rows)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -146,14 +149,14 @@ class GainAndDiversity(CollectionView):
                 y=[each.gain for each in tables.values()],
                 text=list(map(plain, tables)),
                 mode="markers",
-                name=plain(method.label, 34),
+                name=plain(method.label),
                 marker=style.marker(method, 11),
                 hovertemplate="%{text}: %{x:.2f}, %{y:.0%}",
             )
             for method, tables in self.points.items()
         ]
         titles = ("Diversity (0: members err together; 1: independently)", "Members' error saved by combining them")
-        return style.figure(traces, *titles, yaxis={"tickformat": ".0%"}, **style.SIDE_LEGEND)
+        return style.figure(traces, *titles, yaxis={"tickformat": ".0%"}, showlegend=True)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -207,11 +210,8 @@ class WrongLabels(CollectionView):
 
     def figure(self) -> go.Figure:
         shares = _shares({method: self.spoiled[method] for method in self.losses}, "lead_lost")
-        return style.figure(
-            share_bars(shares),
-            xaxis=share_axis("Lead over guessing that is lost", shares),
-            **style.named_rows([method.label for method in shares], more_height=8 * len(shares)),
-        )
+        xaxis = share_axis("Lead over guessing that is lost", shares)
+        return style.figure(share_bars(shares), **style.named_rows([method.label for method in shares], xaxis=xaxis))
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(

@@ -142,5 +142,6 @@ def _grid(
         "tickvals": list(range(len(columns))),
         "ticktext": [plain(method.label, _COLUMN_LETTERS) for method in columns],
         "range": [-0.5, len(columns) - 0.5],
+        "showgrid": False,
     }
-    return style.figure([cells, labels], xaxis=xaxis, showlegend=False, **style.named_rows(rows))
+    return style.figure([cells, labels], showlegend=False, **style.named_rows(rows, xaxis=xaxis))

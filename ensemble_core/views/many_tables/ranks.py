@@ -17,9 +17,11 @@ from ensemble_core.wording import count, listed
 
 _BAR_STEP = 0.4
 """Between two bars, in rows of names."""
-_ROW_PIXELS = 38
-_NAME_LETTERS = 24
-_NAME_PIXELS = 190
+_ROW_PIXELS = 46
+_NAME_LETTERS = 15
+_NAME_PIXELS = 80
+_NAME_SHARE = 0.12
+"""The names have this share of the width and those pixels on each side, which suits a phone too."""
 
 
 class MeanRanks(CollectionView):
@@ -67,13 +69,14 @@ class MeanRanks(CollectionView):
             row = first_row + (place if on_left else methods - 1 - place)
             edge = 1 if on_left else methods
             traces.append(_elbow(method, rank, row, edge))
-            names.append(_name(method, rank, row, edge, on_left))
+            names += _labels(method, rank, row, edge, on_left)
         ranks = list(found.mean_ranks.values())
         traces += [_bar(ranks[group[0]], ranks[group[-1]], _BAR_STEP * (n + 1.3)) for n, group in enumerate(groups)]
         depth = first_row + math.ceil(methods / 2) - 0.4
         room = 0.03 * (methods - 1)
         xaxis = style.axis("Mean rank (1 is best)", grid=False) | {
             "side": "top",
+            "domain": [_NAME_SHARE, 1 - _NAME_SHARE],
             "range": [1 - room, methods + room],
             "dtick": 1 if methods <= 20 else 5,
             "showline": True,
@@ -83,11 +86,11 @@ class MeanRanks(CollectionView):
         }
         return style.figure(
             traces,
-            height=round(90 + _ROW_PIXELS * depth),
+            height=round(80 + _ROW_PIXELS * depth),
             xaxis=xaxis,
             yaxis={"visible": False, "range": [depth, 0], "fixedrange": True},
             annotations=names,
-            margin={"l": _NAME_PIXELS, "r": _NAME_PIXELS, "t": 70, "b": 20},
+            margin={"l": _NAME_PIXELS, "r": _NAME_PIXELS},
             showlegend=False,
         )
 
@@ -112,18 +115,18 @@ def _elbow(method: Method, rank: float, row: float, edge: float) -> go.Scatter:
     )
 
 
-def _name(method: Method, rank: float, row: float, edge: float, on_left: bool) -> dict[str, Any]:
-    label = plain(method.label, _NAME_LETTERS)
-    return {
-        "text": f"{label}  <b>{rank:.2f}</b>" if on_left else f"<b>{rank:.2f}</b>  {label}",
-        "x": edge,
-        "y": row,
-        "xanchor": "right" if on_left else "left",
-        "align": "right" if on_left else "left",
-        "xshift": -6 if on_left else 6,
-        "showarrow": False,
-        "font": {"size": 14},
+def _labels(method: Method, rank: float, row: float, edge: float, on_left: bool) -> list[dict[str, Any]]:
+    """Its name beyond the end of its line, and its mean rank on the line."""
+    outward, inward = ("right", "left") if on_left else ("left", "right")
+    place = {"x": edge, "y": row, "showarrow": False}
+    name = {"text": plain(method.label, _NAME_LETTERS), "xanchor": outward, "align": outward, "font": {"size": 14}}
+    figure = {
+        "text": f"<b>{rank:.2f}</b>",
+        "xanchor": inward,
+        "yanchor": "top",
+        "font": {"color": style.colour(method)},
     }
+    return [place | name | {"xshift": -4 if on_left else 4}, place | figure]
 
 
 def _bar(start: float, end: float, depth: float) -> go.Scatter:
