@@ -3,6 +3,7 @@ this visit for everybody else."""
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
@@ -106,7 +107,10 @@ class Library:
         return study
 
     def add(self, study: Study) -> None:
-        """One that is not open, such as an upload."""
+        """One that is not open, such as an upload. It never replaces a fuller copy of itself."""
+        with suppress(InputError):
+            if (self.store is None or self._stored(study.identity)) and self.get(study.identity).has(study.results):
+                return
         if self.store is None:
             self.shelf.put(study, time.time())
         else:

@@ -92,7 +92,7 @@ def _card(study: Listed, is_open: bool) -> str:
         (summary.verdict or "Reading…", size if summary.rows else ""),
         (
             "" if summary.score is None else number(summary.score),
-            METRICS[summary.metric].label if summary.metric else "",
+            f"{METRICS[summary.metric].label}, expected" if summary.metric else "",
         ),
         (date, "Open now" if is_open else time.strftime("%H:%M", time.localtime(study.date))),
     ]

@@ -110,5 +110,5 @@ def _settings(study: Study, method: Method) -> dict[str, str]:
         if (setting.name, method.value(setting.name)) != ("members", study.design.members)
     }
     if method.spec.role == "combiner":
-        values[f"{name} combines"] = listed(sorted(base.label for base in method.bases), _MOST_NAMED)
+        values[f"{name} combines"] = listed(sorted(base.spec.label for base in method.bases), _MOST_NAMED)
     return values
