@@ -80,7 +80,7 @@ class Hosting:
             rows=50_000,
             cells=3_000_000,
             members=300,
-            methods=40,
+            methods=60,
             tables=20,
             folds=10,
             repeats=5,

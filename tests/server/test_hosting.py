@@ -13,7 +13,9 @@ import pytest
 
 from ensemble_core import InputError
 from ensemble_core.data.samples import SAMPLES
+from ensemble_core.engine.plan import forecast_work, plan
 from ensemble_core.engine.storage.archive import pack_study
+from ensemble_core.methods.catalog import PRESETS
 from ensemble_core.server.server import Server
 from ensemble_core.server.visitors import Visitors
 from ensemble_core.server.workspace import Workspace
@@ -96,6 +98,11 @@ def test_a_small_file_that_unpacks_to_a_huge_table_is_refused_unread(server):
     for file, shape in ((sheet_file, "900,000 rows and 79 columns"), (parquet_file, "400,000 rows and 10 columns")):
         with pytest.raises(InputError, match=shape):
             opened(server).open_file("small", file.getvalue())
+
+
+def test_a_demo_has_room_for_every_method_at_once(server):
+    study = made.planned(made.table(3, 100), ",".join(PRESETS["Everything"]))
+    assert len(PRESETS["Everything"]) < len(forecast_work(study, plan(study))) <= server.hosting.methods
 
 
 def test_a_refused_choice_does_not_forget_the_chosen_methods(server):
