@@ -12,7 +12,11 @@ from ensemble_core.methods.fitting import fit_method
 from ensemble_core.methods.ids import resolve
 
 BASES = {"family": ":tree", "combiner": ":tree+linear"}
-EVERY = [name + BASES.get(spec.role, "") for name, spec in SPECS.items() if spec.regression and name != "tuned"]
+EVERY = [
+    name + BASES.get(spec.role, "")
+    for name, spec in SPECS.items()
+    if spec.regression and name != "tuned" and not spec.missing
+]
 
 
 def revenue(rows, seed=0, zeros=0.0):

@@ -30,7 +30,7 @@ def test_every_methods_fitted_model_survives_pickling(classes):
     bases = {"family": ":tree", "combiner": ":tree+linear"}
     ids = [name + bases.get(spec.role, "") for name, spec in SPECS.items()]
     study = made.planned(made.table(classes, 60), ",".join(ids), members=3, settings={"tuned": {"trials": 2}})
-    for method in (method for method in study.methods if serves(method, not classes)):
+    for method in (method for method in study.methods if serves(method, not classes) and not method.spec.missing):
         try:
             model = result(final_fit(study, method))
         except InputError as error:
