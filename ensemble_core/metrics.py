@@ -97,7 +97,13 @@ def area_under_roc(is_member: Array, scores: Array) -> float:
     return float(beaten / (2 * len(inside) * len(outside)))
 
 
-def score(y: Array, outputs: Outputs, positive: int | None) -> Array:
+def score_by(metric: Metric, y: Array, outputs: Outputs, positive: int | None) -> float:
+    """One metric. ROC AUC is most of the work of `score`, so it is skipped unless it is the one."""
+    place = metrics_for(outputs.shape[1] if outputs.shape[1] > 1 else 0).index(metric)
+    return float(score(y, outputs, positive, with_area=metric.name == "roc_auc")[place])
+
+
+def score(y: Array, outputs: Outputs, positive: int | None, with_area: bool = True) -> Array:
     """Every metric of the task, in the order of `metrics_for`.
 
     Precision, recall and F1 are those of the positive class or, without one, the mean over classes.
@@ -112,9 +118,9 @@ def score(y: Array, outputs: Outputs, positive: int | None) -> Array:
     present = np.flatnonzero(actual)
     if positive is None:
         three = np.nan_to_num(per_class[:, called + actual > 0]).mean(axis=1)
-        area = np.mean([area_under_roc(y == k, outputs[:, k]) for k in present])
     else:
         three = per_class[:, positive]
-        area = np.float64(area_under_roc(y == positive, outputs[:, positive]))
+    ranked = present if positive is None else [positive]
+    area = np.mean([area_under_roc(y == k, outputs[:, k]) for k in ranked]) if with_area else np.nan
     truth = np.maximum(outputs[np.arange(len(y)), y].astype(float), SMALLEST_PROBABILITY)
     return np.array([hits.sum() / len(y), per_class[1, present].mean(), *three, area, -np.log(truth).mean()])

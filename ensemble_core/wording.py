@@ -32,6 +32,12 @@ def whole(total: float) -> str:
     return f"{total + 0.0:,.0f}" if abs(total) >= 10 or float(total).is_integer() else f"{total:.2g}"
 
 
+def in_full(value: float, digits: int = 12) -> str:
+    """One of the user's own values, to so many significant digits at most, without an exponent unless it is huge."""
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    return f"{rounded:.{max(digits, 12)}g}"
+
+
 def percent(share: float) -> str:
     """Never rounded to none or all."""
     if math.isnan(share):

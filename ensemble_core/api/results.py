@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import EllipsisType
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
@@ -12,19 +12,23 @@ from ensemble_core.analysis.columns import side_by_side
 from ensemble_core.analysis.drivers import drivers, drivers_table, importance_fits
 from ensemble_core.analysis.scores import leaderboard_table
 from ensemble_core.analysis.verdict import Verdict, verdict
+from ensemble_core.api.checking import FileCheck
 from ensemble_core.data.inputs import is_unnamed, named_by_position, opened
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.engine.decision import Decision
 from ensemble_core.engine.fits import Fit, Result
 from ensemble_core.engine.plan import outstanding
+from ensemble_core.engine.running.calls import Calls
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
+from ensemble_core.export.held_out import held_out_table
 from ensemble_core.export.summary import describe_study
 from ensemble_core.files import write_atomically
 from ensemble_core.metrics import Metric
+from ensemble_core.model.check import checking
 from ensemble_core.model.choice import method_to_use
 from ensemble_core.model.fitted import FittedModel
 from ensemble_core.model.new_rows import NewRows, Schema, read_new
@@ -37,6 +41,7 @@ if TYPE_CHECKING:
     from ensemble_core.model.estimator import Classifier, Regressor
     from ensemble_core.views.view import Chart
 
+T = TypeVar("T")
 _WORTH_A_PROCESS_SECONDS = 3.0
 """A shorter fit takes less time than starting a process for it. A longer one must be open to Ctrl-C."""
 
@@ -128,10 +133,7 @@ class Results:
         chosen = method_to_use(self.study, method)
         key = model_key(self.study, chosen)
         if key not in self._models:
-            fitting = final_fit(self.study, chosen)
-            here = self.workers == 0 or fitting.seconds < _WORTH_A_PROCESS_SECONDS
-            with Pool(start_workers(0 if here else 1)) as pool:  # a cluster's model may not load on this computer
-                self._models[key] = pool.result(fitting)
+            self._models[key] = self._result(final_fit(self.study, chosen))
         return self._models[key]
 
     def predict(
@@ -163,12 +165,43 @@ class Results:
         model = self.model(method)
         found = predictions(study, model, new, model.outputs(new), coverage)
         table = side_by_side(found.answers, new.cells if frame is None else frame.reset_index(drop=True))
-        if classes := model.schema.classes:
+        if classes := model.schema.spellings:
             table["prediction"] = model.schema.labels[pd.Index(classes).get_indexer(table["prediction"])]
         if frame is not None:
             table.index = frame.index
         table.attrs["notes"] = (*found.notes, *new.notes)
         return table
+
+    def check(
+        self,
+        source: Any,
+        method: str | None = None,
+        metric: str | None = None,
+        *,
+        all_methods: bool = False,
+        reading: ReadOptions = ReadOptions(),
+    ) -> FileCheck:
+        """Whether a method holds up on later rows, and which columns have shifted.
+
+        Args:
+            source: As for `predict`. It is scored if it has the target, but for rows that the study learned from.
+            method: See `Results`.
+            metric: See `Results`.
+            all_methods: Fit and score every method of the study, for the result's `table()`.
+            reading: Corrections to how a file is read.
+        """
+        study = self._decided(method, metric)
+        new, _ = self._read(source, reading)
+        found = checking(study, new, method_to_use(self.study, method), all_methods, self._result)
+        return FileCheck(**vars(found) | {"notes": (*found.notes, *new.notes)})
+
+    def held_out(self, method: str | None = None, *, cutoff: float | None = None) -> pd.DataFrame:
+        """The study's rows, then each one's `prediction` from a model that had not learned from it.
+
+        After it come `probability_<class>` for each class, the `mistake` if any, and the `fold`.
+        """
+        study = self._decided(method, cutoff=cutoff)
+        return held_out_table(study, method_to_use(study))
 
     def estimator(self, method: str | None = None, *, cutoff: float | None = None) -> "Classifier | Regressor":
         """The fitted model as a scikit-learn estimator, whose parameters include the method's settings."""
@@ -243,6 +276,12 @@ class Results:
         from ensemble_core.engine.storage.archive import pack_study
 
         write_atomically(path, pack_study(self.study))
+
+    def _result(self, work: Calls[T]) -> T:
+        """On this computer, since a cluster's model may not load here."""
+        here = self.workers == 0 or work.seconds < _WORTH_A_PROCESS_SECONDS
+        with Pool(start_workers(0 if here else 1)) as pool:
+            return pool.result(work)
 
     def _read(self, source: Any, reading: ReadOptions) -> tuple[NewRows, pd.DataFrame | None]:
         """New rows, and the data frame that they came as, if it can be given back with our columns."""

@@ -5,9 +5,8 @@ import time
 from argparse import Namespace
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 
-from ensemble_core.api import Results, load
+from ensemble_core.api import Results
 from ensemble_core.cli import options, outputs, text
 from ensemble_core.cli.progress import progress_bar
 from ensemble_core.cli.streams import say, say_json
@@ -17,15 +16,8 @@ from ensemble_core.engine.plan import plan, slow_warning
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.study import Study, new_study
-from ensemble_core.export.spreadsheets import to_csv, to_excel
 from ensemble_core.export.summary import describe_table
-from ensemble_core.files import write_atomically
 from ensemble_core.methods.catalog import SPECS
-from ensemble_core.model.choice import method_to_use
-from ensemble_core.model.new_rows import Schema, read_new
-from ensemble_core.model.predictions import predictions
-from ensemble_core.model.ranges import check_coverage
-from ensemble_core.model.training import final_fit, scoring
 
 
 def methods(args: Namespace) -> None:
@@ -78,22 +70,6 @@ def compare(args: Namespace) -> None:
         say(text.study(results.study, study.chosen_metric))
     if args.use and study.method(args.use) not in results.study.scored:
         say(f"{args.use} was to be used, but it failed. To predict, name another method.", sys.stderr)
-
-
-def predict(args: Namespace) -> None:
-    outputs.check_outputs([(args.out, outputs.PREDICTIONS)], [args.study, args.file])
-    check_coverage(args.coverage)
-    study = load(args.study).study
-    if args.cutoff is not None or args.no_cutoff:
-        study = study.decide(cutoff=args.cutoff)
-    method = method_to_use(study, args.method)
-    new = read_new(Schema.of(study.task, study.labels), args.file, options.read_options(args))
-    with Pool(args.started) as pool, progress_bar(quiet=not sys.stderr.isatty()) as watch:
-        model = pool.result(final_fit(study, method), watch)
-        found = predictions(study, model, new, pool.result(scoring(model, new), watch), args.coverage)
-    as_workbook = Path(args.out).suffix.lower() == ".xlsx"
-    write_atomically(args.out, to_excel({"predictions": found.typed_table}) if as_workbook else to_csv(found.table))
-    say("\n".join((*found.notes, *new.notes)), sys.stderr)
 
 
 def forget(args: Namespace) -> None:

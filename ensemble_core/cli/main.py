@@ -18,8 +18,8 @@ _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 """How Python holds the bytes of an argument that it could not decode."""
 _PATHS = ("files", "paper", "file", "study", "out", "report")
 """These may hold any bytes."""
-_FITTING = ("compare", "benchmark", "predict")
-_OWN_MODULES = {"benchmark": "benchmarking"}
+_FITTING = ("check", "compare", "benchmark", "predict")
+_OWN_MODULES = {"predict": "predicting", "check": "checking", "segments": "checking", "benchmark": "benchmarking"}
 """Commands whose imports would slow the others' start."""
 _CUTOFF_HELP = "with two classes, the probability from which a row is flagged"
 
@@ -58,7 +58,7 @@ def _dispatch(args: argparse.Namespace) -> None:
         if args.command in _FITTING:  # workers load their libraries while this process reads the file
             from ensemble_core.engine.running.workers import start_workers
 
-            count = 1 if args.command == "predict" and args.workers != 0 else args.workers
+            count = 1 if _fits_one_model(args) and args.workers != 0 else args.workers
             args.started = start_workers(count, args.scheduler)
             for worker in args.started:
                 stack.callback(worker.close)
@@ -68,6 +68,10 @@ def _dispatch(args: argparse.Namespace) -> None:
         gc.enable()
         getattr(module, args.command)(args)
     return None
+
+
+def _fits_one_model(args: argparse.Namespace) -> bool:
+    return args.command == "predict" or (args.command == "check" and not args.all_methods)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -101,21 +105,49 @@ def _parser() -> argparse.ArgumentParser:
     for command in (methods, inspect, compare, benchmark):
         command.add_argument("--json", action="store_true", help="print JSON alone")
 
-    predict = commands.add_parser("predict", help="score a new file with a method of a saved study")
-    predict.add_argument("study", help="a zip from `compare --out` or the dashboard")
-    predict.add_argument("file")
-    predict.add_argument("--method", metavar="ID", help="default: the study's chosen one, or else the recommended")
-    cutoff = predict.add_mutually_exclusive_group()
-    cutoff.add_argument("--cutoff", type=float, metavar="P", help=f"{_CUTOFF_HELP} (default: the study's)")
-    cutoff.add_argument("--no-cutoff", action="store_true", help="give the method's own classes, whatever was saved")
-    predict.add_argument(
-        "--coverage", type=float, default=0.9, metavar="P", help="the share of true numbers from low to high (0.9)"
-    )
-    predict.add_argument("--out", required=True, metavar="FILE.csv", help="a .csv or .xlsx to write")
-    _add_reading(predict)
-
+    _add_predict(_study_command(commands, "predict", "score a new file with a method of a saved study"))
+    _add_check(_study_command(commands, "check", "see whether a method holds up on a later file, and what shifted"))
+    _add_segments(_study_command(commands, "segments", "see for which groups of rows a method fails"))
     commands.add_parser("forget", help="delete the studies and fits kept on this computer")
     return parser
+
+
+def _study_command(commands: Any, name: str, help: str) -> argparse.ArgumentParser:
+    """A command that uses one method of a saved study."""
+    parser: argparse.ArgumentParser = commands.add_parser(name, help=help)
+    parser.add_argument("study", help="a zip from `compare --out` or the dashboard")
+    parser.add_argument("--method", metavar="ID", help="default: the study's chosen one, or else the recommended")
+    return parser
+
+
+def _add_predict(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file")
+    cutoff = parser.add_mutually_exclusive_group()
+    cutoff.add_argument("--cutoff", type=float, metavar="P", help=f"{_CUTOFF_HELP} (default: the study's)")
+    cutoff.add_argument("--no-cutoff", action="store_true", help="give each row its likelier class, whatever was saved")
+    parser.add_argument(
+        "--coverage", type=float, default=0.9, metavar="P", help="the share of true numbers from low to high (0.9)"
+    )
+    parser.add_argument("--out", required=True, metavar="FILE.csv", help="a .csv or .xlsx to write")
+    _add_workers(parser, argparse.SUPPRESS)
+    _add_reading(parser)
+
+
+def _add_check(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", help="it is scored if it has the target")
+    parser.add_argument("--all-methods", action="store_true", help="score every method of the study too")
+    parser.add_argument("--metric", help="default: the study's")
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
+    _add_workers(parser, argparse.SUPPRESS)
+    _add_reading(parser)
+
+
+def _add_segments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--by", metavar="COL", help="any column (default: that of the weakest segment)")
+    parser.add_argument("--metric", help="default: the study's")
+    parser.add_argument("--cutoff", type=float, metavar="P", help=f"{_CUTOFF_HELP} (default: the study's)")
+    parser.add_argument("--out", metavar="FILE.csv", help="write every held-out prediction beside its row")
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
 
 
 def _add_workers(parser: argparse.ArgumentParser, default: Any = None) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any
 
+import pandas as pd
+
 from ensemble_core.analysis.bias_variance import bias_variance
 from ensemble_core.analysis.scores import leaderboard
 from ensemble_core.analysis.verdict import verdict
@@ -12,6 +14,7 @@ from ensemble_core.data.table import Table
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.catalog import SPECS
 from ensemble_core.metrics import Metric
+from ensemble_core.model.check import Check
 from ensemble_core.views.results.leaderboard_text import OUT_OF_BAG, OUT_OF_BAG_NOTE, leaderboard_text
 from ensemble_core.wording import listed, number
 
@@ -64,6 +67,27 @@ def study(done: Study, metric: Metric) -> str:
         "\n".join(map(wrap, (found.headline, *found.sentences, *found.doubts))) if found else "",
     ]
     return "\n\n".join(filter(None, blocks))
+
+
+def check(found: Check) -> str:
+    blocks = ["\n".join(map(wrap, found.text.splitlines()))]
+    if len(found.methods) > 1:
+        rows = [
+            (
+                each.method.id,
+                number(each.score),
+                f"{number(each.expected.low)} to {number(each.expected.high)}",
+                {True: "yes", False: "no", None: ""}[each.held_up],
+            )
+            for each in found.methods
+        ]
+        blocks.append(grid(("Method", found.metric.label, "Expected", "Held up"), rows))
+    return "\n\n".join(blocks)
+
+
+def segments(weakest: Sequence[str], finding: str, groups: pd.DataFrame) -> str:
+    listing = "\n".join(wrap(sentence, "- ") for sentence in weakest)
+    return "\n\n".join((listing, wrap(finding), grid(list(groups), groups.to_numpy().tolist())))
 
 
 def _range(column: dict[str, Any]) -> str:

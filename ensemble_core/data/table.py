@@ -60,6 +60,8 @@ class Column:
     missing_codes: tuple[float, ...] = ()
     span: tuple[float, float] | None = None
     """The least and the greatest number."""
+    spellings: tuple[tuple[float, str], ...] = ()
+    """Of a few different numbers, which could be classes: how those were written that are not plain, as +1 or 1.0."""
 
 
 @dataclass(frozen=True, eq=False)

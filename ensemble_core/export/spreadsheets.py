@@ -2,7 +2,7 @@
 
 import datetime
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -10,29 +10,43 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ensemble_core.arrays import Array
 from ensemble_core.data.reading.cells import matches, spell
+from ensemble_core.data.reading.number_formats import NumberFormat
 from ensemble_core.errors import InputError
 
 EXCEL_ROWS, _EXCEL_LETTERS, _EXCEL_DIGITS = 1_048_575, 32_767, 15
 _FIRST_MONTH = (1900, 3)
 """Excel's calendar starts in 1900, and is a day out until that March."""
 _CELLS_AT_ONCE = 2_000_000
+_HARMLESS = "biufM"
+"""The kinds of column that hold no text."""
 _SPACES = r"[\s\v\x1c-\x1f\x85\p{Z}]*"  # Arrow's \s knows only some of ASCII
 _FORMULA = rf"^(?:{_SPACES}[=+\-@]|[\t\r])"
 _SIGNED_NUMBER = rf"^{_SPACES}[-+][$€£]?[\d., ]*(?:[eE][-+]?\d+)?{_SPACES}[%$€£]?$"
 
 
-def _defused(column: pd.Series) -> pd.Series:
-    """An apostrophe before whatever a spreadsheet would run. Signed numbers are left as they are."""
-    texts = column.astype("str")
+def _would_run(texts: pd.Series) -> Array:
+    """Whatever a spreadsheet would take for a formula. Signed numbers are harmless."""
     cells = pa.array(texts)
-    runs = matches(cells, _FORMULA) & ~matches(cells, _SIGNED_NUMBER)
+    return matches(cells, _FORMULA) & ~matches(cells, _SIGNED_NUMBER)
+
+
+def _defused(column: pd.Series) -> pd.Series:
+    texts = column.astype("str")
+    runs = _would_run(texts)
     return texts.mask(runs, "'" + texts) if runs.any() else texts
+
+
+def guarded_cells(frame: pd.DataFrame) -> int:
+    """How many cells and names `to_csv` puts an apostrophe before."""
+    columns = [pd.Series(frame.columns), *(column for _, column in frame.items() if column.dtype.kind not in _HARMLESS)]
+    return sum(int(_would_run(column.astype("str")).sum()) for column in columns)
 
 
 def to_csv(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
     """UTF-8, with the mark that Excel needs only if there is more than ASCII: scripts trip over it."""
-    columns = [column if column.dtype.kind in "biufM" else _defused(column) for _, column in frame.items()]
+    columns = [column if column.dtype.kind in _HARMLESS else _defused(column) for _, column in frame.items()]
     header = list(_defused(pd.Series(frame.columns)))
     style = {"sep": separator, "decimal": decimal, "lineterminator": "\r\n"}
     rows = _CELLS_AT_ONCE // len(header) + 1  # pandas would write a wide table a few rows at a time
@@ -40,7 +54,8 @@ def to_csv(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> byt
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
-def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+def to_excel(sheets: Mapping[str, pd.DataFrame], formats: Mapping[str, Sequence[NumberFormat | None]] = {}) -> bytes:
+    """`formats` says, by sheet, how each column shows its numbers and dates."""
     import xlsxwriter
 
     content = io.BytesIO()
@@ -56,8 +71,10 @@ def to_excel(sheets: Mapping[str, pd.DataFrame]) -> bytes:
                 width = max(map(len, [str(title), *(cell for cell in column.head(100) if isinstance(cell, str))]))
                 sheet.set_column(place, place, min(max(width + 2, 16), 90), wrapped if width > 90 else None)
             sheet.write_row(0, 0, list(map(str, frame.columns)), bold)
+            shown = formats.get(name) or [None] * frame.shape[1]
+            looks = [book.add_format({"num_format": each}) if each else None for each in shown]
             for row, cells in enumerate(frame.head(EXCEL_ROWS + 1).itertuples(index=False), 1):
-                if sheet.write_row(row, 0, list(map(_cell, cells))):
+                if any(sheet.write(row, place, _cell(cell), looks[place]) for place, cell in enumerate(cells)):
                     raise InputError(
                         f"A sheet holds {EXCEL_ROWS:,} rows, and a cell {_EXCEL_LETTERS:,} letters. "
                         "This table has more: save it as CSV."
@@ -71,7 +88,7 @@ def _cell(value: Any) -> Any:
         return None
     if isinstance(value, np.generic):
         value = value.item()
-    if isinstance(value, str | int | float | Decimal):
+    if isinstance(value, str | int | float | Decimal | datetime.time | datetime.timedelta):
         return value
     if isinstance(value, datetime.date):
         return value if (value.year, value.month) >= _FIRST_MONTH else spell(value)

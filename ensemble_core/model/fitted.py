@@ -70,7 +70,7 @@ class FittedModel:
         """What a scored file gains: `prediction`, each class's probability or `low` and `high`, and `unusual`."""
         classes = self.schema.classes
         answers = self.answers(outputs, cutoff)
-        columns = {"prediction": np.array(classes)[answers] if classes else answers}
+        columns = {"prediction": np.array(self.schema.spellings)[answers] if classes else answers}
         if classes:
             names = [f"probability_{label}" for label in classes]
             columns.update(zip(names, self.probabilities(outputs).T, strict=True))

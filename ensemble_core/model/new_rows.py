@@ -12,7 +12,8 @@ from ensemble_core.arrays import Array
 from ensemble_core.data.reading import Source, read_like
 from ensemble_core.data.reading.cells import is_marker
 from ensemble_core.data.reading.column import INFINITE
-from ensemble_core.data.schema import matrix
+from ensemble_core.data.reading.number_formats import NumberFormat
+from ensemble_core.data.schema import label_of, matrix
 from ensemble_core.data.table import ReadOptions, Table
 from ensemble_core.data.task import Feature, Task, texts_of
 from ensemble_core.data.text import Texts
@@ -31,6 +32,8 @@ class Schema:
     features: tuple[Feature, ...]
     target: str
     classes: tuple[str, ...]
+    spellings: tuple[str, ...]
+    """The classes as the file wrote them: +1 or 1.0, where the class is 1."""
     labels: Array
     """The classes in the user's own types, which need not be text."""
     positive: int | None
@@ -39,8 +42,17 @@ class Schema:
     def of(cls, task: Task, labels: tuple[Any, ...] = ()) -> "Schema":
         """`labels` are the classes as a data frame had them."""
         no_rows = task.table.frame.iloc[:0].copy()
-        table = replace(task.table, frame=no_rows, notices=(), lines=np.empty(0, int), left_out={})
-        return cls(table, task.features, task.options.target, task.classes, _labels(task, labels), task.positive)
+        columns = tuple(replace(column, spellings=()) for column in task.table.columns)
+        table = replace(task.table, frame=no_rows, columns=columns, notices=(), lines=np.empty(0, int), left_out={})
+        return cls(
+            table,
+            task.features,
+            task.options.target,
+            task.classes,
+            _spellings(task),
+            _labels(task, labels),
+            task.positive,
+        )
 
     @property
     def used(self) -> tuple[str, ...]:
@@ -58,6 +70,8 @@ class NewRows:
     table: Table
     cells: pd.DataFrame
     """As the file has them."""
+    formats: dict[int, NumberFormat]
+    """By column, how a workbook shows them."""
     x: Array
     texts: dict[int, Texts]
     """For each text feature, what its codes in `x` stand for. The codes mean nothing in any other matrix."""
@@ -75,7 +89,7 @@ class NewRows:
 
 def read_new(schema: Schema, source: Source, options: ReadOptions = ReadOptions(), name: str = "") -> NewRows:
     """Rows to score, read as the study's table was, with notes on whatever could not be."""
-    table, cells = read_like(source, schema.table, schema.used, options, name=name)
+    table, (cells, formats) = read_like(source, schema.table, schema.used, options, name=name)
     x, unseen = matrix(table.frame, schema.features)
     notes = []
     if unseen:
@@ -90,6 +104,7 @@ def read_new(schema: Schema, source: Source, options: ReadOptions = ReadOptions(
     return NewRows(
         table,
         cells,
+        formats,
         x,
         texts_of(table.frame, schema.features, x),
         (*notes, *(notice.message for notice in table.notices)),
@@ -106,6 +121,13 @@ def _refuse_words(column: str, written: pd.Series, missing: tuple[str, ...]) -> 
             f"No cell of “{column}” can be read as it was in the study: it holds {quoted(words, 3)}. "
             "Check that the names stand over the right columns, or empty this one."
         )
+
+
+def _spellings(task: Task) -> tuple[str, ...]:
+    """The classes as the file wrote them."""
+    target = next(column for column in task.table.columns if column.name == task.options.target)
+    written = {label_of(value): text for value, text in target.spellings}
+    return tuple(written.get(label, label) for label in task.classes)
 
 
 def _labels(task: Task, given: tuple[Any, ...]) -> Array:

@@ -1,11 +1,12 @@
 """From a study to its fitted model, as work for a pool, where it can be stopped."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ensemble_core.analysis.calibration import calibration
 from ensemble_core.analysis.held_out import held_out
+from ensemble_core.analysis.learned_rows import is_sample
 from ensemble_core.arrays import Outputs
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.task import Task
@@ -36,8 +37,7 @@ def model_key(study: Study, method: Method) -> Hashable:
 
 def final_fit(study: Study, method: Method, most_seconds: float = AFFORDABLE_SECONDS) -> Calls[FittedModel]:
     """Work for a pool that trains the method. A study of a sample gives it all rows, if that takes no longer."""
-    whole = _unsampled(study.task, method, most_seconds)
-    task = whole or study.task
+    [task] = final_tasks(study.task, [method], most_seconds)
     scored = method in study.scored
 
     def gather(values: list[Any]) -> FittedModel:
@@ -50,7 +50,7 @@ def final_fit(study: Study, method: Method, most_seconds: float = AFFORDABLE_SEC
             ranges=values[1] if len(values) > 1 else None,
             studied=Studied.of(task),
             rows=len(task.y),
-            sampled=whole is None,
+            sampled=is_sample(task),
         )
 
     seconds = forecast(method, len(task.y), len(task.features), len(task.classes))
@@ -85,22 +85,22 @@ def _learn_ranges(_: Rows, misses: Misses) -> Ranges:
     return learn_ranges(misses)
 
 
-def _unsampled(task: Task, method: Method, most_seconds: float) -> Task | None:
-    """The task on all of its table's rows, or None if the method cannot afford them.
+def final_tasks(task: Task, methods: Sequence[Method], most_seconds: float) -> list[Task]:
+    """For each method, the task on all of its table's rows, or the task itself if the method cannot afford them.
 
     It goes by the forecast and not by the clock, so that the same study always gives the same model.
     """
-    if not any(notice.kind == "sample" for notice in task.notices):
-        return task
     rows = len(task.table.frame)
-    if forecast(method, rows, len(task.features), len(task.classes)) > most_seconds:
-        return None
-    if _voters(method) * rows > _AFFORDABLE_MEMBER_ROWS:
-        return None
-    whole = make_task(task.table, replace(task.options, sample_rows=None))
+    affordable = [
+        is_sample(task)
+        and forecast(method, rows, len(task.features), len(task.classes)) <= most_seconds
+        and _voters(method) * rows <= _AFFORDABLE_MEMBER_ROWS
+        for method in methods
+    ]
+    whole = make_task(task.table, replace(task.options, sample_rows=None)) if any(affordable) else task
     # The checks may have changed since a study was saved, and the model must be the one that was scored.
     same = (whole.features, whole.classes, whole.positive) == (task.features, task.classes, task.positive)
-    return whole if same else None
+    return [whole if same and can else task for can in affordable]
 
 
 def _voters(method: Method) -> int:

@@ -9,8 +9,10 @@ from ensemble_core.arrays import Array
 from ensemble_core.data.schema import DATE_PARTS
 from ensemble_core.data.task import Feature, Task
 from ensemble_core.model.new_rows import NewRows
+from ensemble_core.wording import in_full
 
 _MOST_REMARKS = 3
+_DIGITS = 6
 _TAIL_ROWS = 5
 _MOST_MARGIN = 0.1
 """New rows often pass the studied extremes by a little. They may do so by as far as the outermost `_TAIL_ROWS` lie
@@ -53,7 +55,12 @@ class _Span:
         most_margin = _MOST_MARGIN * np.ptp(np.quantile(ranked, [0.01, 0.99]))
         floor = least - min(ranked[tail - 1] - least, most_margin)
         ceiling = greatest + min(greatest - ranked[-tail], most_margin)
-        return cls(place, f"{_in_full(least)} to {_in_full(greatest)}", max(floor, 0) if least >= 0 else floor, ceiling)
+        return cls(
+            place,
+            f"{in_full(least, _DIGITS)} to {in_full(greatest, _DIGITS)}",
+            max(floor, 0) if least >= 0 else floor,
+            ceiling,
+        )
 
 
 @dataclass(frozen=True)
@@ -107,8 +114,8 @@ class Studied:
             counts[rows] += 1
         for total in np.unique(counts[counts > _MOST_REMARKS]):
             texts[counts == total] += f"; and {total - _MOST_REMARKS} more"
-        if len(used := list(dict.fromkeys(feature.column for feature in self.features))) > 1:
-            texts[new.table.frame[used].isna().all(axis=1)] = "no column that the model reads has a value"
+        if len({feature.column for feature in self.features}) > 1:
+            texts[new.blank] = "no column that the model reads has a value that it knows"
         return texts
 
     def _remarks(self, new: NewRows) -> Iterator[Remark]:
@@ -132,10 +139,6 @@ class Studied:
             off = new.x[:, pair.second] - pair.slope * new.x[:, pair.first]
             apart = ((off < pair.floor) | (off > pair.ceiling)) & within[pair.first] & within[pair.second]
             yield apart, f"{names[pair.second]} and {names[pair.first]} do not go together as in the study"
-
-
-def _in_full(value: float) -> str:
-    return np.format_float_positional(value, precision=6, fractional=False, trim="-")
 
 
 def _close_pairs(x: Array, numbers: list[int]) -> tuple[_Pair, ...]:

@@ -1,8 +1,8 @@
 """A visitor's fitted model and file to score. Each is offered only for the study and method that it was made for."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ensemble_core.arrays import Outputs
 from ensemble_core.engine.running.calls import Calls
@@ -17,12 +17,18 @@ from ensemble_core.model.training import AFFORDABLE_SECONDS, final_fit, model_ke
 from ensemble_core.server.setup import Setup
 from ensemble_core.server.workspace import Workspace
 
+T = TypeVar("T")
 _FORECAST_MARGIN = 3
 """A fit can take this many times its forecast, and must still end within a hosted server's limit."""
 _BRIEF_SECONDS = 0.4
 """Work that ends this soon is waited for, since a progress bar would only delay the answer."""
 _BYTES_FOR_AN_OUTPUT = 16
 """As it was computed, and as it is shown."""
+
+
+def affordable_seconds(space: Workspace) -> float:
+    """The longest forecast for which a study of a sample gets a model of all its rows."""
+    return min(AFFORDABLE_SECONDS, space.server.hosting.budget.fit_seconds / _FORECAST_MARGIN)
 
 
 class KeptModel:
@@ -51,8 +57,7 @@ class KeptModel:
         with self._space.lock:
             if self.is_ready(study, method) or self._space.busy:
                 return
-            most_seconds = min(AFFORDABLE_SECONDS, self._space.server.hosting.budget.fit_seconds / _FORECAST_MARGIN)
-            fitting = final_fit(study, method, most_seconds)
+            fitting = final_fit(study, method, affordable_seconds(self._space))
             self._space.run_aside(fitting)
             self._key = model_key(study, method)
             self._fitting = fitting
@@ -94,11 +99,13 @@ class NewFile:
         self._space = space
         self.setup = Setup(name, content)
         self.rows: NewRows | None = None
+        self.edition = object()
+        """Another one each time that the file is read."""
+        self._remembered: dict[str, tuple[Hashable, Any]] = {}
         self._digest = ""
         self._asked: Hashable = None
         """The key of the model that the user asked to score the rows."""
         self._scoring: Calls[Outputs] | None = None
-        self._latest: tuple[Hashable, Predictions] | None = None
         self.follow(study)
 
     @property
@@ -121,6 +128,8 @@ class NewFile:
         server = self._space.server
         setup = replace(self.setup, reading=replace(self.setup.reading, **changes))
         self.rows = None
+        self.edition = object()
+        self._remembered = {}
         self._ask(None)
         try:
             with server.quotas.reading():
@@ -149,6 +158,18 @@ class NewFile:
                 self._ask(None)
                 raise
 
+    def outputs(self, study: Study, method: Method) -> Outputs | None:
+        """The method's own outputs, once `predictions` has given some."""
+        work = self._scoring
+        return work.result() if work and work.values and self._asked == model_key(study, method) else None
+
+    def remember(self, name: str, key: Hashable, compute: Callable[[], T]) -> T:
+        """What `compute` gives for these rows. Under each name, only the value for the latest key is kept."""
+        if name not in self._remembered or self._remembered[name][0] != key:
+            self._remembered[name] = key, compute()
+        value: T = self._remembered[name][1]
+        return value
+
     def _advance(self, study: Study, method: Method, rows: NewRows, coverage: float) -> Predictions | None:
         model = kept_model(self._space).model(study, method)
         if model is None:
@@ -161,12 +182,10 @@ class NewFile:
         if self._scoring is None or not self._scoring.finished.is_set():
             return None
         # The notes speak of doubts and of the verdict.
-        shown_for = (study.decision.cutoff, coverage, study.task, study.scored)
-        if self._latest is None or self._latest[0] != shown_for:
-            self._latest = shown_for, predictions(study, model, rows, self._scoring.result(), coverage)
-        return self._latest[1]
+        shown_for = (model.key, study.decision.cutoff, coverage, study.task, study.scored)
+        outputs = self._scoring.result()
+        return self.remember("predictions", shown_for, lambda: predictions(study, model, rows, outputs, coverage))
 
     def _ask(self, key: Hashable) -> None:
         self._asked = key
         self._scoring = None
-        self._latest = None

@@ -7,6 +7,7 @@ that only add up others.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from ensemble_core.data.reading.header import Expected
 from ensemble_core.data.reading.kinds import to_table
 from ensemble_core.data.reading.limits import MAX_BYTES, MAX_COLUMNS
 from ensemble_core.data.reading.matching import known_names
+from ensemble_core.data.reading.number_formats import NumberFormat
 from ensemble_core.data.reading.sheet import SHOWN_ROWS, Sheet, keep_remedy, line_noun
 from ensemble_core.data.reading.sources import Source, name_of, open_sheet
 from ensemble_core.data.reading.stored import as_text
@@ -29,6 +31,14 @@ from ensemble_core.wording import count, places, quote
 __all__ = ["MAX_BYTES", "MAX_COLUMNS", "Source", "read_like", "read_table"]
 
 _NO_CORRECTIONS = ReadOptions()
+
+
+class Original(NamedTuple):
+    """Rows as their file has them."""
+
+    cells: pd.DataFrame
+    formats: dict[int, NumberFormat]
+    """By column, how a workbook shows them."""
 
 
 def read_table(source: Source, options: ReadOptions = _NO_CORRECTIONS, *, name: str = "") -> Table:
@@ -54,7 +64,7 @@ def read_like(
     options: ReadOptions = _NO_CORRECTIONS,
     *,
     name: str = "",
-) -> tuple[Table, pd.DataFrame]:
+) -> tuple[Table, Original]:
     """Read new rows for a model of `known`, which must have the `needed` columns.
 
     Returns the table, in which the columns of `known` have their names, kinds and labels from there, and the
@@ -69,9 +79,12 @@ def read_like(
     unused = set(names) - set(needed)
     notices = tuple(n for n in table.notices if not (n.columns and unused.issuperset(n.columns)))
 
-    own_names = names if sheet.reading.header_row == 0 else sheet.names
+    own_names = names if sheet.reading.header_row == 0 else sheet.header or sheet.names
     whole_numbers = {pa.int64(): pd.Int64Dtype()}  # a gap must not turn 7 into 7.0
-    own = pa.table(list(sheet.columns), names=own_names).to_pandas(types_mapper=whole_numbers.get)
+    cells = pa.table(list(sheet.columns), names=sheet.names).to_pandas(types_mapper=whole_numbers.get)
+    for place, values in sheet.values.items():
+        cells.isetitem(place, pd.Series(values, dtype=object))
+    own = Original(cells.set_axis(list(own_names), axis=1), sheet.formats)
     return replace(table, notices=notices, lines=sheet.lines, left_out=sheet.left_out), own
 
 
@@ -107,6 +120,7 @@ def _without(sheet: Sheet, rows: Array, why: str, can_keep: bool = False) -> She
         sheet,
         columns=tuple(column.take(others) for column in sheet.columns),
         lines=sheet.lines[others],
+        values={place: values[others] for place, values in sheet.values.items()},
         notices=(*sheet.notices, notice),
         left_out=sheet.left_out | dict(zip(sheet.lines[shown].tolist(), cells, strict=True)),
     )

@@ -59,6 +59,7 @@ class ColumnReader:
     looks_back: bool = False
     keeps_case: bool = False
     extremes: Extremes = field(default_factory=Extremes)
+    spellings: tuple[tuple[float, str], ...] = ()
 
     def read(self, cells: Cells) -> tuple[Column, Any]:
         """The column's description, and its values for the frame."""
@@ -75,6 +76,7 @@ class ColumnReader:
             looks_back=self.looks_back,
             missing_codes=self.extremes.codes,
             span=self.extremes.span,
+            spellings=self.spellings,
         )
         return column, values
 
@@ -126,6 +128,7 @@ class ColumnReader:
         if kind != "date":
             read = self._clocks if self._are_clocks(some) else self._numbers
             if (values := read(text, some, forced=bool(kind))) is not None:
+                self.spellings = () if self.hints.known else labels.spellings(text, some, values)
                 return "number", self._finish_numbers(values)
         moments = self._dates(text, some, forced=bool(kind))
         return None if moments is None else ("date", moments)

@@ -11,12 +11,16 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from ensemble_core.arrays import Array
-from ensemble_core.data.reading.cells import Cells, content, distinct, from_strings
+from ensemble_core.data.reading.cells import Cells, content, distinct, from_strings, spell
 
 SHORT_LABEL = 2
 """In a label of up to this many letters, case often has a meaning."""
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[-+][0-9]{1,3})?")
 _DIGITS = re.compile(r"([0-9]{1,18})")
+_NOT_PLAIN = re.compile(r"[^-\d.\n]|\.\d*0$|^-?0\d", re.MULTILINE)
+_MOST_SPELLINGS = 32
+"""Numbers are offered as classes up to 30 different ones. A blank is one more."""
+_ROWS_SKIMMED = 200
 _STR = pd.StringDtype("pyarrow", na_value=np.nan)
 _MOST_TO_ORDER = 20_000
 """Nobody reads a longer list of labels, so it gets the quicker alphabetical order."""
@@ -51,6 +55,21 @@ def sample_if_unique(cells: Cells) -> Cells | None:
     rows = np.random.default_rng(0).choice(len(cells), int(20 * len(cells) ** 0.5), replace=False)
     some = cells.take(rows)
     return some if len(some.unique()) == len(some) else None
+
+
+def spellings(cells: Cells, some: list[str], values: Array) -> tuple[tuple[float, str], ...]:
+    """For a column of few numbers, the commonest spelling of each, if that is not its plain one. `some` is a sample."""
+    if not _NOT_PLAIN.search("\n".join(some)) and b"+" not in content(cells):
+        return ()
+    if len(pd.unique(values[:_ROWS_SKIMMED])) > _MOST_SPELLINGS:
+        return ()
+    texts, codes = distinct(cells)
+    if len(texts) > _MOST_SPELLINGS:
+        return ()
+    known, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
+    rarest_first = (place for place in np.argsort(counts, kind="stable") if np.isfinite(values[firsts[place]]))
+    commonest = {float(values[firsts[place]]): texts[known[place]].as_py() for place in rarest_first}
+    return tuple((value, text) for value, text in sorted(commonest.items()) if text != spell(value))
 
 
 def _value(label: str) -> Decimal | None:

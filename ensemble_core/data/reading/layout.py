@@ -70,6 +70,7 @@ def lay_out(grid: Grid, options: ReadOptions, expected: Expected | None) -> tupl
         replace(options, header_row=int(grid.lines[top.row]) if top.header else 0),
         tuple(notices + renamed if top.header else notices),
         left_out={line: tuple(cells[place] for place in kept) for line, cells in left_out},
+        header=tuple(header[place] for place in kept),
     )
     return sheet, kept
 

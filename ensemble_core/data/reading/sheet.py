@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading.cells import PADDING, Cells
+from ensemble_core.data.reading.number_formats import NumberFormat
 from ensemble_core.data.table import Format, ReadOptions
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
@@ -31,6 +32,12 @@ class Sheet:
     sheets: tuple[str, ...] = ()
     left_out: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """The cells of rows that are not data, by line."""
+    header: tuple[str, ...] = ()
+    """The names as the file has them, where some may be blank or the same."""
+    values: dict[int, Array] = field(default_factory=dict)
+    """Of a workbook to score, by column: the cells that `columns` has as text, in their own types."""
+    formats: dict[int, NumberFormat] = field(default_factory=dict)
+    """Of a workbook to score, by column."""
 
 
 def keep_remedy(options: ReadOptions, lines: Array) -> Remedy:

@@ -4,9 +4,10 @@ import io
 import re
 import zipfile
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
@@ -15,6 +16,7 @@ from ensemble_core.data.reading.grid import grid_of
 from ensemble_core.data.reading.header import Expected
 from ensemble_core.data.reading.layout import lay_out
 from ensemble_core.data.reading.limits import check_shape, check_unpacked_size, is_tightened
+from ensemble_core.data.reading.number_formats import column_formats, column_number
 from ensemble_core.data.reading.sheet import Sheet
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.errors import InputError
@@ -57,7 +59,16 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) 
     sheet, kept = lay_out(grid, replace(options, sheet=page.name), expected)
     body = [values[line - top - 1] for line in sheet.lines]
     columns = [_stored([row[place] for row in body], text) for place, text in zip(kept, sheet.columns, strict=True)]
-    return replace(sheet, columns=tuple(columns), notices=(*notices, *sheet.notices), sheets=names)
+    sheet = replace(sheet, columns=tuple(columns), notices=(*notices, *sheet.notices), sheets=names)
+    if not expected:
+        return sheet
+    texts = [column for column, cells in enumerate(columns) if cells.type == pa.string()]
+    formats = column_formats(data, page.name)
+    return replace(
+        sheet,
+        values={column: np.array([row[kept[column]] for row in body], object) for column in texts},
+        formats={column: formats[left + place] for column, place in enumerate(kept) if left + place in formats},
+    )
 
 
 def sheet_choice(name: str | None) -> dict[str, Any]:
@@ -80,7 +91,7 @@ def _extent(sheet: bytes) -> tuple[int, int]:
     for cell in _FILLED_CELL.finditer(sheet):
         rows = max(rows, int(cell[2]))
         columns.add(cell[1])
-    return rows, max((reduce(lambda place, letter: 26 * place + letter - 64, name, 0) for name in columns), default=0)
+    return rows, max(map(column_number, columns), default=0)
 
 
 def _choose(

@@ -99,6 +99,6 @@ def test_any_row_can_be_left_out_or_kept():
 def test_every_row_of_a_file_to_score_stays_in_place():
     known = read_table(saved(FRAME))
     text = b"shop,units,price,revenue\nshop 0,1,2,2\n\n,,,\nshop 1,2,3,6,7\nTotal,3,5,8\nMary Jones,5,,\n\n"
-    table, cells = read_like(text, known, ["shop", "units"])
+    table, (cells, _) = read_like(text, known, ["shop", "units"])
     assert table.frame["units"].fillna(-1).tolist() == [1, -1, -1, 2, 3, 5]
     assert cells["shop"].tolist() == ["shop 0", "", "", "shop 1", "Total", "Mary Jones"]

@@ -137,7 +137,7 @@ KNOWN = "code;price;day;paid;y\n007;1.234,5;31/01/2024;Yes;a\n012;2,5;01/02/2024
 )
 def test_a_single_new_row_is_read_like_the_known_ones(new):
     needed = ["code", "price", "day", "paid"]
-    table, own = read_like(new.encode(), read_table(KNOWN.encode()), needed)
+    table, (own, _) = read_like(new.encode(), read_table(KNOWN.encode()), needed)
     assert table.frame[needed].iloc[0].tolist() == ["007", 1234, pd.Timestamp(2024, 2, 1), "Yes"]
     assert [list(own), own.iloc[0].tolist()] == [line.replace(";", ",").split(",") for line in new.split()]
 
