@@ -30,8 +30,8 @@ def target(task: Task) -> None:
         picture = _class_bars(task, bars)
     else:
         least, middle, most = map(written, np.quantile(task.y, [0, 0.5, 1]))
-        scale = f"<span>{least}</span><span>half are above {middle}</span><span>{most}</span>"
-        picture = f'{_bars(bars, _rows)}<div class="lab-scale lab-note">{scale}</div>'
+        scale = f'<div class="lab-scale lab-note"><span>{least}</span><span>{most}</span></div>'
+        picture = f' <span class="lab-note">is typically {middle}</span>{_bars(bars, _rows)}{scale}'
     st.html(f'<div class="lab-target"><b>{escape(task.options.target)}</b>{picture}</div>')
 
 
@@ -82,7 +82,9 @@ def _turn_pages(names: list[str]) -> list[str]:
         first = st.selectbox(
             "Columns shown",
             firsts,
-            format_func=lambda first: f"Columns {first + 1:,} to {first + _COLUMNS_A_PAGE:,}",
+            format_func=lambda first: (
+                f"Columns {min(first + 1, len(names)):,} to {min(first + _COLUMNS_A_PAGE, len(names)):,}"
+            ),
             label_visibility="collapsed",
             disabled=len(firsts) == 1,
             width=220,
@@ -119,7 +121,7 @@ def _relation(task: Task, profile: Profile) -> str:
 
 def _extremes(relation: Relation) -> str:
     low, *_, high = sorted(relation.bars, key=lambda bar: bar.value)
-    return f"from {relation.written(low.value)} ({low.label}) to {relation.written(high.value)} ({high.label})"
+    return ", but ".join(f"{relation.written(bar.value)} for “{bar.label}”" for bar in (high, low))
 
 
 def _bars(bars: Sequence[Bar], write: Callable[[float], str], look: str = "") -> str:

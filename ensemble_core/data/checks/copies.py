@@ -113,9 +113,9 @@ def _together(task: Task, copies: Array, kind: str, found: str) -> Task:
     units = joined(task.units, copies)
     split = units.max() < task.units.max()
     if split and (task.time or task.options.copies_together is False):
-        message = f"{found} They may fall in different folds, where a method scores by remembering them."
+        message = f"{found} A method may be tested on a copy of a row it has seen, and score by memory."
         return noting(task, Notice(kind, message, remedies=(ignore_time() if task.time else _TOGETHER,), doubt=True))
-    message = f"{found} Copies stay in the same fold, so that no method is tested on a row it has seen."
+    message = f"{found} Copies are kept together, so that no method is tested on a row it has seen."
     if not split:
         return noting(task, Notice(kind, message))
     return noting(replace(task, units=units), Notice(kind, message, remedies=(_APART,)))

@@ -181,7 +181,7 @@ def by_found_group(task: Task, keys: list[Key]) -> Task:
         return task
     message = (
         f"Several rows share the same {key.name!r}, so they seem to describe the same case. They are kept "
-        "in one fold and the column is left out: the scores are for cases that a method has never seen."
+        "together and the column is left out: the scores are for cases that a method has never seen."
     )
     notice = Notice(
         "suggest_group", message, (key.name,), (Remedy("Treat the rows as unrelated", {"find_group": False}),)
@@ -206,7 +206,7 @@ def group_questions(task: Task, keys: list[Key]) -> Iterator[Notice]:
             )
             yield Notice("suggest_group", message, (key.name,), _answers(task, key.name), doubt=True)
         elif key.is_identifier and not task.group:
-            message = f"{shared}. If you will predict for new values of it, make the folds by it."
+            message = f"{shared}. If you will predict for new values of it, keep its rows together."
             yield Notice("suggest_group", message, (key.name,), _answers(task, key.name)[:1])
 
 
@@ -220,6 +220,6 @@ def _could_be_group(key: Key) -> bool:
 
 def _answers(task: Task, name: str) -> tuple[Remedy, Remedy]:
     return (
-        Remedy("New ones: make folds by it", {"group": name}),
+        Remedy("New ones: keep its rows together", {"group": name}),
         keeping("The same ones: learn from it", [name], task.options),
     )

@@ -72,9 +72,9 @@ def by_time(task: Task, name: str) -> Task:
             f"{name!r} has fewer than three different times, too few to learn from the past and test "
             "on the future. Choose a finer time column, or none."
         )
-    why = f"Rows that are close in {name!r} have similar targets, which would flatter shuffled folds. "
+    why = f"Rows that are close in {name!r} have similar targets, so a test on shuffled rows would look too good. "
     message = (
-        f"{why if task.found_time else ''}Each fold is predicted from rows with an earlier {name!r}, so the earliest "
+        f"{why if task.found_time else ''}Each row is predicted from rows with an earlier {name!r}, so the earliest "
         "rows are never scored. Rows are not kept together by customer or other group: its past may inform its future."
     )
     return noting(replace(task, units=np.asarray(units)), Notice("time_order", message, (name,), (ignore_time(),)))
@@ -232,7 +232,7 @@ def time_questions(task: Task, orders: list[Order]) -> Iterator[Notice]:
         ):
             where = "in the file" if order.name == FILE_ORDER else f"in {order.name!r}"
             message = (
-                f"Rows that are close {where} have similar targets, as in a time series, and the folds are shuffled. "
+                f"Rows that are close {where} have similar targets, as in a time series, but the test shuffles them. "
                 f"{figures.sentence('later rows')}"
             )
             columns = (order.name,) if order.name in task.table.frame else ()
