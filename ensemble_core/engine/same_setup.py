@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from ensemble_core.data import carrying
 from ensemble_core.data.carrying import Lost
@@ -11,7 +12,7 @@ from ensemble_core.data.task import Task, TaskOptions
 from ensemble_core.engine.selection import design_for
 from ensemble_core.engine.study import Study, new_study
 from ensemble_core.errors import InputError
-from ensemble_core.wording import listed, quoted
+from ensemble_core.wording import listed, quote, quoted
 
 Reader = Callable[[ReadOptions], Table]
 """Reads the new file with these corrections."""
@@ -22,7 +23,7 @@ def read_as_before(old: Table, read: Reader) -> tuple[Table, ReadOptions, Lost]:
     table, layout = _find_layout(old, read)
     by_column = carrying.renamed_reading(old.reading, carrying.respellings(old, table))
     corrections = carrying.corrections_by_column(carrying.reading_for(by_column, table.frame))
-    reading = replace(layout, **corrections, **_conventions(old, table))
+    reading = replace(layout, **(_conventions(old, table) | corrections))
     lost = []
     if absent := [name for name in carrying.corrected_columns(by_column) if name not in table.frame]:
         lost.append(f"You corrected how to read {quoted(absent)}, not found here.")
@@ -56,8 +57,10 @@ def study_as_before(old: Study, task: Task) -> tuple[Study, Lost]:
     lost = []
     if unsuited := [method.label for method in old.methods[1:] if method.id not in {m.id for m in study.methods}]:
         lost.append(f"Set aside, since this target does not suit them: {listed(unsuited)}.")
-    if study.design.repeats != old.design.repeats:
-        lost.append("The folds now follow time, so they are not repeated.")
+    if task.time and not old.task.time:
+        lost.append(f"The folds now follow the time in {quote(task.time)}.")
+    if task.group and not old.task.group:
+        lost.append(f"Rows are now kept together by {quote(task.group)}.")
     if added := [name for name in task.classes if old.task.classes and name not in old.task.classes]:
         lost.append(f"The target has new classes: {quoted(added)}.")
     chosen = {"method": "method", "metric": "metric", "cutoff": "cut-off", "costs": "costs"}
@@ -86,17 +89,17 @@ def _find_layout(old: Table, read: Reader) -> tuple[Table, ReadOptions]:
     return max(found, key=lambda each: each[0])[1:]
 
 
-def _conventions(old: Table, new: Table) -> dict[str, str | bool]:
+def _conventions(old: Table, new: Table) -> dict[str, Any]:
     """What settles the cells that can be read in two ways: only what was sure then, for a file of the same make."""
     was = old.reading
     if (old.format, was.separator) != (new.format, new.reading.separator):
         return {}
     doubted = {notice.kind for notice in old.notices if notice.doubt}
-    settled: dict[str, str | bool] = {}
-    if was.decimal and {column.decimal for column in old.columns} - {None} == {was.decimal}:
-        settled |= {} if "decimal" in doubted else {"decimal": was.decimal}
-    if was.day_first is not None and {column.day_first for column in old.columns} - {None} == {was.day_first}:
-        settled |= {} if "dates" in doubted else {"day_first": was.day_first}
+    settled: dict[str, Any] = {}
+    if "decimal" not in doubted and {column.decimal for column in old.columns} - {None} == {was.decimal}:
+        settled["decimal"] = was.decimal
+    if "dates" not in doubted and {column.day_first for column in old.columns} - {None} == {was.day_first}:
+        settled["day_first"] = was.day_first
     if was.encoding and all(_is_code_page(table.reading.encoding) for table in (old, new)):
         settled["encoding"] = was.encoding
     return settled
