@@ -23,11 +23,12 @@ from ensemble_core.methods.model import Constant, Model, normalise
 from ensemble_core.methods.path import LEAST_PROBABILITY, Path
 from ensemble_core.methods.spec import Method
 
-ENOUGH_ROWS = 4_000
+ENOUGH_ROWS = 1_000
 """Held-out rows that settle a stopping point and a few weights. A long table needs fewer inner folds for them."""
 _ENOUGH_RARE_ROWS = 300
 """Of those rows, how many must be outside the most common class."""
-_MOST_WATCHED_ROWS = 20_000
+_MOST_WATCHED_ROWS = 8_000
+"""Each step is judged on at most this many held-out rows."""
 _STEP_WITHOUT_FOLDS = 2.0
 """A cautious place to stop when all the rows are one unit, so that none can be held out."""
 

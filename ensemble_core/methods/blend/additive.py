@@ -70,7 +70,8 @@ class _Penalties(Path):
         return Additive(self._ramps, self._fit(self._estimator(), step))
 
     def outputs(self, x: Features) -> Iterator[Outputs]:
-        estimator, expanded = self._estimator(), self._ramps.expand(x)
+        estimator = self._estimator()
+        expanded = self._ramps.expand(x)
         return (self._fit(estimator, step).predict(expanded) for step in range(self.steps))
 
     def _estimator(self) -> Any:
@@ -85,7 +86,7 @@ class _Penalties(Path):
 def _seconds(method: Method, rows: float, columns: int, classes: int) -> float:
     width = columns * (1 + method["pieces"])
     used = sample_size(rows, _MOST_ROWS, width)
-    return float(0.01 + 3e-8 * rows * width + used * (1e-7 * width + (4e-6 + 2e-8 * width) * classes))
+    return float(0.005 + 2e-8 * rows * width + used * (3e-8 * width + (2e-6 + 1e-8 * width) * classes))
 
 
 ADDITIVE = Spec(

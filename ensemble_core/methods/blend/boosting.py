@@ -21,8 +21,11 @@ from ensemble_core.methods.stopping import fit_stopped
 
 _GROWTH = 1.3
 """Each step has this many times the rounds of the one before. The first has 1 / the learning rate."""
-_MOST_STEPS = 18
+_MOST_STEPS = 20
 _USUAL_RATE = 0.1
+_LOWEST_RATE = 0.05
+_ROWS_FOR_A_LOWER_RATE = 2_000
+"""Beyond this, smaller steps repay their time. The rate halves for eight times the rows."""
 _HIGHEST_RATE = 0.3
 _AFFORDABLE_CELLS = 4e9
 """Cells that one fit may visit at the usual rate, over all its trees: some ten seconds."""
@@ -50,14 +53,16 @@ class Effort:
 
     @classmethod
     def of(cls, method: Method, rows: float, columns: int, classes: int) -> "Effort":
+        rows = max(rows, 1)
         column_share = float(np.clip(_COLUMNS_PER_TREE / columns, _LEAST_COLUMN_SHARE, 1))
         cells = (rows + _ROWS_WORTH_A_TREE) * columns * column_share * (classes if classes > 2 else 1)
         rounds = max(_AFFORDABLE_CELLS / cells, _FEWEST_ROUNDS)
-        rate = float(np.clip(_USUAL_DISTANCE / rounds, _USUAL_RATE, _HIGHEST_RATE))
+        wanted_rate = np.clip(_USUAL_RATE * (_ROWS_FOR_A_LOWER_RATE / rows) ** (1 / 3), _LOWEST_RATE, _USUAL_RATE)
+        rate = float(np.clip(_USUAL_DISTANCE / rounds, wanted_rate, _HIGHEST_RATE))
         return cls(
-            rate=rate * method["pace"],
+            rate=min(rate * method["pace"], _HIGHEST_RATE),
             steps=min(int(log(rounds * rate, _GROWTH)) + 1, _MOST_STEPS),
-            leaves=max(round(method["tree_size"] * np.clip(rows**0.5 / 2.5, 6, 96)), 2),
+            leaves=max(round(method["tree_size"] * np.clip(rows**0.5 / 2.5, 6, 128)), 2),
             min_leaf=int(np.clip(rows**0.5 / 4, 2, 20)),
             column_share=column_share,
             bins=63 if column_share < 1 else 127 if rows < _ROWS_FOR_FINE_BINS else 255,
@@ -78,7 +83,8 @@ class _Rounds(Path):
         if training.classes:
             self.seen, self.target = np.unique(training.y, return_inverse=True)
         else:
-            self.seen, self.target = np.empty(0), self.scale.apply(training.y)
+            self.seen = np.empty(0)
+            self.target = self.scale.apply(training.y)
         self.effort = Effort.of(method, len(training), training.x.values.shape[1], len(self.seen))
         self.steps = self.effort.steps
 
@@ -89,7 +95,8 @@ class _Rounds(Path):
 class _LightGBM(_Rounds):
     def __init__(self, method: Method, training: Training) -> None:
         super().__init__(method, training)
-        lightgbm, effort = native.load("lightgbm"), self.effort
+        lightgbm = native.load("lightgbm")
+        effort = self.effort
         options: dict[str, Any] = {
             "objective": "binary" if self.classes else "l2",
             "learning_rate": effort.rate,
@@ -99,9 +106,9 @@ class _LightGBM(_Rounds):
             "feature_fraction": effort.column_share,
             "feature_fraction_bynode": method["column_share"],
             "extra_trees": method["random_cuts"],
-            "bagging_fraction": 1.0 if method["random_cuts"] else 0.8,
+            "bagging_fraction": method["row_share"],
             "bagging_freq": 1,
-            "lambda_l2": 1.0,
+            "lambda_l2": method["penalty"],
             # The defaults for bins and categories suppose thousands of rows.
             "min_data_in_bin": 1,
             "min_data_per_group": 10,
@@ -138,7 +145,7 @@ class _LightGBM(_Rounds):
 
 
 class _Histogram(_Rounds):
-    """Without LightGBM. Its trees take several times as long, so it takes half as many at twice the rate."""
+    """Without LightGBM. Its trees take several times as long, so it takes half as many, at up to twice the rate."""
 
     def __init__(self, method: Method, training: Training) -> None:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
@@ -146,19 +153,20 @@ class _Histogram(_Rounds):
         super().__init__(method, training)
         self._training = training
         self._estimator = (HistGradientBoostingClassifier if self.classes else HistGradientBoostingRegressor)(
-            learning_rate=2 * self.effort.rate,
+            learning_rate=min(2 * self.effort.rate, _HIGHEST_RATE),
             max_leaf_nodes=self.effort.leaves,
             min_samples_leaf=self.effort.min_leaf,
             max_bins=self.effort.bins,
             max_features=method["column_share"] * self.effort.column_share,
-            l2_regularization=1.0,
+            l2_regularization=method["penalty"],
             early_stopping=False,
             warm_start=True,
             random_state=training.random_state,
         )
 
     def model(self, step: float) -> Staged:
-        estimator, rounds = self._estimator, max(self.effort.rounds(step) // 2, 1)
+        estimator = self._estimator
+        rounds = max(self.effort.rounds(step) // 2, 1)
         if rounds > getattr(estimator, "n_iter_", 0):
             estimator.max_iter = rounds
             estimator.fit(self._training.x.for_trees, self.target, self._training.weights)
@@ -173,7 +181,7 @@ def _path(method: Method, training: Training) -> Path:
 def _seconds(method: Method, rows: float, columns: int, classes: int) -> float:
     """Longer tables go on gaining for more rounds."""
     effort = Effort.of(method, rows, columns, classes)
-    rounds = min(effort.rounds(effort.steps - 1), 2.2 * rows**0.3 / effort.rate)
+    rounds = min(effort.rounds(effort.steps - 1), 1.1 * rows**0.3 / effort.rate)
     seen = columns * effort.column_share
     tree = 3e-5 + rows * (4e-8 + 3e-9 * seen) + effort.leaves * (5e-6 + 7e-9 * seen * effort.bins)
     return float(0.005 + 2e-7 * rows * columns + rounds * tree * (classes if classes > 2 else 1))
@@ -191,6 +199,8 @@ AUTO_BOOST = Spec(
         Setting(
             "column_share", "Columns per split", 0.6, "The share of columns that a question chooses from.", 0.05, 1
         ),
+        Setting("row_share", "Rows per tree", 0.8, "The share of rows that a tree sees. It needs LightGBM.", 0.1, 1),
+        Setting("penalty", "Penalty", 1.0, "A higher penalty holds back leaves that rest on few rows.", 0.01, 1000),
         Setting("random_cuts", "Random cut points", False, "Gives smoother answers. It needs LightGBM."),
     ),
     role="ensemble",

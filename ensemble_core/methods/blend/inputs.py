@@ -62,10 +62,13 @@ def at_most(training: Training, rows: int, width: int = 1) -> Training:
     return training.take(np.union1d(order[:rows], order[first_of_each]))
 
 
-def in_blocks(answer: Callable[[Features], Array], x: Features, width: int) -> Array:
-    """`answer(x)`, a few rows at a time if each row needs `width` numbers of memory."""
+def blocks(rows: int, width: int) -> list[Array]:
+    """Positions, a few at a time if each row needs `width` numbers of memory."""
     size = max(_BLOCK_CELLS // width, 1)
-    if len(x) <= size:
-        return answer(x)
-    starts = range(0, len(x), size)
-    return np.concatenate([answer(x.take(np.arange(start, min(start + size, len(x))))) for start in starts])
+    return [np.arange(start, min(start + size, rows)) for start in range(0, rows, size)]
+
+
+def in_blocks(answer: Callable[[Features], Array], x: Features, width: int) -> Array:
+    """`answer(x)`, worked out block by block."""
+    pieces = blocks(len(x), width)
+    return np.concatenate([answer(x.take(rows)) for rows in pieces]) if len(pieces) > 1 else answer(x)

@@ -12,15 +12,21 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
-from ensemble_core.methods.blend.inputs import HalfRanks, at_most, in_blocks, squashed
+from ensemble_core.methods.blend.inputs import HalfRanks, at_most, blocks, in_blocks, squashed
 from ensemble_core.methods.model import Model, softmax
 from ensemble_core.methods.path import Path
 from ensemble_core.methods.scaling import TargetScale
 from ensemble_core.methods.spec import Method, Setting, Spec
 from ensemble_core.methods.stopping import fit_stopped
 
-_ROWS_PER_CENTRE = 25
+_ROWS_PER_CENTRE = 15
 """With more rows than this for each centre, a sample does nearly as well."""
+_CENTRES_PER_ROW = 0.3
+_USUAL_CENTRES = (700, 1_800)
+"""The time grows with their cube, so they are kept within this range unless the user says otherwise."""
+_AFFORDABLE_PAIRS = 1e8
+"""Of a row and a centre. Every row that is answered meets every centre, so a very long table gets fewer again."""
+_FEWEST_CENTRES = 300
 _FIRST_PENALTY = 3.0
 _PENALTY_RATIO = 0.2
 _JITTER = 1e-5
@@ -63,18 +69,26 @@ def _typical_distance(matrix: Array) -> float:
     return float(np.sqrt(2 * matrix.var(axis=0).sum())) or 1.0
 
 
-def _stretch(matrix: Array, targets: Array, relevance: str) -> Array:
-    """A factor for each column, or a matrix: how steeply a first, rough fit changes in each direction."""
-    points = matrix / _typical_distance(matrix)
+def _stretched(matrix: Array, stretch: Array) -> Array:
+    return np.asarray(matrix @ stretch if stretch.ndim == 2 else matrix * stretch)
+
+
+def _gradients(matrix: Array, targets: Array, stretch: Array) -> Iterator[Array]:
+    """For each output, [row, column]: how steeply a rough fit in the stretched space changes along each column."""
+    points = _stretched(matrix, stretch)
+    points /= _typical_distance(points)
     distances = _distances(points, points)
     similarity = np.exp(-distances / 2)
     coefficients = _solve(similarity + _STRETCH_PENALTY * np.eye(len(points)), targets)
     slopes = similarity / np.where(distances > _JITTER, distances, np.inf)
-    gradients = (
-        (slopes @ column)[:, None] * points - slopes @ (column[:, None] * points)
-        for column in coefficients.T[:_STRETCH_OUTPUTS]
-    )
-    if relevance == "directions" and points.shape[1] <= _MOST_COMBINED_COLUMNS:
+    for column in coefficients.T[:_STRETCH_OUTPUTS]:
+        gradient = (slopes @ column)[:, None] * points - slopes @ (column[:, None] * points)
+        yield _stretched(gradient, stretch.T)
+
+
+def _stretch(gradients: Iterator[Array], relevance: str) -> Array:
+    """A factor for each column or, for directions, a matrix."""
+    if relevance == "directions":
         products = np.sum([gradient.T @ gradient for gradient in gradients], axis=0)
         shrunk = (1 - _COLUMNS_SHARE) * products + _COLUMNS_SHARE * np.diag(products.diagonal())
         values, vectors = np.linalg.eigh(shrunk)
@@ -91,8 +105,7 @@ class _Space:
     stretch: Array
 
     def place(self, x: Features) -> Array:
-        matrix = self.ranks.apply(squashed(x))
-        return np.asarray(matrix @ self.stretch if self.stretch.ndim == 2 else matrix * self.stretch)
+        return _stretched(self.ranks.apply(squashed(x)), self.stretch)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,31 +128,49 @@ class KernelRidge(Model):
         return softmax(_SHARPNESS * fitted) if len(self.mean) > 1 else self.scale.undo(fitted)
 
 
+def _centre_count(method: Method, rows: float) -> int:
+    wanted = method["centres"] or np.clip(_CENTRES_PER_ROW * rows, *_USUAL_CENTRES)
+    affordable = max(_AFFORDABLE_PAIRS / max(rows, 1), _FEWEST_CENTRES)
+    return int(min(wanted, affordable, rows))
+
+
 class _Penalties(Path):
     """Exact while every row can be a centre; beyond that, the subset-of-regressors approximation."""
 
     steps = 7
 
     def __init__(self, method: Method, training: Training) -> None:
-        training = at_most(training, _ROWS_PER_CENTRE * method["centres"])
-        order, weights = training.rng().permutation(len(training)), training.row_weights
+        count = _centre_count(method, len(training))
+        training = at_most(training, _ROWS_PER_CENTRE * count)
+        order = training.rng().permutation(len(training))
+        weights = training.row_weights
         scale = TargetScale.of(training)
         targets = scale.apply(training.targets)
         mean = np.average(targets, axis=0, weights=weights)
         targets = targets - mean
         space = _learn_space(method, training, targets, order[:_STRETCH_ROWS])
-        exact = len(training) <= method["centres"]
-        centres = space.place(training.x if exact else training.x.take(order[: method["centres"]]))
+        exact = len(training) <= count
+        centres = space.place(training.x if exact else training.x.take(order[:count]))
         self._unfitted = KernelRidge(space, method["shape"], centres, mean, scale, np.empty(0))
         among_centres = _similarity(method["shape"], centres, centres)
         if exact:
-            self._matrix, self._roughness, self._targets = among_centres, np.diag(1 / weights), targets
-            return
-        roots = np.sqrt(weights)[:, None]
-        similarity = in_blocks(self._unfitted.similarity, training.x, len(centres))
-        similarity *= roots
-        self._matrix, self._targets = similarity.T @ similarity, similarity.T @ (targets * roots)
-        self._roughness = among_centres + _JITTER * len(training) / len(centres) * np.eye(len(centres))
+            self._matrix = among_centres
+            self._targets = targets
+            self._roughness = np.diag(1 / weights)
+        else:
+            self._matrix, self._targets = self._normal_equations(training, targets)
+            self._roughness = among_centres + _JITTER * len(training) / count * np.eye(count)
+
+    def _normal_equations(self, training: Training, targets: Array) -> tuple[Array, Array]:
+        count = len(self._unfitted.centres)
+        matrix = np.zeros((count, count))
+        right_side = np.zeros((count, targets.shape[1]))
+        roots = np.sqrt(training.row_weights)[:, None]
+        for rows in blocks(len(training), count):
+            similarity = self._unfitted.similarity(training.x.take(rows)) * roots[rows]
+            matrix += similarity.T @ similarity
+            right_side += similarity.T @ (targets[rows] * roots[rows])
+        return matrix, right_side
 
     def model(self, step: float) -> KernelRidge:
         penalty = _FIRST_PENALTY * _PENALTY_RATIO**step
@@ -161,22 +192,27 @@ class _Penalties(Path):
 
 def _learn_space(method: Method, training: Training, targets: Array, sample: Array) -> _Space:
     """Two rows are typically 1 / `reach` apart in it. Directions mix columns, so those are evened out first."""
-    matrix, relevance = squashed(training.x)[sample], method["relevance"]
+    matrix = squashed(training.x.take(sample))
+    relevance = method["relevance"]
     ranks = HalfRanks.of(matrix, training.x.numbers) if relevance == "directions" else HalfRanks([])
-    space = _Space(ranks, np.ones(matrix.shape[1]))
-    if relevance != "none":
-        informative = targets[sample, 1:] if training.classes == 2 else targets[sample]
-        space = _Space(ranks, _stretch(ranks.apply(matrix), informative, relevance))
-    distance = _typical_distance(space.place(training.x.take(sample)))
-    return _Space(ranks, space.stretch / (distance * method["reach"]))
+    if relevance == "directions" and matrix.shape[1] > _MOST_COMBINED_COLUMNS:
+        relevance = "columns"
+    matrix = ranks.apply(matrix)
+    informative = targets[sample, 1:] if training.classes == 2 else targets[sample]
+    stretch = np.ones(matrix.shape[1])
+    for _ in range(0 if relevance == "none" else method["passes"]):
+        stretch = _stretch(_gradients(matrix, informative, stretch), relevance)
+        stretch /= _typical_distance(_stretched(matrix, stretch))
+    return _Space(ranks, stretch / (_typical_distance(_stretched(matrix, stretch)) * method["reach"]))
 
 
 def _seconds(method: Method, rows: float, columns: int, classes: int) -> float:
-    centres = min(rows, method["centres"])
+    centres = _centre_count(method, rows)
     used = min(rows, _ROWS_PER_CENTRE * centres)
-    pair = 2e-8 + 1e-10 * (columns + classes)
-    stretch = 0 if method["relevance"] == "none" else min(rows, _STRETCH_ROWS) ** 2 * (4e-8 + 1e-10 * columns * classes)
-    return float(0.005 + (used + rows / 2) * centres * pair + 3e-11 * (used + centres) * centres**2 + stretch)
+    pair = 1e-8 + 6e-11 * (columns + classes)
+    one_pass = min(rows, _STRETCH_ROWS) ** 2 * (4e-8 + 6e-11 * columns * min(max(classes, 1), _STRETCH_OUTPUTS))
+    stretch = 0 if method["relevance"] == "none" else method["passes"] * one_pass
+    return float(0.003 + (used + rows / 2) * centres * pair + 2e-11 * (used + centres) * centres**2 + stretch)
 
 
 KERNEL_RIDGE = Spec(
@@ -199,10 +235,9 @@ KERNEL_RIDGE = Spec(
             "Whether distance counts all columns alike, favours useful ones, or favours useful mixes of them.",
             choices=("none", "mild", "columns", "directions"),
         ),
+        Setting("passes", "Passes", 1, "Each pass learns afresh what matters, and so narrows it further.", 1, 10),
         Setting("reach", "Reach", 1.0, "How far a row's influence extends. Further gives a flatter surface.", 0.05, 10),
-        Setting(
-            "centres", "Most centres", 800, "The surface rests on at most this many rows. More is slower.", 10, 4000
-        ),
+        Setting("centres", "Most centres", 0, "Rows that the surface rests on; 0 means 700 to 1,800.", 0, 4000),
     ),
     seconds=_seconds,
     path=_Penalties,

@@ -15,7 +15,9 @@ from ensemble_core.methods.path import Path
 from ensemble_core.methods.spec import Method, Spec
 from ensemble_core.methods.stopping import fit_stopped
 
-_MOST_ROWS = 15_000
+_REMEMBERED_ROWS = (2_000, 15_000)
+_AFFORDABLE_PAIRS = 1e9
+"""Every row that is answered meets every remembered one, so a very long table has the fewest remembered."""
 _MOST_NEIGHBOURS = 64
 _NEAREST = 0.01
 """Added to each distance, so that an exact copy does not count infinitely."""
@@ -23,6 +25,10 @@ _DOUBT = 0.01
 """The share of probability that is spread over all classes, since a few neighbours cannot rule one out."""
 _GRID = 2.0**20
 """As in `Features.scaled`: exact distances, so that ties fall the same way whatever else is predicted."""
+
+
+def _most_rows(rows: float) -> int:
+    return int(np.clip(_AFFORDABLE_PAIRS / max(rows, 1), *_REMEMBERED_ROWS))
 
 
 def _points(x: Features) -> Array:
@@ -63,7 +69,7 @@ class _Counts(Path):
     def __init__(self, method: Method, training: Training) -> None:
         from sklearn.neighbors import NearestNeighbors
 
-        training = at_most(training, _MOST_ROWS)
+        training = at_most(training, _most_rows(len(training)))
         index = NearestNeighbors(algorithm="brute").fit(_points(training.x))
         self._widest = Neighbours(index, training.targets, training.row_weights, _MOST_NEIGHBOURS)
 
@@ -76,7 +82,8 @@ class _Counts(Path):
 
 
 def _seconds(method: Method, rows: float, columns: int, classes: int) -> float:
-    return 0.004 + rows * (1e-5 + 2e-7 * classes + sample_size(rows, _MOST_ROWS, columns) * (1e-9 + 3e-11 * columns))
+    remembered = sample_size(rows, _most_rows(rows), columns)
+    return 0.001 + rows * (3e-6 + 2e-7 * classes + remembered * (1e-9 + 3e-11 * columns))
 
 
 WEIGHTED_KNN = Spec(

@@ -22,8 +22,12 @@ _FIRST_EPOCHS = 20
 """For a table of one batch. A longer one needs fewer passes, though more updates."""
 _FIRST_RATE = 0.01
 _RATE_RATIO = 0.7
-_BATCHES_FOR_MORE_STAGES = 8
-"""On a short table, later stages cost more than the rest of the blend and add next to nothing."""
+_FEWEST_STAGES = 3
+_ROWS_FOR_MORE_STAGES = (2_000, 4_000)
+"""On a shorter table, later stages cost more than the rest of the blend and add next to nothing."""
+_FEWEST_UNITS = 48
+_MOST_UNITS = 128
+_ROWS_PER_UNIT = 32
 
 
 def _inputs(x: Features) -> Features:
@@ -42,7 +46,11 @@ class Network(Model):
 
 def _stages(method: Method, rows: float) -> int:
     """The most stages. Each doubles the passes made so far."""
-    return int(method["stages"]) + (1 if rows > _BATCHES_FOR_MORE_STAGES * _BATCH_ROWS else 0)
+    return int(method["stages"]) or _FEWEST_STAGES + sum(rows > enough for enough in _ROWS_FOR_MORE_STAGES)
+
+
+def _units(method: Method, rows: float) -> int:
+    return int(method["units"] or np.clip(rows / _ROWS_PER_UNIT, _FEWEST_UNITS, _MOST_UNITS))
 
 
 class _Stages(Path):
@@ -54,15 +62,15 @@ class _Stages(Path):
         training = at_most(training, _MOST_ROWS)
         self._training = training.with_features(_inputs(training.x))
         self._batches = ceil(len(training) / _BATCH_ROWS)
+        self._units = _units(method, len(training))
         self._estimator = (MLPClassifier if training.classes else MLPRegressor)(
-            hidden_layer_sizes=(method["units"],) * method["layers"],
+            hidden_layer_sizes=(self._units,) * method["layers"],
             alpha=method["penalty"] / self._batches,  # it is charged once a batch
             batch_size=ceil(len(training) / self._batches),
             n_iter_no_change=np.inf,
             warm_start=True,
             random_state=training.random_state,
         )
-        self._units = method["units"]
         self._models: list[Model] = []
         self._epochs = 0
         self.steps = _stages(method, len(training))
@@ -83,11 +91,12 @@ class _Stages(Path):
 
 def _seconds(method: Method, rows: float, columns: int, classes: int) -> float:
     """Most tables stop about one stage short of the last."""
-    used, units = sample_size(rows, _MOST_ROWS, columns), method["units"]
+    used = sample_size(rows, _MOST_ROWS, columns)
+    units = _units(method, used)
     batches = ceil(used / _BATCH_ROWS)
     epochs = _FIRST_EPOCHS * 2 ** (_stages(method, used) - 1.5) / batches**0.5
     weights = units * (columns + classes + units * (method["layers"] - 1))
-    return float(0.005 + epochs * (batches * (4e-4 + 1e-8 * weights) + used * (1e-6 + 1.5e-10 * weights)))
+    return float(0.005 + epochs * (batches * (2e-4 + 7e-9 * weights) + used * (1e-6 + 1.5e-10 * weights)))
 
 
 AUTO_NET = Spec(
@@ -96,10 +105,10 @@ AUTO_NET = Spec(
     "A neural network that goes on training until held-out rows stop gaining.",
     fit_stopped,
     (
-        Setting("units", "Hidden units", 64, "In each layer. More can learn more intricate patterns.", 1, 1024),
-        Setting("layers", "Hidden layers", 1, "More can learn patterns of patterns, given enough rows.", 1, 4),
-        Setting("penalty", "Penalty", 2.0, "A higher penalty gives a smoother model.", 1e-6, 1e6),
-        Setting("stages", "Most stages", 4, "Each stage doubles the training. A long table gets one more.", 1, 10),
+        Setting("units", "Hidden units", 0, "In each layer; 0 means 48 to 128, by the number of rows.", 0, 1024),
+        Setting("layers", "Hidden layers", 2, "More can learn patterns of patterns, given enough rows.", 1, 4),
+        Setting("penalty", "Penalty", 1.0, "A higher penalty gives a smoother model.", 1e-6, 1e6),
+        Setting("stages", "Most stages", 0, "Each doubles the training; 0 means 3 to 5, by the number of rows.", 0, 10),
     ),
     seconds=_seconds,
     path=_Stages,

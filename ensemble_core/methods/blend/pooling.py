@@ -19,8 +19,8 @@ from ensemble_core.methods.model import softmax
 from ensemble_core.methods.path import LEAST_PROBABILITY
 from ensemble_core.methods.spec import Method
 
-_SHRINKAGE_ROWS = 10.0
-"""With this many independent rows, giving one member all the weight must cut the loss to about a third."""
+_SHRINKAGE_ROWS = 30.0
+"""With this many independent rows, giving one member all the weight must cut the loss to under a half."""
 _LEAST_WEIGHT = 0.005
 """A member with less is left out, and need not be fitted again."""
 _LEAST_SHARE_OF_VOTES = 0.003

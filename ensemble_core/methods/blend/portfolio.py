@@ -12,33 +12,33 @@ from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec
 from ensemble_core.methods.stopping import InnerFold, OutOfFold, Stop, inner_folds, joined, walk_folds
 
 PORTFOLIO = {
-    "auto_boost": "Self-stopping boosting",
+    "auto_boost@tree_size=0.65@pace=1.5@column_share=1@row_share=1@penalty=0.05": "Quick boosting",
     "kernel_ridge": "Kernel ridge",
     "additive": "Additive model",
     "weighted_knn": "Weighted neighbours",
-    "kernel_ridge@shape=smooth@relevance=none": "Smooth kernel",
-    "extra_trees@members=30@column_share=0.4@most_rows=50000": "Extra trees (30)",
     "auto_net": "Self-stopping network",
-    "kernel_ridge@shape=smooth@relevance=mild@reach=1.5": "Wide smooth kernel",
-    "auto_boost@random_cuts=true@tree_size=1.5@column_share=0.8": "Boosting with random cuts",
-    "auto_net@units=128@layers=2@penalty=0.5@stages=5": "Two-layer network",
-    "kernel_ridge@shape=rough@relevance=columns@centres=2500": "Rough kernel",
-    "auto_boost@tree_size=0.35": "Boosting with small trees",
+    "extra_trees@members=30@column_share=0.4@most_rows=30000": "Extra trees (30)",
+    "kernel_ridge@shape=smooth@relevance=mild@reach=1.5@centres=600": "Smooth kernel",
+    "auto_boost@random_cuts=true@tree_size=1.5@column_share=0.6@row_share=1@penalty=0.2": "Boosting with random cuts",
+    "auto_boost@pace=0.7": "Careful boosting",
+    "auto_net@units=128@penalty=0.5@stages=5": "Wide network",
+    "kernel_ridge@shape=smooth@relevance=none": "Plain smooth kernel",
+    "extra_trees@members=150@column_share=0.7@most_rows=15000": "Extra trees (150)",
+    "kernel_ridge@relevance=columns@passes=3": "Selective kernel",
+    "auto_net@units=96@layers=1@penalty=2@stages=5": "One-layer network",
     "additive@pieces=1": "Straight additive model",
-    "extra_trees@members=200@column_share=0.7@most_rows=20000": "Extra trees (200)",
-    "auto_boost@tree_size=3@pace=0.5@column_share=0.4": "Slow boosting with large trees",
-    "kernel_ridge@reach=0.5@centres=2500": "Narrow kernel",
-    "auto_net@units=256@layers=3@penalty=0.1@stages=6": "Three-layer network",
-    "auto_boost@pace=0.3@column_share=0.3": "Slow boosting",
-    "kernel_ridge@shape=smooth@relevance=columns@reach=0.6@centres=2500": "Narrow smooth kernel",
+    "auto_boost@tree_size=3@pace=0.5@column_share=0.4": "Boosting with large trees",
+    "kernel_ridge@shape=rough@relevance=mild@centres=3000": "Rough kernel",
+    "auto_boost@tree_size=0.3@column_share=0.3@row_share=1": "Boosting with small trees",
+    "auto_net@units=192@layers=3@penalty=0.1@stages=6": "Three-layer network",
+    "kernel_ridge@reach=0.5@centres=3000": "Narrow kernel",
     "additive@pieces=12": "Fine additive model",
     "auto_boost@random_cuts=true@tree_size=4@pace=0.5@column_share=1": "Slow boosting with random cuts",
-    "auto_net@units=256@penalty=6@stages=6": "Wide network",
-    "kernel_ridge@shape=rough@centres=4000": "Large rough kernel",
-    "auto_net@units=512@layers=2@penalty=0.3@stages=7": "Large network",
+    "auto_boost@pace=0.3@column_share=0.3": "Slow boosting",
+    "auto_net@units=384@penalty=0.3@stages=7": "Large network",
 }
 """Ids and titles. A blend takes the first so many, so they stand in order of what they add for their time."""
-WIDTHS = {"light": 4, "standard": 8, "best": len(PORTFOLIO)}
+WIDTHS = {"light": 4, "standard": 7, "best": len(PORTFOLIO)}
 
 
 def portfolio(method: Method) -> dict[str, str]:
