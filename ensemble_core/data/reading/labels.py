@@ -77,7 +77,7 @@ def _value(label: str) -> Decimal | None:
 
 
 def match_labels(labels: list[str], known: Sequence[str], ignore_case: bool) -> list[str]:
-    """Respell each label as the one known label that it can mean: yes as Yes, 7.0 as 007."""
+    """Respell each label as the one known label that it can mean: yes as Yes, No. as No, 7.0 as 007."""
     exact = set(known)
     if exact.issuperset(labels):
         return labels
@@ -87,8 +87,10 @@ def match_labels(labels: list[str], known: Sequence[str], ignore_case: bool) -> 
     by_value = len(set(numbers)) == len(numbers)
 
     def key(label: str) -> Decimal | str:
+        label = unicodedata.normalize("NFKC", label)  # full-width letters, as East Asian keyboards type them
         if by_value and (value := _value(label)) is not None:
             return value
+        label = label.removesuffix(".")
         return label.lower() if ignore_case or len(label) > SHORT_LABEL else label
 
     meanings = defaultdict(list)

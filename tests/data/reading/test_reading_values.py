@@ -146,6 +146,7 @@ def test_new_rows_may_have_one_column_and_unseen_labels():
     known = read_table(KNOWN.encode())
     assert read_like(b"price\n1,5\n2,5\n", known, ["price"])[0].frame["price"].tolist() == [1.5, 2.5]
     assert read_like(b"paid\nMaybe\nNO\n", known, ["paid"])[0].frame["paid"].tolist() == ["Maybe", "No"]
+    assert read_like("paid\nNo.\nＮｏ\n".encode(), known, ["paid"])[0].frame["paid"].tolist() == ["No", "No"]
     with pytest.raises(InputError, match="needs: 'day'"):
         read_like(b"price,paid\n1,No\n", known, ["price", "day"])
 
