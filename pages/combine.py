@@ -2,7 +2,7 @@ from ensemble_core.ui import combine, views, widgets
 from ensemble_core.ui.shell import page
 from ensemble_core.views.combine.rules import Rules
 
-page("Combine", "Which voting rule, and which members, do best? The members' answers are stored, so none is refitted.")
+page("Combine", "Which voting rule, and which members, do best?")
 study = widgets.need_study()
 tab = views.pick_tab("combine", study)
 

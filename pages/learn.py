@@ -2,7 +2,7 @@ from ensemble_core.ui import learn, prefetch, views
 from ensemble_core.ui.shell import page
 from ensemble_core.views.learn.voting import WhyVote
 
-page("Learn", "How does each family work? These examples use made-up data whose truth is known, not your table.")
+page("Learn", "How does each family work? Made-up examples whose truth is known.")
 families = "The families"
 tab = views.pick_tab("learn", None, families)
 

@@ -1,7 +1,7 @@
 from ensemble_core.ui import views, widgets
 from ensemble_core.ui.shell import page
 
-page("Mistakes and drivers", "What will a method get wrong, and what does it rely on?")
+page("Mistakes and drivers", "What does a method rely on, and what will it get wrong?")
 study = widgets.need_study()
 tab = views.pick_tab("mistakes", study)
 views.show_tab("mistakes", tab, study)

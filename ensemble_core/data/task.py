@@ -113,6 +113,10 @@ class Task:
             return {}
         return dict(zip(self.classes, np.bincount(self.y, minlength=len(self.classes)).tolist(), strict=True))
 
+    def class_name(self, label: str) -> str:
+        """A class in the user's terms, as in “Churn: Yes”."""
+        return f"{self.options.target}: {label}"
+
     @cached_property
     def texts(self) -> dict[int, Texts]:
         """For each text feature, what its codes in `x` stand for."""

@@ -22,8 +22,7 @@ def offer_to_keep(view: Rules) -> None:
     study = view.study
     heading(
         "Keep one?",
-        "It joins the leaderboard and every other page, and can predict new rows. The more combinations you try, the "
-        "more the best of them owes to luck.",
+        "It joins the leaderboard and can predict new rows. The more you try, the more the best owes to luck.",
     )
     by_name = {combiner.name: combiner for combiner in combiners(study)}
     with st.container(horizontal=True, vertical_alignment="bottom"):

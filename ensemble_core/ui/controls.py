@@ -1,5 +1,6 @@
 """A control for each kind of a view's option. Controls hold ids, and only show labels."""
 
+import time
 from collections.abc import Collection, Sequence
 from functools import partial, singledispatch
 from typing import Any
@@ -10,7 +11,7 @@ from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, tally
 from ensemble_core.engine.decision import Costs
 from ensemble_core.methods.spec import Method
 from ensemble_core.ui import state, widgets
-from ensemble_core.ui.text import literal, note
+from ensemble_core.ui.text import callout, note
 from ensemble_core.views.options import (
     METHOD,
     METRIC,
@@ -23,27 +24,38 @@ from ensemble_core.views.options import (
 )
 from ensemble_core.views.view import Option, View
 
+_STEP_SECONDS = 0.6
 _COST_FIELDS = {"false_alarm_cost": "Cost of a false alarm", "miss_cost": "Cost of a missed row"}
 
 
-def draw_all(view: View, drawn: Collection[str] = ()) -> None:
-    """The view's controls but for those already `drawn`: one row, and then a panel for those tucked away."""
+def draw_row(view: View, drawn: Collection[str] = ()) -> None:
+    """The view's controls, but for those already `drawn` and those that are tucked away."""
+    if options := _by_panel(view, drawn).get(""):
+        _row(view, options)
+
+
+def draw_panels(view: View, drawn: Collection[str] = ()) -> None:
+    """The controls that are tucked away."""
+    for panel, options in _by_panel(view, drawn).items():
+        if panel:
+            widgets.panel(panel, options[0].key, partial(_row, view, options))
+
+
+def _by_panel(view: View, drawn: Collection[str]) -> dict[str, list[Option[Any]]]:
     by_panel: dict[str, list[Option[Any]]] = {}
     for name, option in view.options().items():
         if name not in drawn and option.shown(view) and not (option.after_fits and view.missing_fits()):
             view.chosen(option)  # so that a view without a choice says so in place of its controls
             by_panel.setdefault(option.panel, []).append(option)
-    for panel, options in by_panel.items():
-        if panel:
-            widgets.panel(panel, options[0].key, partial(_row, view, options))
-        else:
-            _row(view, options)
+    return by_panel
 
 
 def _row(view: View, options: Sequence[Option[Any]]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         for option in options:
             draw(option, view)
+    for remark in filter(None, (option.remark(view) for option in options)):
+        callout(remark)
 
 
 def _bound(option: Option[Any], shown: Any, scale: int = 1) -> dict[str, Any]:
@@ -79,7 +91,7 @@ def _one_of(option: OneOf, view: View) -> None:  # type: ignore[type-arg]
         list(labels),
         format_func=widgets.distinct(labels).__getitem__,
         help=explained or None,
-        width=380 if of_methods else 240,
+        width=300 if of_methods else 210,
         **_bound(option, view.chosen(option)),
     )
 
@@ -88,23 +100,46 @@ def _one_of(option: OneOf, view: View) -> None:  # type: ignore[type-arg]
 def _some_methods(option: SomeMethods, view: View) -> None:
     labels = widgets.distinct({id: method.label for id, method in option.choices(view).items()})
     keywords = _bound(option, list(view.chosen(option)))
-    if option.as_buttons:
-        st.pills(
-            option.label,
-            list(labels),
-            selection_mode="multi",
-            format_func=lambda id: literal(labels[id]),
-            **keywords,
-        )
-    else:
-        st.multiselect(option.label, list(labels), format_func=labels.__getitem__, **keywords)
+    st.multiselect(option.label, list(labels), format_func=labels.__getitem__, **keywords)
 
 
 @draw.register
 def _whole(option: Whole, view: View) -> None:
     values = option.values
+    if option.plays:
+        _player(option, view)
     keywords = _bound(option, view.chosen(option))
     st.slider(option.label, values[0], values[-1], step=values.step, help=option.help or None, **keywords)
+
+
+def _player(option: Whole, view: View) -> None:
+    """A button that steps the option from its first value to its last, or on from where it was paused."""
+    kept = state.workspace().kept
+    values = option.values
+    now = view.chosen(option)
+    if now == values[-1] or st.session_state.get("playing") != view.id:
+        st.session_state["playing"] = None
+    playing = bool(st.session_state["playing"])
+
+    def toggle() -> None:
+        st.session_state["playing"] = None if playing else view.id
+        if not playing and now in (option.usual, values[-1]):
+            kept[option.key] = values[0]
+
+    icon = ":material/pause:" if playing else ":material/play_arrow:"
+    st.button("Pause" if playing else "Play", "play", on_click=toggle, icon=icon, type="primary", width=100)
+    drawn = time.monotonic()
+
+    @st.fragment(run_every=_STEP_SECONDS)
+    def step() -> None:
+        # A fragment also runs once with the page that holds it.
+        if time.monotonic() - drawn > _STEP_SECONDS / 2:
+            kept[option.key] = now + values.step
+            st.rerun()
+
+    if playing:
+        with st.sidebar:  # where its empty place takes no room from the row
+            step()
 
 
 @draw.register
@@ -125,7 +160,7 @@ def _cutoff(option: CutoffOption, view: View) -> None:
     steps = sorted({*CUTOFFS, shown})
     st.select_slider(option.label, steps, format_func="{:g}".format, **_bound(option, shown))
     switched = state.bound("use_cutoff", chosen is not None, lambda on: space.decide(cutoff=shown if on else None))
-    explained = "When this is off, each row gets the method's own class, the one that the leaderboard scored."
+    explained = "When this is off, each row gets its likeliest class. The leaderboard's scores never use a cut-off."
     st.toggle("Use it for predictions", help=explained, **switched)
 
 

@@ -4,11 +4,9 @@ import streamlit as st
 
 from ensemble_core.analysis.answer import Answer, answer
 from ensemble_core.engine.study import Study
-from ensemble_core.ui import decision, state, views, widgets
-from ensemble_core.ui.text import callout, grid, heading, key_figures, note
+from ensemble_core.ui import charts, decision, state, views, widgets
+from ensemble_core.ui.text import callout, heading, key_figures
 from ensemble_core.views.results.leaderboard import Leaderboard
-from ensemble_core.views.style import CONFIG
-from ensemble_core.views.view import sentences
 from ensemble_core.wording import count
 
 _MOST_DOUBTS = 2
@@ -56,16 +54,10 @@ def scores(study: Study, found: Answer | None) -> None:
         if found:
             key_figures(*found.figures)
     with board:
-        chart = views.as_chosen(Leaderboard, state.workspace(), study).chart()
-        heading(chart.title)
-        st.plotly_chart(
-            chart.figure, theme=None, config=CONFIG, key="chart_leaderboard", height=chart.figure.layout.height
-        )
+        view = views.as_chosen(Leaderboard, state.workspace(), study)
+        heading(view.question)
+        charts.show_figure(view)
 
 
 def score_table(study: Study) -> None:
-    chart = views.as_chosen(Leaderboard, state.workspace(), study).chart()
-    rows = views._marking_stale(chart.text_tables[0], study)
-    grid(list(rows), rows.to_numpy().tolist())
-    note(sentences(chart.how_to_read, chart.footnote))
-    widgets.download(chart.table, Leaderboard.id)
+    charts.show_tables(views.as_chosen(Leaderboard, state.workspace(), study))

@@ -6,7 +6,7 @@ import threading
 from functools import cache
 from itertools import chain, zip_longest
 
-from ensemble_core.analysis.verdict import verdict
+from ensemble_core.analysis.answer import answer
 from ensemble_core.engine.running.workers import load_libraries
 from ensemble_core.engine.study import Study
 from ensemble_core.server.workspace import Workspace
@@ -55,7 +55,7 @@ def compute_views(space: Workspace, study: Study) -> None:
         for view in PAGES["results"]:
             draw(view, study)
         for metric in study.metrics:
-            space.computed(verdict, study, metric)
+            space.computed(answer, study, metric)
             draw(Leaderboard, study.decide(metric=metric.name))
         for view in filter(None, chain.from_iterable(zip_longest(*tabs))):
             draw(view, study)

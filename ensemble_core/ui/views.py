@@ -4,26 +4,36 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import TypeVar
 
-import pandas as pd
 import streamlit as st
 
+from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.study import Study
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui import controls, state, widgets
-from ensemble_core.ui.text import callout, grid, heading, note, say
+from ensemble_core.ui import charts, controls, state, widgets
+from ensemble_core.ui.text import callout, heading
 from ensemble_core.views.catalog import PAGES
-from ensemble_core.views.style import CONFIG
 from ensemble_core.views.view import NeedsMethod, Unavailable, View
 
 Kind = TypeVar("Kind", bound=View)
-_MOST_WRAPPED_COLUMNS = 12
-"""A wider table scrolls sideways, since wrapping would leave a word or two a line."""
+_MORE = "More…"
+_QUICK_SECONDS = 20
+"""A longer wait should be the visitor's own choice."""
 
 
-def pick_tab(page: str, study: Study | None, *more: str) -> str:
-    """The tabs of the page's views that suit the target, and then `more`, which the page fills itself."""
-    tabs = dict.fromkeys(view.tab for view in _views_of(page, study))
-    return widgets.pick_view(page, [*tabs, *more])
+def pick_tab(page: str, study: Study | None, *own: str) -> str:
+    """The tabs of the page's views that suit the target, and then those that the page fills itself.
+
+    The tabs of expert views appear once “More…” is picked.
+    """
+    views = _views_of(page, study)
+    usual = list(dict.fromkeys(view.tab for view in views if not view.expert))
+    tucked = list(dict.fromkeys(view.tab for view in views if view.tab not in usual))
+    if len(tucked) < 2:
+        return widgets.pick_view(page, [*usual, *tucked, *own])
+    with st.container(horizontal=True):
+        tab = widgets.pick_view(page, [*usual, *own, _MORE])
+        return widgets.pick_view(f"{page}_more", tucked) if tab == _MORE else tab
 
 
 def show_tab(page: str, tab: str, study: Study | None, drawn: Collection[str] = ()) -> list[View]:
@@ -54,21 +64,24 @@ def _views_of(page: str, study: Study | None) -> Sequence[type[View]]:
 def _show(view: View, drawn: Collection[str]) -> bool:
     """Whether it has a chart."""
     try:
-        controls.draw_all(view, drawn)
+        controls.draw_row(view, drawn)
         missing = view.missing_fits()
     except Unavailable as reason:
         _explain(reason)
         return False
     if missing and not view.draws_early:
+        if view.starts_itself:
+            _start_if_quick(view, missing)
         heading(view.question, view.request().about)
         widgets.on_request(view.study, missing, view.request().button)
         return False
     busy = state.workspace().busy
     charted = True
     try:
-        _show_chart(view)
+        charts.show_chart(view)
+        controls.draw_panels(view, drawn)
     except Unavailable as reason:
-        _explain(Unavailable("This chart will appear when its fits are done.") if missing and busy else reason)
+        _explain(Unavailable("This chart will appear when the run is done.") if missing and busy else reason)
         charted = False
     if missing and not busy:
         widgets.on_request(view.study, missing, view.request().button)
@@ -81,23 +94,14 @@ def _explain(reason: Unavailable) -> None:
         widgets.link("methods", "Add a method")
 
 
-def _show_chart(view: View) -> None:
-    chart = view.chart()
-    heading(chart.title)
-    if not view.is_table:
-        height = chart.figure.layout.height
-        st.plotly_chart(chart.figure, theme=None, config=CONFIG, key=f"chart_{view.id}", height=height)
-    say(chart.reading)
-    widgets.download(chart.table, view.id)
-    for table in (table for table in chart.text_tables if len(table)):
-        rows = _marking_stale(table, view.study) if table.index.name == "method" else table
-        grid(list(rows), rows.to_numpy().tolist(), wrap=rows.shape[1] <= _MOST_WRAPPED_COLUMNS)
-    if chart.footnote:
-        note(chart.footnote)
-
-
-def _marking_stale(table: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """For a table whose index is method ids, and whose first column names them."""
-    stale = table.index.isin([method.id for method in widgets.stale_methods(study)])
-    names = table.iloc[:, 0]
-    return table.assign(**{str(names.name): names.mask(stale, names + " (out of date)")})
+def _start_if_quick(view: View, missing: Sequence[Fit]) -> None:
+    """Once for these fits, so that a run that fails or is stopped does not begin again."""
+    space = state.workspace()
+    begun = (view.study.key, missing[0])
+    if space.busy or space.kept.get("begun") == begun:
+        return
+    seconds = sum(state.computed(forecast_work, view.study, tuple(missing)).values()) / len(space.server.pool.workers)
+    if seconds <= _QUICK_SECONDS:
+        space.kept["begun"] = begun
+        state.action(space.request, missing)()
+        st.rerun()

@@ -41,13 +41,13 @@ PAGES: dict[str, tuple[type[View], ...]] = {
     "bias_variance": (ErrorBars, ErrorMap, ByRows, ByMembers, HelpfulVariance),
     "learning_curves": (LearningCurves, SizeCurves, Complexity, TradeOff, WrongLabels, BoostingRounds, HeavyRows),
     "diversity": (
-        *(KappaError, AloneAndTogether, MemberPairs, Measures, Averaging),
+        *(AloneAndTogether, KappaError, MemberPairs, Measures, Averaging),
         *(VoteAgainstIndependent, GoodAndBadDiversity, Margins, StrengthAndCorrelation),
     ),
-    "combine": (Rules, Declining, HowManyMembers, Weights),
+    "combine": (Rules, HowManyMembers, Weights, Declining),
     "mistakes": (
-        *(Cutoff, Confusion, Classes, Roc, PrecisionRecall, Gains, Calibration),
-        *(PredictedAndActual, Residuals, HardRows, Drivers, ColumnEffect),
+        *(Drivers, ColumnEffect, Cutoff, Confusion, Classes, Gains, PredictedAndActual, Residuals),
+        *(Roc, PrecisionRecall, Calibration, HardRows),
     ),
     "learn": (WhyVote, Boundaries, AdaBoostRounds, GradientRounds, NoiseBiasVariance),
 }

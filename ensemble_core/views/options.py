@@ -71,7 +71,6 @@ class SomeMethods(Option[Methods]):
     """What to say if there are too few to choose from."""
     fewest: int = 1
     too_few: str = "Choose a method."
-    as_buttons: bool = False
 
     def choices(self, view: View) -> dict[str, Method]:
         """By id. Raises NeedsMethod if they are too few."""
@@ -108,6 +107,9 @@ class Whole(Option[int]):
 
     values: range
     usual: int
+    _: KW_ONLY
+    plays: bool = False
+    """Its control has a button that steps through the range."""
 
     def default(self, view: View) -> int:
         return self.usual
@@ -138,7 +140,7 @@ class Share(Option[float]):
 
 
 class CutoffOption(Option[float | None]):
-    """The decision's cut-off, or None for the method's own classes."""
+    """The decision's cut-off, or None to give each row its likeliest class."""
 
     def default(self, view: View) -> float | None:
         return view.study.decision.cutoff

@@ -1,8 +1,9 @@
 """What the views that refit methods on other training rows share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ensemble_core.methods.spec import Method
+from ensemble_core.views import style
 from ensemble_core.views.options import Methods, SomeMethods, ranked
 from ensemble_core.views.view import LeftOut, View
 
@@ -20,8 +21,17 @@ def not_refitted(view: View, unfinished: Iterable[Method] = ()) -> LeftOut:
     """The methods that are never refitted, such as tuned ones, and those whose refits are not there."""
     return {
         "refitting would take too long": [method for method in ranked(view) if not method.spec.curves],
-        "the fits for this chart are not done": unfinished,
+        "the extra training has not been done": unfinished,
     }
+
+
+def family_leaders(best_first: Sequence[Method], used: str = "") -> list[Method]:
+    """The method in use, the best single learner, the best of each other family, and then the rest."""
+    best_of_family = {style.family(method): method for method in reversed(best_first)}
+    leaders = [method for method in best_first if method in best_of_family.values()]
+    first = [method for method in best_first if method.id == used]
+    learners = [method for method in leaders if method.spec.role == "learner"]
+    return list(dict.fromkeys([*first, *learners[:1], *leaders, *best_first]))
 
 
 def contrasting_methods(key: str) -> SomeMethods:

@@ -3,14 +3,12 @@
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from ensemble_core.views.style import CONFIG
+from ensemble_core.views import pictures, style
 from ensemble_core.views.view import Chart
-
-_HALF_PAGE = 340
 
 
 def library() -> str:
-    return str(get_plotlyjs())
+    return f"{get_plotlyjs()}\n{pictures.SCRIPT}"
 
 
 def on_white(chart: Chart) -> go.Figure:
@@ -19,7 +17,5 @@ def on_white(chart: Chart) -> go.Figure:
 
 
 def as_html(chart: Chart, id: str) -> str:
-    figure = on_white(chart)
-    if figure.layout.yaxis.tickvals is None:  # a chart of named rows needs all its height
-        figure.layout.height = min(figure.layout.height, _HALF_PAGE)
-    return str(figure.to_html(config=dict(CONFIG), include_plotlyjs=False, full_html=False, div_id=id))
+    drawn = on_white(chart).to_html(config=style.config(id), include_plotlyjs=False, full_html=False, div_id=id)
+    return f'{drawn}<p class="on-screen">{pictures.buttons(chart, id, f"#{id}")}</p>'

@@ -41,7 +41,9 @@ class Chart:
     title: str
     """The question that it answers."""
     finding: str
-    """What it shows for this table, and which methods it leaves out."""
+    """What it shows for this table."""
+    left_out: str
+    """The methods that it leaves out, and why."""
     how_to_read: str
     figure: go.Figure
     table: pd.DataFrame
@@ -52,8 +54,16 @@ class Chart:
 
     @property
     def reading(self) -> str:
-        """The finding, and how to read the chart."""
-        return sentences(self.finding, self.how_to_read)
+        """The finding, what is left out, and how to read the chart."""
+        return sentences(self.finding, self.left_out, self.how_to_read)
+
+
+class Glance(NamedTuple):
+    """A view made small, to stand beside others."""
+
+    finding: str
+    """One short sentence."""
+    figure: go.Figure
 
 
 class Request(NamedTuple):
@@ -83,6 +93,8 @@ class Option(ABC, Generic[T]):
     """Whether the page has a control for it."""
     panel: str = ""
     """The label of a panel that its control is tucked into."""
+    remark: Callable[[Any], str] = lambda view: ""
+    """Given the view, words to show with its control, such as that it cannot move this metric."""
     after_fits: bool = False
     """Its choices are known only once the view's fits are done."""
     name: str = field(init=False, default="")
@@ -127,7 +139,9 @@ class View(ABC):
     tab: ClassVar[str]
     """Views of one page that have the same tab are shown together."""
     expert: ClassVar[bool] = False
-    """Most analysts can do without it, so it is not computed before it is asked for."""
+    """Most analysts can do without it, so its tab is tucked away and it is not computed before it is asked for."""
+    starts_itself: ClassVar[bool] = False
+    """A page opens on it, so its fits start without a click if they are quick."""
     draws_early: ClassVar[bool] = False
     """It can be drawn before all its fits are done."""
     is_table: ClassVar[bool] = False
@@ -191,6 +205,10 @@ class View(ABC):
     def footnote(self) -> str:
         return ""
 
+    def compact(self, method: Method) -> Glance:
+        """About this method if the view has it, and else about the best that it has."""
+        raise Unavailable("This view has no small form.")
+
     # What a subclass, a page or an export uses.
 
     @property
@@ -236,20 +254,33 @@ class View(ABC):
         chart: Chart = self._remember((self.id, *map(self.chosen, self.options().values())), self._draw)
         return chart
 
+    def glance(self, method: Method) -> Glance:
+        """The view made small, from the fits that are done. Raises Unavailable if there is nothing to show."""
+        self.check()
+        decided = (self.chosen(option) for option in self.options().values() if option.decides)
+        glance: Glance = self._remember((self.id, "glance", method, *decided), lambda: self.compact(method))
+        return glance
+
     def _draw(self) -> Chart:
         left_out = (
             f"Left out, since {reason}: {names}."
             for reason, methods in self.left_out().items()
             if (names := listed((method.label for method in methods), _MOST_NAMED))
         )
-        finding = sentences(self.finding(), *left_out)
         return Chart(
-            self.question, finding, self.how_to_read(), self.figure(), self.table(), self.text_tables(), self.footnote()
+            self.question,
+            self.finding(),
+            sentences(*left_out),
+            self.how_to_read(),
+            self.figure(),
+            self.table(),
+            self.text_tables(),
+            self.footnote(),
         )
 
 
-NOT_FITTED = "The fits for this chart have not been run."
-UNDEFINED = "This metric is undefined here. Choose another."
+NOT_FITTED = "The models for this chart have not been trained yet."
+UNDEFINED = "This metric cannot be worked out here. Choose another."
 
 
 def failures(study: Study, fits: Iterable[Fit]) -> list[str]:

@@ -110,7 +110,15 @@ class Visitor:
         self.settle()
 
     def view(self, name):
-        self.main.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).first.click()
+        """A tab, also one that is tucked away."""
+        buttons = self.main.get_by_test_id("stButtonGroup")
+        wanted = buttons.get_by_text(name, exact=True)
+        more = buttons.get_by_text("More…", exact=True)
+        wanted.or_(more).first.wait_for()
+        if not wanted.count():
+            more.click()
+            self.settle()
+        wanted.first.click()
         self.settle()
 
     def select(self, key, option):

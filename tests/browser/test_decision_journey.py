@@ -49,7 +49,6 @@ def test_from_upload_to_predictions(visitor, browser, server, tmp_path):
     visitor.view("Hard rows")
     assert PICTURE in pd.read_csv(io.BytesIO(visitor.download("download_hard_rows")))
     visitor.view("Drivers")
-    visitor.click("request_measure_the_columns")
     visitor.wait_for_run()
     expect(visitor.main).to_contain_text(f"relies most clearly on “{PICTURE}”")
     expect(visitor.main.locator(".ytick").first).to_have_text(PICTURE)

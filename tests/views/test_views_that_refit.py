@@ -161,7 +161,7 @@ def test_mislabelled_rows_soak_up_the_weight_and_are_named_as_in_the_table():
     listed = results.view("heavy_rows").table.head(3).sort_values("Row")
     assert (listed["Row"] - 1).tolist() == MISLABELLED
     assert listed["Target"].tolist() == frame.y[MISLABELLED].tolist()
-    assert (listed["Target"] != listed["Predicted, held out"]).all()
+    assert (listed["Target"] != listed["Predicted when unseen"]).all()
     assert listed["a"].tolist() == approx(frame.a[MISLABELLED].tolist())
 
 

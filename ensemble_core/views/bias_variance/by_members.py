@@ -1,7 +1,7 @@
 """Wood et al.'s decomposition: a member's bias and variance, less the members' diversity."""
 
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,12 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers
 from ensemble_core.stats.decompositions import Wood, wood_for_mean, wood_for_vote
-from ensemble_core.views import marks, style
+from ensemble_core.views import labels, marks, style
 from ensemble_core.views.bias_variance.pieces import OfPieces, Pieces, is_plain_ensemble, piece_fits, results_by_fold
 from ensemble_core.views.members import COUNTS_CLASSES, growing_sizes, mean_over_folds, one_ensemble
 from ensemble_core.views.options import ranked
 from ensemble_core.views.refits import not_refitted
 from ensemble_core.views.view import LeftOut, Request, View, sentences
-from ensemble_core.wording import number
 
 _MOST_ROWS = 3_000
 """Over all the folds. The work grows with rows times members times pieces, and more rows would change little."""
@@ -77,14 +76,19 @@ class ByMembers(OfPieces):
     def finding(self) -> str:
         size = max(self.by_size)
         whole = self.by_size[size]
+        text = partial(marks.error_text, self.study)
         return (
-            f"With {size:,} members of {self.method.label}, a member's bias + noise ({number(whole.bias)}) plus its "
-            f"variance ({number(whole.variance)}), less what they gain by differing ({number(whole.diversity)}), "
-            f"leaves an error of {number(whole.error)}; the first member alone has {number(self.by_size[1].error)}."
+            f"{self.method.label} has an error of {text(self.by_size[1].error)} with one member, and "
+            f"{text(whole.error)} with {size:,}. By differing from each other, they cancel {text(whole.diversity)}."
         )
 
     def how_to_read(self) -> str:
-        return sentences(self.trained_on(), COUNTS_CLASSES if self.study.task.classes else "")
+        return sentences(
+            "The ensemble's error is a member's bias, plus a member's variance, less what the members cancel by "
+            "differing (their diversity).",
+            self.trained_on(),
+            COUNTS_CLASSES if self.study.task.classes else "",
+        )
 
     def left_out(self) -> LeftOut:
         return not_refitted(self)
@@ -92,15 +96,14 @@ class ByMembers(OfPieces):
     def figure(self) -> go.Figure:
         sizes = list(self.by_size)
         terms = self.by_size.values()
-        together = "vote" if self.study.task.classes else "average"
-        traces = [
-            marks.line("A member's bias + noise", sizes, [t.bias for t in terms], style.BLUE, "dot"),
-            marks.line("plus its variance", sizes, [t.variance for t in terms], style.ORANGE, "dot"),
-            marks.line("less their diversity", sizes, [t.diversity for t in terms], style.GREEN, "dash"),
-            marks.line(f"is the error of their {together}", sizes, [t.error for t in terms], style.RED),
+        lines = [
+            marks.line("A member's bias + noise", sizes, [t.bias for t in terms], style.SLATE, "dash"),
+            marks.line("A member's variance", sizes, [t.variance for t in terms], style.ORANGE, "dash"),
+            marks.line("Cancelled by differing", sizes, [t.diversity for t in terms], style.GREEN, "dash"),
+            marks.line("Error together", sizes, [t.error for t in terms], style.colour(self.method)),
         ]
-        axes = {"xaxis": marks.log_axis(sizes), "yaxis": {"rangemode": "tozero"}}
-        return style.figure(traces, "Members", marks.error_title(self.study), 460, hovermode="x unified", **axes)
+        up = marks.error_axis(self.study) | {"rangemode": "tozero"}
+        return labels.lines(lines, "Members", marks.error_title(self.study), xaxis=marks.log_axis(sizes), yaxis=up)
 
     def table(self) -> pd.DataFrame:
         rows = ({"members": size} | asdict(terms) | {"error": terms.error} for size, terms in self.by_size.items())

@@ -1,6 +1,6 @@
 """Bias and variance against the number of training rows."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,11 +9,10 @@ from ensemble_core.analysis.bias_variance import BiasVariance, bias_variance
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.methods.spec import Method
-from ensemble_core.views import marks, style
-from ensemble_core.views.bias_variance.terms import terms_table
+from ensemble_core.views import marks, panels, style
+from ensemble_core.views.bias_variance.terms import BIAS, VARIANCE, terms_table
 from ensemble_core.views.refits import TOO_FEW_ROWS, contrasting_methods, not_refitted
 from ensemble_core.views.view import LeftOut, Request, Unavailable, View
-from ensemble_core.wording import number
 
 
 class ByRows(View):
@@ -50,15 +49,16 @@ class ByRows(View):
 
     def finding(self) -> str:
         few, *_, many = max(self.curves.values(), key=lambda points: points[0].error.mean - points[-1].error.mean)
+        text = partial(marks.error_text, self.study)
         return (
             f"From {few.rows:,} rows to {many.rows:,}, the variance of {few.method.label} goes from "
-            f"{number(few.variance.mean)} to {number(many.variance.mean)}, and its bias + noise from "
-            f"{number(few.bias.mean)} to {number(many.bias.mean)}."
+            f"{text(few.variance.mean)} to {text(many.variance.mean)}. Its bias + noise goes from "
+            f"{text(few.bias.mean)} to {text(many.bias.mean)}."
         )
 
     def how_to_read(self) -> str:
         return (
-            f"The two panels add up to the {marks.error_title(self.study).lower()}. "
+            "The two lines of a panel add up to that method's error, and the thin lines are their likely ranges (95%). "
             "A part that has stopped falling is unlikely to be cured by more rows."
         )
 
@@ -66,19 +66,22 @@ class ByRows(View):
         return not_refitted(self)
 
     def figure(self) -> go.Figure:
-        biases = []
-        variances = []
+        drawn: list[panels.Panel] = []
         for method, points in self.curves.items():
             rows = [point.rows for point in points]
-            biases += marks.banded_curve(self.study, method, rows, [p.bias for p in points], len(self.curves))
-            variances += marks.banded_curve(self.study, method, rows, [p.variance for p in points], len(self.curves))
-        return marks.panels(
-            {"Bias + noise": biases, "Variance": [trace.update(showlegend=False) for trace in variances]},
-            "Training rows",
-            540,
-            xaxis=marks.log_axis([point.rows for points in self.curves.values() for point in points]),
-            **style.SIDE_LEGEND,
-        )
+            parts = (
+                (BIAS, [p.bias for p in points], style.SLATE),
+                (VARIANCE, [p.variance for p in points], style.ORANGE),
+            )
+            traces = []
+            for name, values, colour in parts:
+                line = marks.line(name, rows, [value.mean for value in values], colour)
+                ranges = style.whiskers(values, style.faint(colour, 0.45))
+                traces.append(line.update(error_y=ranges, legendgroup=name, showlegend=not drawn))
+            drawn.append(panels.Panel(method.label, traces, style.colour(method)))
+        across = marks.log_axis([point.rows for points in self.curves.values() for point in points])
+        up = marks.error_axis(self.study) | {"rangemode": "tozero"}
+        return panels.grid(drawn, "Rows learned from", marks.error_title(self.study), across, up, showlegend=True)
 
     def table(self) -> pd.DataFrame:
         return terms_table([point for points in self.curves.values() for point in points])

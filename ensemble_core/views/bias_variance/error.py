@@ -11,13 +11,17 @@ from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
-from ensemble_core.views import marks, style
-from ensemble_core.views.bias_variance.terms import STACKED, stacked_terms, terms_table
+from ensemble_core.methods.spec import Method
+from ensemble_core.views import compact, labels, marks, style
+from ensemble_core.views.bias_variance.terms import stacked_terms, terms_table
 from ensemble_core.views.options import Whole, never
 from ensemble_core.views.refits import TOO_FEW_ROWS, not_refitted, refittable
-from ensemble_core.views.view import NOT_FITTED, LeftOut, Request, Unavailable, View
-from ensemble_core.wording import number, percent
+from ensemble_core.views.view import NOT_FITTED, Glance, LeftOut, Request, Unavailable, View
+from ensemble_core.wording import percent
 
+_CLEAR_OF_TEXT = 0.32
+"""How far from the middle of a bar its whisker is drawn, so that it misses the numbers."""
+_MOST_STARTS = 4
 MOST_REPEATS = 9
 """Beyond this, dealing the same rows again hardly narrows the intervals."""
 
@@ -48,7 +52,9 @@ class _OfHalves(View):
         return half_fits(self.study, self.repeats)
 
     def request(self) -> Request:
-        return Request("Fit on halves of the rows", "Variance is measured between models that share no training row.")
+        return Request(
+            "Fit on halves of the rows", "Variance is how much models differ when they learn from other rows."
+        )
 
     @cached_property
     def found(self) -> list[BiasVariance]:
@@ -57,9 +63,36 @@ class _OfHalves(View):
             raise Unavailable(NOT_FITTED)
         return found
 
+    @cached_property
+    def points(self) -> list[BiasVariance]:
+        """Without the baseline."""
+        return [terms for terms in self.found if terms.method != self.study.baseline]
+
+    @cached_property
+    def moves(self) -> list[tuple[BiasVariance, BiasVariance]]:
+        """From the best of each ensemble's bases to the ensemble, the best ensemble first."""
+        moves = []
+        for end in self.points:
+            bases = bases_of(self.study, end.method)
+            if start := next((terms for terms in self.points if terms.method in bases), None):
+                moves.append((start, end))
+        return moves
+
     def left_out(self) -> LeftOut:
         drawn = {terms.method for terms in self.found}
         return not_refitted(self, [method for method in refittable(self) if method not in drawn])
+
+    def text(self, error: float) -> str:
+        return marks.error_text(self.study, error)
+
+    def describe_move(self, start: BiasVariance, end: BiasVariance) -> str:
+        """By the part that the ensemble lowers most."""
+        parts = {"variance": (start.variance.mean, end.variance.mean), "bias": (start.bias.mean, end.bias.mean)}
+        part, (before, after) = max(parts.items(), key=lambda item: item[1][0] - item[1][1])
+        if end.error.mean >= start.error.mean:
+            return f"{end.method.label} errs no less than {start.method.label} alone."
+        change = f"from {self.text(before)} to {self.text(after)}"
+        return f"{end.method.label} cuts the {part} of {start.method.label} {change}."
 
 
 class ErrorBars(_OfHalves):
@@ -68,24 +101,61 @@ class ErrorBars(_OfHalves):
     question = "Where does each method's error come from?"
 
     def finding(self) -> str:
-        best = self.found[0]
-        shakiest = max(self.found, key=lambda terms: terms.variance.mean)
-        share = percent(best.variance.mean / best.error.mean) if best.error.mean else "none"
+        best = self.points[0]
+        shakiest = max(self.points, key=lambda terms: terms.variance.mean)
+        if not best.error.mean:
+            return f"{best.method.label} makes no error."
         return (
-            f"{best.method.label} has the lowest {'error' if self.study.task.classes else 'squared error'}, "
-            f"{number(best.error.mean)}, of which {share} is variance; "
-            f"{shakiest.method.label} has the most variance, {number(shakiest.variance.mean)}."
+            f"{best.method.label} errs least here ({self.text(best.error.mean)}), and "
+            f"{percent(best.variance.mean / best.error.mean)} of that is variance. "
+            f"{shakiest.method.label} has the most variance ({self.text(shakiest.variance.mean)})."
         )
 
     def how_to_read(self) -> str:
         return (
-            f"These models learned from half of the training rows ({self.found[0].rows:,}), so they usually err more "
-            "than on the leaderboard. Lines are 95% intervals."
+            "Variance is the error that comes from which rows a method happened to learn from; bagging and forests "
+            "remove it. Bias is what it gets wrong whatever the rows; boosting or better columns can lower it. Noise "
+            "in the target cannot be told from bias, so the two are shown together. These models learned from half of "
+            f"the rows ({self.found[0].rows:,}), so they usually err more than on the leaderboard. The thin line is "
+            "the likely range (95%) of the whole error."
         )
 
     def figure(self) -> go.Figure:
-        rows = style.named_rows([terms.method.label for terms in self.found])
-        return style.figure(stacked_terms(self.found), marks.error_title(self.study), **rows, **STACKED)
+        errors = [terms.error for terms in self.found]
+        ranges = go.Scatter(
+            x=[error.mean for error in errors],
+            y=[row + _CLEAR_OF_TEXT for row in range(len(errors))],
+            error_x=style.whiskers(errors) | {"width": 2},
+            mode="none",
+            showlegend=False,
+            hoverinfo="skip",
+        )
+        values = [self.text(error.mean) for error in errors]
+        after_values = marks.padded([0, *(error.mean for error in errors)], 0, marks.room_for(values))
+        reach = marks.padded([*after_values, *(error.high for error in errors)], 0, 0.01)
+        return marks.valued_rows(
+            [*stacked_terms(self.study, self.found), ranges, marks.range_key()],
+            [terms.method.label for terms in self.found],
+            marks.error_title(self.study),
+            values,
+            [error.mean for error in errors],
+            xaxis=marks.error_axis(self.study) | {"range": reach},
+            **marks.STACKED,
+        )
+
+    def compact(self, method: Method) -> Glance:
+        """The method, and an ensemble beside the learner that it is built on."""
+        subject = next((terms for terms in self.points if terms.method == method), self.points[0])
+        move = next((move for move in self.moves if move[1] is subject), next(iter(self.moves), None))
+        shown = {terms.method: terms for terms in (subject, *(move or ()), *self.points)}
+        rows = sorted(list(shown.values())[: compact.MOST_ROWS], key=lambda terms: -terms.error.mean)
+        bias, variance = stacked_terms(self.study, rows)
+        figure = compact.rows(
+            [bias.update(name="Bias + noise"), variance.update(name="Variance")],
+            [f"{terms.method.label}: {self.text(terms.error.mean)} error" for terms in rows],
+            **marks.STACKED,
+        )
+        return Glance(self.describe_move(*move) if move else self.finding(), figure)
 
     def table(self) -> pd.DataFrame:
         return terms_table(self.found)
@@ -96,49 +166,43 @@ class ErrorMap(_OfHalves):
     tab = "Map"
     question = "What does each ensemble change about its learner?"
 
-    @cached_property
-    def points(self) -> list[BiasVariance]:
-        return [terms for terms in self.found if terms.method != self.study.baseline]
-
-    @cached_property
-    def moves(self) -> list[tuple[BiasVariance, BiasVariance]]:
-        """From the best of each ensemble's bases to the ensemble."""
-        moves = []
-        for end in self.points:
-            bases = bases_of(self.study, end.method)
-            if start := next((terms for terms in self.points if terms.method in bases), None):
-                moves.append((start, end))
-        return moves
-
     def finding(self) -> str:
         if not self.moves:
             return "This study has no ensemble together with the learner that it is built on."
-        start, end = max(self.moves, key=lambda move: move[0].error.mean - move[1].error.mean)
-        return (
-            f"From {start.method.label} to {end.method.label}, variance goes from {number(start.variance.mean)} to "
-            f"{number(end.variance.mean)}, and bias + noise from {number(start.bias.mean)} to {number(end.bias.mean)}."
-        )
+        return self.describe_move(*max(self.moves, key=lambda move: move[0].error.mean - move[1].error.mean))
 
     def how_to_read(self) -> str:
-        return "An arrow leads from a learner to an ensemble built on it."
+        return (
+            "An arrow leads from a learner to an ensemble built on it, and the bottom left is best. Bagging and "
+            "forests mostly move left, to less variance. Boosting can also move down, to less bias."
+        )
 
     def figure(self) -> go.Figure:
         arrows = [
-            {
-                **{"ax": start.variance.mean, "ay": start.bias.mean, "x": end.variance.mean, "y": end.bias.mean},
-                **{"axref": "x", "ayref": "y", "arrowhead": 2, "arrowwidth": 1.5, "standoff": 8, "startstandoff": 8},
-                **{"arrowcolor": style.colour(self.study, end.method), "opacity": 0.7, "text": ""},
-            }
+            go.Scatter(
+                x=[start.variance.mean, end.variance.mean],
+                y=[start.bias.mean, end.bias.mean],
+                mode="lines+markers",
+                line={"color": style.faint(style.colour(end.method), 0.5), "width": 1.5},
+                marker={"symbol": "arrow", "angleref": "previous", "size": [0, 11], "standoff": 6, "line_width": 0},
+                showlegend=False,
+                hoverinfo="skip",
+            )
             for start, end in self.moves
         ]
-        points = style.method_points(
-            self.study,
-            [terms.method for terms in self.points],
-            [terms.variance.mean for terms in self.points],
-            [terms.bias.mean for terms in self.points],
+        # The learners that arrows start from are named first.
+        starts = {start.method for start, _ in self.moves[:_MOST_STARTS]}
+        points = sorted(self.points, key=lambda terms: terms.method not in starts)
+        return labels.points(
+            [terms.method for terms in points],
+            [terms.variance.mean for terms in points],
+            [terms.bias.mean for terms in points],
+            ("Variance (left is better)", "Bias + noise (down is better)"),
+            480,
+            arrows,
+            xaxis=marks.error_axis(self.study),
+            yaxis=marks.error_axis(self.study),
         )
-        titles = ("Variance (left is better)", "Bias + noise (down is better)")
-        return style.figure(points, *titles, 480, annotations=arrows, **style.SIDE_LEGEND)
 
     def table(self) -> pd.DataFrame:
         return terms_table(self.points)

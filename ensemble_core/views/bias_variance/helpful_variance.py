@@ -17,7 +17,6 @@ from ensemble_core.views.marks import Series
 from ensemble_core.views.members import mean_over_folds
 from ensemble_core.views.refits import contrasting_methods, not_refitted
 from ensemble_core.views.view import LeftOut, Request, for_classes, sentences
-from ensemble_core.wording import number
 
 
 def domingos_terms(study: Study, method: Method, pieces: Pieces) -> Domingos:
@@ -52,8 +51,8 @@ class HelpfulVariance(OfPieces):
     def finding(self) -> str:
         method, terms = max(self.found.items(), key=lambda item: item[1].harmful - item[1].helpful)
         return (
-            f"On balance, variance is worst for {method.label}, where it adds {number(terms.harmful)} to the error "
-            f"and takes away {number(terms.helpful)}."
+            f"On balance, variance is worst for {method.label}. It spoils {terms.harmful:.1%} of the answers and "
+            f"rescues {terms.helpful:.1%}."
         )
 
     def how_to_read(self) -> str:
@@ -69,12 +68,12 @@ class HelpfulVariance(OfPieces):
     def figure(self) -> go.Figure:
         found = self.found.values()
         bars = [
-            Series("Usual answer is wrong (bias + noise)", [terms.bias for terms in found], style.BLUE),
+            Series("Usual answer is wrong (bias + noise)", [terms.bias for terms in found], style.SLATE),
             Series("Variance that hurts", [terms.harmful for terms in found], style.ORANGE),
             Series("Variance that helps", [-terms.helpful for terms in found], style.GREEN),
         ]
-        error = Series("Error", [terms.error for terms in found], "white")
-        return marks.signed_bars([method.label for method in self.found], bars, error, marks.error_title(self.study))
+        error = Series("Error in all", [terms.error for terms in found], "white")
+        return marks.signed_bars(self.study, [method.label for method in self.found], bars, error)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(

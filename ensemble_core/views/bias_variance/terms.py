@@ -1,18 +1,17 @@
 """Bias and variance as a table and as stacked bars."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.bias_variance import BiasVariance
-from ensemble_core.views import style
-from ensemble_core.wording import number
+from ensemble_core.engine.study import Study
+from ensemble_core.views import marks, style
 
-_CLEAR_OF_TEXT = 0.31
-"""How far from the middle of a bar its whisker is drawn, so that it misses the number."""
-STACKED: dict[str, Any] = {"barmode": "stack", "uniformtext": {"minsize": 10, "mode": "hide"}}
+BIAS = "Bias + noise: missed whatever the rows"
+VARIANCE = "Variance: luck of the rows"
 
 
 def terms_table(found: Sequence[BiasVariance]) -> pd.DataFrame:
@@ -25,33 +24,24 @@ def terms_table(found: Sequence[BiasVariance]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def stacked_terms(found: Sequence[BiasVariance], upright: bool = False) -> list[go.Bar | go.Scatter]:
-    """A bar at 0, 1, 2... for each, with the interval of the whole error."""
+def stacked_terms(study: Study, found: Sequence[BiasVariance], upright: bool = False) -> list[go.Bar]:
+    """A bar at 0, 1, 2... for each. Its parts' values are printed where they fit, and their intervals on hover."""
     place, length = ("x", "y") if upright else ("y", "x")
+    text = partial(marks.error_text, study)
     halves = (
-        ("Bias + noise", [terms.bias for terms in found], style.BLUE),
-        ("Variance", [terms.variance for terms in found], style.ORANGE),
+        (BIAS, [terms.bias for terms in found], style.SLATE),
+        (VARIANCE, [terms.variance for terms in found], style.ORANGE),
     )
-    bars = [
+    return [
         go.Bar(
             {length: [value.mean for value in values], place: list(range(len(found)))},
             orientation="v" if upright else "h",
             name=name,
-            marker_color=colour,
-            text=[number(value.mean) for value in values],
-            textposition="inside",
-            insidetextanchor="start",
-            textangle=0,
-            hovertext=[f"{name}: {number(v.mean)} ({number(v.low)} to {number(v.high)})" for v in values],
-            hoverinfo="text",
+            marker={"color": colour, "line_width": 0},
+            text=[text(value.mean) for value in values],
+            hovertext=[f"{text(v.mean)} (likely {text(v.low)} to {text(v.high)})" for v in values],
+            hoverinfo="text+name",
+            **marks.INSIDE,
         )
         for name, values, colour in halves
     ]
-    intervals = go.Scatter(
-        {length: [terms.error.mean for terms in found], place: [at + _CLEAR_OF_TEXT for at in range(len(found))]},
-        mode="none",
-        showlegend=False,
-        hoverinfo="skip",
-    )
-    intervals[f"error_{length}"] = style.whiskers([terms.error for terms in found])
-    return [*bars, intervals]

@@ -11,11 +11,10 @@ from ensemble_core.arrays import Array
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.combiners.rules import RULES, Rule, Terms, count_votes
 from ensemble_core.metrics import ratio
-from ensemble_core.views import style
+from ensemble_core.views import marks, style
 from ensemble_core.views.combine.combinations import held_out_folds
 from ensemble_core.views.combine.members import MEMBERS
 from ensemble_core.views.options import Methods, Share
-from ensemble_core.views.style import plain
 from ensemble_core.views.view import View, for_classes
 from ensemble_core.wording import percent
 
@@ -69,7 +68,11 @@ class Declining(View):
     suits = staticmethod(for_classes)
     members = MEMBERS
     threshold = Share(
-        "Share of the votes, for Threshold and Clear lead", "threshold", range(5, 101, 5), Terms().threshold
+        "Share of the votes needed",
+        "threshold",
+        range(5, 101, 5),
+        Terms().threshold,
+        help="For the rules Threshold and Clear lead.",
     )
 
     def _coverage(self, rule: Rule, threshold: float) -> Coverage:
@@ -87,47 +90,35 @@ class Declining(View):
             return f"{always} The {len(self.members)} members never all agree."
         return (
             f"{always} All {len(self.members)} members agree on {percent(agreed.answered)} of the rows, and are then "
-            f"right on {percent(agreed.reliability)}. The declined rows could go to a person."
+            f"right on {percent(agreed.reliability)}."
+        )
+
+    def how_to_read(self) -> str:
+        return (
+            "Each bar is all the rows. A stricter rule declines more of them, which could go to a person, and is right "
+            "more often on the rest. Such rules cannot join the leaderboard: skipping the hard rows would win unfairly."
         )
 
     def figure(self) -> go.Figure:
-        count = len(self.members)
-        steps = [self._coverage(RULES["threshold"], votes / count) for votes in range(1, count + 1)]
-        path = go.Scatter(
-            x=[step.answered for step in steps],
-            y=[step.reliability for step in steps],
-            mode="lines",
-            name="Every threshold",
-            line=style.REFERENCE_LINE,
-            hoverinfo="skip",
+        found = self.by_rule.values()
+        parts = (
+            ("Right", [each.right for each in found], style.GREEN),
+            ("Wrong", [each.wrong for each in found], style.RED),
+            ("Declined", [each.declined for each in found], style.SLATE),
         )
-        # Rules often land on one spot, so each is an outline of its own size.
-        points = [
-            go.Scatter(
-                x=[spot.answered],
-                y=[spot.reliability],
-                mode="markers",
-                name=plain(rule.label),
-                marker={"color": style.PALETTE[place], "symbol": "circle-open", "size": 9 + 5 * place},
-                marker_line_width=2.5,
-                hovertemplate="Answers %{x:.1%}, right on %{y:.1%} of those",
-            )
-            for place, (rule, spot) in enumerate(self.by_rule.items())
+        bars = [
+            marks.bars(shares, name=name, marker_color=colour, **marks.SHARE_INSIDE) for name, shares, colour in parts
         ]
-        shares = {"tickformat": ".1~%"}
-        titles = ("Rows answered (coverage)", "Right among those (reliability)")
-        return style.figure([*points, path], *titles, xaxis=shares, yaxis=shares)
+        rows = style.named_rows([rule.label for rule in self.by_rule], 20, xaxis=marks.WHOLE)
+        return style.figure(bars, "Share of all rows", **marks.STACKED, **rows)
 
     def table(self) -> pd.DataFrame:
         rows = [(rule.label, s.right, s.wrong, s.declined, s.reliability) for rule, s in self.by_rule.items()]
         return pd.DataFrame(rows, columns=["rule", "right", "wrong", "declined", "reliability"])
 
     def text_tables(self) -> tuple[pd.DataFrame, ...]:
-        shares = self.table().set_index("rule").map(percent).reset_index().rename(columns=str.capitalize)
-        return (shares.assign(**{"How it decides": [rule.help for rule in self.by_rule]}),)
-
-    def footnote(self) -> str:
-        return (
-            "Rules that may decline cannot join the leaderboard. It scores every method on all the held-out rows, "
-            "and a rule that skips the hard ones would win unfairly."
-        )
+        rows = [
+            (rule.label, rule.help, percent(each.answered), percent(each.reliability) if each.answered else "")
+            for rule, each in self.by_rule.items()
+        ]
+        return (pd.DataFrame(rows, columns=["Rule", "How it decides", "Rows answered", "Right among those"]),)

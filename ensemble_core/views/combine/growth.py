@@ -9,21 +9,20 @@ import plotly.graph_objects as go
 from ensemble_core.arrays import Array
 from ensemble_core.metrics import defined_mean
 from ensemble_core.stats.inference import Interval
-from ensemble_core.views import marks, style
+from ensemble_core.views import labels, marks, style
 from ensemble_core.views.combine.combinations import Growth, best_first
 from ensemble_core.views.combine.members import OfLearnedWeights, against
 from ensemble_core.views.options import METRIC
-from ensemble_core.views.view import UNDEFINED, Unavailable
+from ensemble_core.views.view import UNDEFINED, Unavailable, sentences
 from ensemble_core.wording import listed, number
 
-_MOST_TICKS = 20
+_MOST_TICKS = 12
 
 
 class HowManyMembers(OfLearnedWeights):
     id = "how_many_members"
     tab = "How many members"
     question = "Could a few members beat all of them?"
-    expert = True
     metric = METRIC
 
     @property
@@ -52,36 +51,30 @@ class HowManyMembers(OfLearnedWeights):
             return f"Not here: the average of all {len(scores)} scores best, at {whole}."
         fewer = f"the best {best + 1} together score" if best else "the best member alone scores"
         answer, luck = ("Yes", "is beyond luck") if real[best] else ("Perhaps", "could be luck")
-        return (
-            f"{answer}: {fewer} {number(scores[best].mean)}, against {whole} for all {len(scores)}. That gap {luck}. "
-            "A best size picked by eye is a little flattered; greedy selection, under Rules, makes the choice fairly."
-        )
+        return f"{answer}: {fewer} {number(scores[best].mean)}, against {whole} for all {len(scores)}. That gap {luck}."
 
     def how_to_read(self) -> str:
-        return (
-            "Each whisker is the 95% interval of the gap to using them all. Every fold finds its own order, without "
-            f"the rows that score it; on average it runs {listed(self.usual_order, 6)}."
+        return sentences(
+            "The members are averaged, the best first. A thin line that crosses the dotted one means that the gap to "
+            f"using them all could be luck. The order is usually {listed(self.usual_order, 6)}. A best size picked by "
+            "eye is a little flattered; greedy selection, under Rules, makes the choice fairly.",
+            self.learned_from(),
         )
 
     def figure(self) -> go.Figure:
         scores, _ = self.gaps
-        line = go.Scatter(
-            x=list(range(1, len(scores) + 1)),
-            y=[score.mean for score in scores],
-            mode="lines+markers",
-            line={"color": style.BLUE, "width": 2.5},
-            marker={"size": 9},
-            error_y=style.whiskers(scores),
-            hovertemplate="%{y:.4~g} with %{x}<extra></extra>",
-        )
-        whole = scores[-1].mean
-        level = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": whole, "y1": whole}
-        return style.figure(
-            [line],
+        sizes = list(range(1, len(scores) + 1))
+        means = [score.mean for score in scores]
+        line = marks.line("The average", sizes, means, style.FAMILIES["mixed"].colour)
+        line.update(mode="lines+markers", marker_size=9, error_y=style.whiskers(scores))
+        whole = marks.reference_line([1, len(scores)], [means[-1]] * 2, f"All {len(scores)}: {number(means[-1])}")
+        return labels.lines(
+            [whole],
             "Members averaged, best first",
             marks.metric_title(self.metric),
+            behind=[line.update(showlegend=False), marks.range_key()],
             xaxis={"dtick": 1 + len(scores) // _MOST_TICKS},
-            shapes=[level | {"line": style.REFERENCE_LINE}],
+            yaxis={"range": marks.padded(end for score in scores for end in (score.low, score.mean, score.high))},
         )
 
     def table(self) -> pd.DataFrame:

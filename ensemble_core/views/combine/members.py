@@ -1,4 +1,4 @@
-"""What the Combine page's views share: the members that are ticked, and the fits that weights are learned from."""
+"""What the Combine page's views share: the members that are chosen, and the fits that weights are learned from."""
 
 from collections.abc import Iterable
 
@@ -16,14 +16,13 @@ from ensemble_core.views.options import SomeMethods
 from ensemble_core.views.view import Request, View
 
 MEMBERS = SomeMethods(
-    "Members (click to tick or untick)",
+    "Members",
     "combined",
     lambda view: view.computed(candidates),
     lambda view: view.computed(usual_members),
     lacking="Combining needs two methods with a score.",
     fewest=2,
-    too_few="Tick at least two members.",
-    as_buttons=True,
+    too_few="Choose at least two members.",
 )
 
 
@@ -37,19 +36,23 @@ class OfLearnedWeights(View):
         return inner_fits(self.study, self.members)
 
     def request(self) -> Request:
-        return Request("Fit the inner folds", "")
+        return Request("Learn from all the rows", "")
+
+    @property
+    def has_inner_folds(self) -> bool:
+        return self.study.has(inner_fits(self.study, self.members))
+
+    def learned_from(self) -> str:
+        """Where the weights come from, for the tip on how to read the chart."""
+        if self.has_inner_folds:
+            return "Weights and picks were learned from inner folds of the training rows, as on the leaderboard."
+        source = "earlier rows" if self.study.splits.ordered else "other rows"
+        return f"Weights and picks were learned from {source} of the same held-out fold, which is fair."
 
     def footnote(self) -> str:
-        if self.study.has(inner_fits(self.study, self.members)):
-            return (
-                "Weights and picks were learned from inner folds of each fold's training rows, as on the leaderboard."
-            )
-        source = "earlier rows" if self.study.splits.ordered else "other rows"
-        return (
-            "Some of these members have not been fitted on inner folds of the training rows, so weights and picks were "
-            f"learned from {source} of the same held-out fold. That is fair, but they are fewer rows: whatever learns "
-            "may score differently after those fits, or once it is added to the study."
-        )
+        if self.has_inner_folds:
+            return ""
+        return "These weights come from few rows, so a rule that learns may score differently once it is in the study."
 
 
 def against(study: Study, scores: Array, reference: Array) -> tuple[list[Interval], Array]:

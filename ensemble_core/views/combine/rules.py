@@ -1,4 +1,4 @@
-"""Every way of combining the ticked members, side by side."""
+"""Every way of combining the chosen members, side by side."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -21,11 +21,13 @@ from ensemble_core.views.view import UNDEFINED, Unavailable, View, sentences
 from ensemble_core.wording import listed, number
 
 _KINDS = {
-    "labels": ("Counts votes", style.BLUE, "circle"),
-    "ranks": ("Counts ranks", style.PINK, "triangle-up"),
-    "probabilities": ("Blends the outputs", style.GREEN, "square"),
-    "trained": ("Learns a blend", style.ORANGE, "diamond"),
+    "labels": ("Counts votes", "circle"),
+    "ranks": ("Counts ranks", "triangle-up"),
+    "probabilities": ("Blends the answers", "square"),
+    "trained": ("Learns a blend", "diamond"),
 }
+_REFERENCES = {"Oracle": "If it could peek (oracle)", "Best single member": "Best single member"}
+"""The names of their rows in the chart."""
 _VETO_PANEL = "The veto's settings"
 
 
@@ -49,6 +51,16 @@ def _rarest_class(view: View) -> str | None:
     return min(counts, key=counts.__getitem__, default=None)
 
 
+def _veto_remark(view: "Rules") -> str:
+    """With two classes, a veto moves only the line between them."""
+    if view.metric.name == "roc_auc" and len(view.study.task.classes) == 2:
+        return (
+            f"These settings cannot change {view.metric.label}, which looks only at the order of the rows. Choose "
+            "Recall or Accuracy to see what they do."
+        )
+    return ""
+
+
 class Rules(OfLearnedWeights):
     id = "rules"
     tab = "Rules"
@@ -68,6 +80,7 @@ class Rules(OfLearnedWeights):
         lambda view: {votes: votes for votes in range(1, max(len(view.members), 1) + 1)},
         shown=_has_classes,
         panel=_VETO_PANEL,
+        remark=_veto_remark,
     )
 
     def method_of(self, combiner: Combiner) -> Method:
@@ -108,46 +121,57 @@ class Rules(OfLearnedWeights):
     def finding(self) -> str:
         best = self.standings[0]
         leads = (each for each in self.standings if self.metric.sign * (each.score.mean - self.single) > 0)
-        clear = listed(each.combiner.label for each in leads if each.gap_is_real)
+        clear = listed((each.combiner.label for each in leads if each.gap_is_real), 3)
+        return sentences(
+            f"{best.combiner.label} scores best, at {number(best.score.mean)}, against {number(self.single)} for the "
+            "best single member.",
+            f"Ahead by more than luck: {clear}." if clear else "No rule is ahead by more than luck.",
+        )
+
+    def footnote(self) -> str:
         drawn = {each.combiner for each in self.standings}
         undefined = listed(combiner.label for combiner in self.fold_scores if combiner not in drawn)
         return sentences(
-            f"{best.combiner.label} scores best, at {number(best.score.mean)}.",
-            self._describe_single(),
-            f"Ahead of it by more than luck: {clear}." if clear else "No lead over it is beyond luck.",
             "" if STACKING in self.fold_scores else "Stacking is left out, since these members have not been stacked.",
             undefined and f"Left out, since {self.metric.label} is undefined: {undefined}.",
+            super().footnote(),
         )
 
     def _describe_single(self) -> str:
         scores = {member: score_of(self.study, member, self.metric).mean for member in self.members}
         best = max(scores, key=lambda member: np.nan_to_num(self.metric.sign * scores[member], nan=-np.inf))
         if number(scores[best]) == number(self.single):
-            return f"The best single member, {best.label}, gets {number(self.single)}."
+            return f"The best single member is {best.label}."
         return (
-            f"The best single member, picked without the rows that score it, gets {number(self.single)} "
-            f"(with hindsight it is {best.label}, at {number(scores[best])})."
+            f"The best single member is picked without the rows that score it (with hindsight it is {best.label}, "
+            f"at {number(scores[best])})."
         )
 
     def how_to_read(self) -> str:
         texts = [
-            "Each whisker is the 95% interval of the gap to the best single member. The oracle peeks at the answer and "
-            "takes the best member for each row, so it shows how much the members know between them, and cannot "
-            "be used."
+            "A thin line that crosses the dotted one means that the gap to the best single member could be luck.",
+            self._describe_single(),
+            "The oracle peeks at the answer and takes the best member for each row. It shows how much the members "
+            "know between them, and cannot be used.",
         ]
         if self.metric.name in ("log_loss", "roc_auc"):
-            texts.append(f"Votes and ranks give only coarse probabilities, which {self.metric.label} punishes.")
+            texts.append(f"Votes and ranks give only coarse chances, which {self.metric.label} punishes.")
         if self.study.task.classes:
             texts.append(
-                f"The veto answers “{self.veto_class}” as soon as {self.veto_votes} of the {len(self.members)} "
-                "members name it."
+                f"The veto answers “{self.study.task.class_name(self.veto_class)}” as soon as it is named by "
+                f"{self.veto_votes} of the {len(self.members)} members."
             )
-        return sentences(*texts)
+        return sentences(*texts, self.learned_from())
 
     def figure(self) -> go.Figure:
-        traces = []
-        for kind, (name, colour, symbol) in _KINDS.items():
-            if scores := {row: each.score for row, each in enumerate(self.standings) if each.kind == kind}:
+        """The two references come first, and then the rules."""
+        references = [self.references[name] for name in _REFERENCES]
+        rings = {"color": style.GREY, "symbol": "circle-open", "size": 11, "line_width": 2}
+        traces = [go.Scatter(x=references, y=[0, 1], mode="markers", marker=rings, hoverinfo="x", showlegend=False)]
+        colour = style.FAMILIES["mixed"].colour
+        for kind, (name, symbol) in _KINDS.items():
+            rows = enumerate(self.standings, len(references))
+            if scores := {row: each.score for row, each in rows if each.kind == kind}:
                 traces.append(
                     go.Scatter(
                         x=[score.mean for score in scores.values()],
@@ -155,24 +179,20 @@ class Rules(OfLearnedWeights):
                         mode="markers",
                         name=name,
                         marker={"color": colour, "symbol": symbol, "size": 11},
-                        error_x=style.whiskers(list(scores.values())),
+                        error_x=style.whiskers(list(scores.values()), style.faint(colour, 0.5)),
                         hovertext=[number(score.mean) for score in scores.values()],
                         hoverinfo="text",
                     )
                 )
-        traces += [
-            go.Scatter(
-                x=[x, x],
-                y=[-0.6, len(self.standings) - 0.4],
-                marker={"opacity": 0},  # markers make the axis leave room around the line
-                name=f"{name}: {number(x)}",
-                line=style.REFERENCE_LINE | {"dash": dash},
-                hoverinfo="name",
-            )
-            for (name, x), dash in zip(self.references.items(), ("dot", "solid"), strict=True)
-        ]
-        rows = style.named_rows([each.combiner.label for each in self.standings], more_height=50)
-        return style.figure(traces, marks.metric_title(self.metric), **rows)
+        values = [number(x) for x in (*references, *(each.score.mean for each in self.standings))]
+        ends = [end for _, score, _ in self.standings for end in (score.low, score.mean, score.high)]
+        reach = marks.padded([*references, *ends], 0.04, 0.04 + marks.room_for(values))
+        traces += [marks.value_column(reach, range(len(values)), values), marks.range_key()]
+        names = [*_REFERENCES.values(), *(each.combiner.label for each in self.standings)]
+        layout = style.named_rows(names, 20, xaxis={"range": reach})
+        return style.figure(
+            traces, marks.metric_title(self.metric), shapes=[style.vertical_line(self.single)], **layout
+        )
 
     def table(self) -> pd.DataFrame:
         rows = [

@@ -15,7 +15,7 @@ from ensemble_core.views import marks, style
 from ensemble_core.views.combine.combinations import Combiner, as_method, combiners, try_out
 from ensemble_core.views.combine.members import OfLearnedWeights
 from ensemble_core.views.options import OneOf
-from ensemble_core.views.view import Request, Unavailable, View
+from ensemble_core.views.view import Request, Unavailable, View, sentences
 from ensemble_core.wording import number
 
 _MEANINGS = {
@@ -43,7 +43,6 @@ class Weights(OfLearnedWeights):
     id = "weights"
     tab = "Weights"
     question = "How much say does each member get?"
-    expert = True
     combiner: OneOf[Combiner] = OneOf(
         "Weights of", "weights_of", _weighing, usual=_stacker_or_greedy, label_of=attrgetter("label")
     )
@@ -61,9 +60,9 @@ class Weights(OfLearnedWeights):
         """[fold, member], the member with the most say first."""
         found = self.computed(try_out, self.combiner, self.computed(as_method, self.members, self.combiner))
         if found is None:
-            raise Unavailable("The study has no stacker over just these members yet. The other weights need no fit.")
+            raise Unavailable("These members have not been stacked yet. The other weights are ready.")
         if not found.weights.size:
-            raise Unavailable("Only a linear meta-learner that has seen every class has weights that can be read.")
+            raise Unavailable("This way of stacking has no weights that can be read.")
         order = np.argsort(-found.weights.mean(axis=0), kind="stable")
         return pd.DataFrame(found.weights[:, order], columns=[found.method.bases[member].label for member in order])
 
@@ -75,23 +74,28 @@ class Weights(OfLearnedWeights):
         )
 
     def how_to_read(self) -> str:
-        return _MEANINGS[self.combiner.name]
+        return sentences(_MEANINGS[self.combiner.name], self.learned_from())
 
     def figure(self) -> go.Figure:
         hover = "%{x:.3~g}"
+        colour = style.FAMILIES["mixed"].colour
         folds = self.weights.head(self.study.design.folds).to_numpy()
         traces = [
-            marks.bars(self.weights.mean(), name="Mean", marker_color=style.SKY, hovertemplate=hover),
+            marks.bars(
+                self.weights.mean(), name="Average", marker_color=style.faint(colour, 0.45), hovertemplate=hover
+            ),
             go.Scatter(
                 x=folds.ravel(),
                 y=np.tile(np.arange(folds.shape[1]), len(folds)),
                 mode="markers",
                 name="One fold",
-                marker={"color": style.RED, "size": 6},
+                marker={"color": colour, "size": 6},
                 hovertemplate=hover,
             ),
         ]
-        return style.figure(traces, "Weight", **style.named_rows(list(self.weights), more_height=50))
+        values = [number(weight) for weight in self.weights.mean()]
+        ends = self.weights.max().tolist()
+        return marks.valued_rows(traces, list(self.weights), "Weight", values, ends, folds.min(), aligned=True)
 
     def table(self) -> pd.DataFrame:
         columns = {"weight": self.weights.mean(), "lowest": self.weights.min(), "highest": self.weights.max()}

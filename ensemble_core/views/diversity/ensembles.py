@@ -1,5 +1,6 @@
 """Each ensemble beside its average member, and the usual measures of diversity."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import pandas as pd
@@ -7,11 +8,12 @@ import plotly.graph_objects as go
 
 from ensemble_core.analysis.diversity import Diversity, diversity
 from ensemble_core.engine.study import Study
+from ensemble_core.methods.spec import Method
 from ensemble_core.stats.diversity import CLASS_MEASURES, NUMBER_MEASURES, Measure
-from ensemble_core.views import marks, style
+from ensemble_core.views import compact, marks, style
 from ensemble_core.views.diversity.voters import OfMembers
-from ensemble_core.views.view import for_numbers
-from ensemble_core.wording import number
+from ensemble_core.views.view import Glance, for_numbers
+from ensemble_core.wording import number, percent
 
 
 def _diversities(study: Study) -> list[Diversity]:
@@ -31,35 +33,57 @@ class AloneAndTogether(OfMembers):
         most = max(self.found, key=lambda each: each.member_error - each.ensemble_error)
         if most.member_error <= most.ensemble_error:
             return "No ensemble errs less than its average member."
-        return (
-            f"{most.method.label} gains most: its members' error is {number(most.member_error)} alone and "
-            f"{number(most.ensemble_error)} together."
-        )
+        return f"{most.method.label} gains most. {self._describe(most, 'Its members')}"
+
+    def _describe(self, found: Diversity, members: str) -> str:
+        alone = marks.error_text(self.study, found.member_error)
+        together = marks.error_text(self.study, found.ensemble_error)
+        if self.study.task.classes:
+            return f"{members} miss {alone} of rows alone, and {together} together."
+        return f"{members} have a squared error of {alone} alone, and {together} together."
 
     def how_to_read(self) -> str:
-        return "The gap is what the members gain by making different mistakes."
+        return (
+            "Members that make different mistakes correct each other. The longer the line from the average member to "
+            "the whole ensemble, the more they gain by it."
+        )
+
+    def _dumbbells(self, found: Sequence[Diversity]) -> tuple[list[go.Scatter], list[float]]:
+        """The marks, and a range that has room for their values."""
+        alone = [each.member_error for each in found]
+        together = [each.ensemble_error for each in found]
+        rows = list(range(len(found)))
+        pairs = list(zip(alone, together, strict=True))
+        thick = {"color": style.faint(style.GREY, 0.4), "width": 4}
+        traces = [marks.backdrop(((pair, (row, row)) for row, pair in enumerate(pairs)), line=thick)]
+        texts = []
+        for name, errors, look, sides in (
+            ("Together", together, {"color": [style.colour(each.method) for each in found]}, ("left", "right")),
+            (
+                "Average member alone",
+                alone,
+                {"color": style.GREY, "symbol": "circle-open", "line_width": 2.5},
+                ("right", "left"),
+            ),
+        ):
+            texts = [marks.error_text(self.study, error) for error in errors]
+            dots = go.Scatter(x=errors, y=rows, mode="markers+text", name=name, marker=look | {"size": 14}, text=texts)
+            beside = [f"middle {sides[0] if both <= one else sides[1]}" for one, both in pairs]
+            traces.append(dots.update(textposition=beside, hoverinfo="name+text", cliponaxis=False))
+        room = 1.5 * marks.room_for(texts)
+        return traces, marks.padded([*alone, *together], room, room)
 
     def figure(self) -> go.Figure:
-        alone = [each.member_error for each in self.found]
-        together = [each.ensemble_error for each in self.found]
-        rows = list(range(len(self.found)))
-        links = go.Scatter(
-            x=[x for pair in zip(alone, together, strict=True) for x in (*pair, None)],
-            y=[y for row in rows for y in (row, row, None)],
-            mode="lines",
-            line={"color": style.faint(style.GREY, 0.5), "width": 3},
-            showlegend=False,
-            hoverinfo="skip",
-        )
-        ends = [
-            go.Scatter(x=x, y=rows, mode="markers", name=name, marker=look | {"size": 13}, hovertemplate="%{x:.4~g}")
-            for name, x, look in (
-                ("The ensemble", together, {"color": style.BLUE}),
-                ("Its average member, alone", alone, {"color": style.ORANGE, "symbol": "diamond"}),
-            )
-        ]
-        layout = style.named_rows([each.method.label for each in self.found])
-        return style.figure([links, *ends], f"{marks.error_title(self.study)} (left is better)", **layout)
+        traces, reach = self._dumbbells(self.found)
+        across = marks.error_axis(self.study) | {"range": reach}
+        rows = style.named_rows([each.method.label for each in self.found], 20, xaxis=across)
+        return style.figure(traces, f"{marks.error_title(self.study)} (left is better)", **rows)
+
+    def compact(self, method: Method) -> Glance:
+        shown = sorted(self.found, key=lambda each: each.method != method)[: compact.MOST_ROWS]
+        traces, reach = self._dumbbells(shown)
+        figure = compact.rows(traces, [each.method.label for each in shown], reach)
+        return Glance(self._describe(shown[0], f"The members of {shown[0].method.label}"), figure)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -93,16 +117,26 @@ class Averaging(OfMembers):
 
     def figure(self) -> go.Figure:
         terms = {
-            "average_error": ("Error of the members' plain average", style.BLUE),
-            "ambiguity": ("Removed by averaging (ambiguity)", style.GREEN),
+            "average_error": ("Left after averaging", style.SLATE),
+            "ambiguity": ("Removed by averaging", style.GREEN),
         }
         bars = [
-            marks.bars([each.measures[key] for each in self.found], name=name, marker_color=colour)
+            marks.bars([e.measures[key] for e in self.found], name=name, marker_color=colour, hovertemplate="%{x:.4~g}")
             for key, (name, colour) in terms.items()
         ]
-        layout = style.named_rows([each.method.label for each in self.found])
-        figure = style.figure(bars, "Mean squared error of a member alone", barmode="stack", **layout)
-        return figure.update_traces(hovertemplate="%{x:.4~g}")
+        wholes = [each.measures["member_error"] for each in self.found]
+        removed = [
+            percent(e.measures["ambiguity"] / whole if whole else 0)
+            for e, whole in zip(self.found, wholes, strict=True)
+        ]
+        return marks.valued_rows(
+            bars,
+            [each.method.label for each in self.found],
+            "Mean squared error of a member alone",
+            [f"{share} less" for share in removed],
+            wholes,
+            barmode="stack",
+        )
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({"method": each.method.label} | each.measures for each in self.found)
@@ -122,7 +156,7 @@ class Measures(OfMembers):
     def finding(self) -> str:
         name = "disagreement" if self.study.task.classes else "ambiguity"
         most = max(self.computed(_diversities), key=lambda each: each.measures[name])
-        return f"By {name}, the members of {most.method.label} differ most ({number(most.measures[name])})."
+        return f"The members of {most.method.label} differ most (their {name} is {number(most.measures[name])})."
 
     def how_to_read(self) -> str:
         return "These are means over the folds. Diversity alone is no virtue: coin tosses have plenty."

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,11 @@ from ensemble_core.arrays import Array
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.stats.margins import Strength, margins, strength_and_correlation
-from ensemble_core.views import style
+from ensemble_core.views import labels, marks, panels, style
 from ensemble_core.views.diversity.voters import NO_VOTE, OfVotes, untuned, voting_ensembles
 from ensemble_core.views.members import mean_over_folds
 from ensemble_core.views.options import SomeMethods
 from ensemble_core.views.refits import MOST_CURVES
-from ensemble_core.views.style import plain
 from ensemble_core.views.view import LeftOut, NeedsMethod
 from ensemble_core.wording import number, percent
 
@@ -61,36 +61,34 @@ class Margins(OfVotes):
         lost = float(np.mean(rows <= 0))
         narrow = float(np.mean(rows <= _NARROW + _ROUNDING)) - lost
         return (
-            f"{method.label} loses or ties the fewest votes, on {percent(lost)} of rows, and wins another "
-            f"{percent(narrow)} narrowly, by {_NARROW} or less."
+            f"{method.label} loses or ties the vote least often, on {percent(lost)} of rows. It wins another "
+            f"{percent(narrow)} only narrowly."
         )
 
     def how_to_read(self) -> str:
         return (
-            "A held-out row's margin is the true class's share of the vote less that of its strongest rival, so a "
-            "curve that stays low until far to the right is best."
+            "A row's margin is the right class's share of the vote less that of its strongest rival, so the vote is "
+            f"lost to the left of 0, and narrow up to {_NARROW}. A curve that stays low until far to the right is "
+            "best. The grey lines are the other panels' ensembles."
         )
 
     def figure(self) -> go.Figure:
-        traces = [
-            go.Scatter(
-                x=_STEPS.tolist(),
-                y=below.tolist(),
-                mode="lines",
-                name=plain(method.label, 34),
-                line={"color": style.colour(self.study, method), "width": 2.5, "shape": "hv"},
-                hovertemplate="%{y:.1%} of rows at %{x} or less",
+        steps = _STEPS.tolist()
+        drawn = []
+        for method, below in self.shares.items():
+            others = marks.backdrop(
+                (steps, shares.tolist()) for other, shares in self.shares.items() if other != method
             )
-            for method, below in self.shares.items()
-        ]
-        return style.figure(
-            traces,
-            "Margin: from all votes for one wrong class (-1) to all for the right one (1)",
-            "Rows with this margin or less",
-            yaxis={"tickformat": ".0%"},
-            shapes=[style.vertical_line(0, "Tie")],
-            **style.SIDE_LEGEND,
-        )
+            curve = marks.line(method.label, steps, below.tolist(), style.colour(method))
+            curve.update(line_shape="hv", hovertemplate="%{y:.1%} of rows at %{x} or less")
+            lost = float(below[steps.index(0)])
+            tie = marks.reference_line([0, 0], [0, 1], "Tie")
+            label = marks.printed([0], [0.9], [f"Lost or tied:<br><b>{percent(lost)}</b>"], "middle left")
+            drawn.append(
+                panels.Panel(method.label, [others.update(line_shape="hv"), tie, curve, label], style.colour(method))
+            )
+        across = {"tickvals": [-1, 0, 1], "ticktext": ["All wrong", "Tie", "All right"], "range": [-1.45, 1.45]}
+        return panels.grid(drawn, "Margin of the vote", "Rows at or below it", across, marks.SHARES)
 
     def table(self) -> pd.DataFrame:
         frames = (
@@ -123,16 +121,19 @@ class StrengthAndCorrelation(OfVotes):
 
     def finding(self) -> str:
         method, best = min(self.found.items(), key=lambda item: np.nan_to_num(item[1].bound, nan=np.inf))
-        found = f"{method.label} has strength {number(best.strength)} and correlation {number(best.correlation)}."
-        if best.bound < 1:
-            return (
-                f"{found} Breiman's formula turns the two into a ceiling of {number(best.bound)} on the vote's error, "
-                "the lowest here; the real error is usually far below it."
-            )
-        return f"{found} Breiman's formula makes them a ceiling on the vote's error, but here it rules nothing out."
+        if len(self.found) == 1:
+            return f"{method.label} has strength {number(best.strength)} and correlation {number(best.correlation)}."
+        return (
+            f"{method.label} has the best balance, with strength {number(best.strength)} and correlation "
+            f"{number(best.correlation)}."
+        )
 
     def how_to_read(self) -> str:
-        return "Strength is the mean margin, and correlation is how far members win and lose on the same rows."
+        return (
+            "Strength is how clearly the vote is won on average, and correlation is how far members win and lose on "
+            "the same rows, so the top left is best. Breiman's formula turns the two into a ceiling on the error, "
+            "which is in the download; the real error is usually far below it."
+        )
 
     def left_out(self) -> LeftOut:
         others = [method for method in voting_ensembles(self) if method not in self.found]
@@ -141,15 +142,12 @@ class StrengthAndCorrelation(OfVotes):
     def figure(self) -> go.Figure:
         correlations = [each.correlation for each in self.found.values()]
         strengths = [each.strength for each in self.found.values()]
-        return style.figure(
-            style.method_points(self.study, list(self.found), correlations, strengths),
-            "Correlation between members (left is better)",
-            "Strength (up is better)",
-            380,
-            xaxis={"range": [0, 1.03]},
-            yaxis={"range": [min(0, min(strengths) - 0.05), 1.05]},
-            **style.SIDE_LEGEND,
-        )
+        titles = ("Correlation between members (left is better)", "Strength (up is better)")
+        axes: dict[str, Any] = {
+            "xaxis": {"range": [0, 1.03]},
+            "yaxis": {"range": [min(0, min(strengths) - 0.05), 1.05]},
+        }
+        return labels.points(list(self.found), correlations, strengths, titles, 400, **axes)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(

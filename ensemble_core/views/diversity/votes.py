@@ -13,12 +13,12 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.stats.condorcet import condorcet
 from ensemble_core.stats.margins import VoteSplit, good_and_bad, plurality
-from ensemble_core.views import marks, style
+from ensemble_core.views import labels, marks, style
 from ensemble_core.views.diversity.voters import NO_VOTE, OfVotes, voting_ensembles
 from ensemble_core.views.marks import Series
 from ensemble_core.views.members import COUNTS_CLASSES, growing_sizes, mean_over_folds, one_ensemble
 from ensemble_core.views.view import LeftOut, sentences
-from ensemble_core.wording import number
+from ensemble_core.wording import percent
 
 _CLEAR_GAP = 0.01
 """A vote that falls short by less than a point is not said to fall short."""
@@ -71,13 +71,16 @@ class VoteAgainstIndependent(OfVotes):
 
     def finding(self) -> str:
         last = self.points[-1]
-        texts = [
-            f"A member of {self.method.label} is right on {last.alone:.1%} of rows. If the mistakes of its "
-            f"{last.members:,} members were unrelated, most of them would be right on {last.independent:.1%} of rows "
-            f"(Condorcet's theorem); their real vote is right on {last.vote:.1%}."
-        ]
+        return (
+            f"A member of {self.method.label} is right on {last.alone:.1%} of rows, and a vote of {last.members:,} on "
+            f"{last.vote:.1%}. If their mistakes were unrelated, it would be {percent(last.independent)}."
+        )
+
+    def how_to_read(self) -> str:
+        last = self.points[-1]
+        texts = ["The dashed grey line is what members this accurate would reach by Condorcet's theorem."]
         if last.independent - max(last.vote, last.majority) > _CLEAR_GAP:
-            texts.append("It falls short because they stumble on the same rows.")
+            texts.append("The real vote falls short because they stumble on the same rows.")
         if self.many_classes:
             texts.append(f"A class can win without a majority; the real majority is right on {last.majority:.1%}.")
         return sentences(*texts)
@@ -89,18 +92,17 @@ class VoteAgainstIndependent(OfVotes):
     def figure(self) -> go.Figure:
         points = self.points
         sizes = [point.members for point in points]
-        colour = style.colour(self.study, self.method)
+        colour = style.colour(self.method)
         unrelated = [point.independent for point in points]
-        traces = [marks.line("A majority, if mistakes were unrelated", sizes, unrelated, style.GREY, "dash")]
+        traces = [marks.line("If mistakes were unrelated", sizes, unrelated, style.GREY, "dash")]
         if self.many_classes:
-            majority = marks.line("The real majority", sizes, [point.majority for point in points], colour, "dash")
-            traces.append(majority.update(marker_symbol="circle-open"))
+            traces.append(marks.line("The real majority", sizes, [point.majority for point in points], colour, "dash"))
         traces += [
             marks.line("The real vote", sizes, [point.vote for point in points], colour),
-            marks.line("A member alone", sizes, [p.alone for p in points], style.GREY, "dot").update(mode="lines"),
+            marks.line("A member alone", sizes, [p.alone for p in points], style.GREY, "dot"),
         ]
         axes: dict[str, Any] = {"xaxis": marks.log_axis(sizes), "yaxis": {"tickformat": ".1~%"}}
-        return style.figure(traces, "Members", "Share of rows given the right class", hovermode="x unified", **axes)
+        return labels.lines(traces, "Members", "Rows given the right class", **axes)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(map(asdict, self.points))
@@ -124,8 +126,8 @@ class GoodAndBadDiversity(OfVotes):
     def finding(self) -> str:
         method, split = max(self.splits.items(), key=lambda item: item[1].good - item[1].bad)
         return (
-            f"The balance is best for {method.label}: disagreement takes {number(split.good)} off the members' error "
-            f"and adds {number(split.bad)}."
+            f"Disagreement pays best for {method.label}. It takes {100 * split.good:.1f} points off the members' error "
+            f"and adds {100 * split.bad:.1f}."
         )
 
     def how_to_read(self) -> str:
@@ -134,12 +136,12 @@ class GoodAndBadDiversity(OfVotes):
     def figure(self) -> go.Figure:
         splits = self.splits.values()
         bars = [
-            Series("A member's error", [split.member_error for split in splits], style.BLUE),
-            Series("Bad diversity", [split.bad for split in splits], style.ORANGE),
-            Series("Good diversity", [-split.good for split in splits], style.GREEN),
+            Series("A member's error", [split.member_error for split in splits], style.SLATE),
+            Series("Right members outvoted", [split.bad for split in splits], style.ORANGE),
+            Series("Wrong members outvoted", [-split.good for split in splits], style.GREEN),
         ]
         error = Series("The vote's error", [split.vote_error for split in splits], "white")
-        return marks.signed_bars([method.label for method in self.splits], bars, error, marks.error_title(self.study))
+        return marks.signed_bars(self.study, [method.label for method in self.splits], bars, error)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(

@@ -1,7 +1,7 @@
 """What an ensemble and its members make of two made-up columns."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,12 @@ from ensemble_core.views.style import plain
 from ensemble_core.views.view import View
 from ensemble_core.wording import percent
 
-_SHOWN_MEMBERS = 3
-_REGIONS = [[0, style.faint(style.SKY, 0.12)], [1, style.faint(style.ORANGE, 0.3)]]
+_PANEL_PIXELS = 470
+_PANELS = ([0, 0.485], [0.515, 1])
+PROJECTED = style.FONT | {"size": 16}
+"""Type that can be read from the back of a room."""
+_PEACH = "#ff9a4d"
+_REGIONS = [[0, style.faint(style.BLUE, 0.1)], [1, style.faint(_PEACH, 0.32)]]
 _ENSEMBLES = {
     "bagging:tree": "Bagged trees",
     "random_forest": "Random forest",
@@ -28,47 +32,73 @@ _ENSEMBLES = {
 }
 _SHAPE: OneOf[str] = OneOf("True shape", "learn_shape", lambda _: {name.lower(): name for name in toys.SHAPES})
 _WRONG_LABELS = Share("Wrong labels", "learn_wrong", range(0, 31, 5), 0.05)
-ROUND = Whole("Round", "learn_round", range(1, toys.ROUNDS + 1), 3)
+ROUND = Whole("Round", "learn_round", range(1, toys.ROUNDS + 1), 3, plays=True)
 
 
 class _Panel(NamedTuple):
     title: str
     boundary: Boundary
-    sizes: Array | float = 5
+    sizes: Array | float = 8
 
 
-def _maps(plane: Plane, panels: Sequence[_Panel]) -> go.Figure:
-    """Two squares to a row."""
-    rows = len(panels) // 2
-    figure = style.figure([], height=30 + 330 * rows, showlegend=False)
-    titles = [plain(panel.title, 26) for panel in panels]
-    figure.set_subplots(rows, 2, subplot_titles=titles, horizontal_spacing=0.03, vertical_spacing=0.1)
-    for place, panel in enumerate(panels):
-        regions = go.Contour(
-            x=SIDE,
-            y=SIDE,
-            z=panel.boundary.map,
-            contours={"start": 0.5, "end": 0.5, "size": 1},
-            colorscale=_REGIONS,
-            line={"color": style.GREY, "width": 1.5, "smoothing": 0},
-            showscale=False,
-            hoverinfo="skip",
-        )
-        looks = {
-            "color": [style.RED if label else style.BLUE for label in plane.labels],
-            "symbol": ["diamond" if label else "circle" for label in plane.labels],
-            "size": panel.sizes,
-            "opacity": 0.9,
-            "line": {"width": 0},
+def _maps(plane: Plane, shape: str, panels: Sequence[_Panel]) -> go.Figure:
+    """Two squares, side by side."""
+    traces = []
+    titles = []
+    axes = {}
+    for panel, suffix, domain in zip(panels, ("", "2"), _PANELS, strict=True):
+        for trace in _map(plane, shape, panel):
+            traces.append(trace.update(xaxis=f"x{suffix}", yaxis=f"y{suffix}", hoverinfo="skip"))
+            trace.update(showlegend=bool(trace.name) and not suffix)
+        square = {"visible": False, "range": [-1, 1], "constrain": "domain"}
+        axes[f"xaxis{suffix}"] = square | {"domain": domain, "anchor": f"y{suffix}"}
+        axes[f"yaxis{suffix}"] = square | {
+            "anchor": f"x{suffix}",
+            "scaleanchor": f"x{suffix}",
+            "constraintoward": "top",
         }
-        across, up = plane.points.T
-        points = go.Scatter(x=across, y=up, mode="markers", marker=looks, hoverinfo="skip")
-        row, column = divmod(place, 2)
-        figure.add_traces([regions, points], row + 1, column + 1)
-        square = {"visible": False, "range": [-1, 1], "constrain": "domain", "constraintoward": "top"}
-        figure.update_yaxes(square, scaleanchor=figure.data[-1].xaxis, row=row + 1, col=column + 1)
-    figure.update_xaxes(visible=False, range=[-1, 1], constrain="domain")
-    return figure.update_annotations(font_size=13).update_layout(margin_t=45, dragmode=False)
+        text = f"<b>{plain(panel.title)}</b><br>{percent(panel.boundary.accuracy)} of new points right"
+        above = {
+            "xref": "paper",
+            "x": sum(domain) / 2,
+            "yref": "paper",
+            "y": 1,
+            "yanchor": "bottom",
+            "xanchor": "center",
+        }
+        titles.append(above | {"text": text, "showarrow": False})
+    margin = {"l": 0, "r": 0, "t": 84, "b": 4}
+    height = _PANEL_PIXELS + margin["t"] + margin["b"]
+    layout: dict[str, Any] = axes | {"legend": {"itemsizing": "constant", "itemwidth": 40}}
+    return style.figure(
+        traces, height=height, margin=margin, annotations=titles, font=PROJECTED, dragmode=False, **layout
+    )
+
+
+def _map(plane: Plane, shape: str, panel: _Panel) -> list[go.Contour | go.Scatter]:
+    """What the model would answer, the true boundary, and the training points."""
+    regions = go.Contour(
+        x=SIDE.round(4),
+        y=SIDE.round(4),
+        z=panel.boundary.map.astype(float).round(3),
+        contours={"start": 0.5, "end": 0.5, "size": 1},
+        colorscale=_REGIONS,
+        line={"color": style.GREY, "width": 1.5, "smoothing": 0},
+        showscale=False,
+    )
+    across, up = toys.OUTLINES[shape]
+    look = {"color": style.GREEN, "dash": "dash", "width": 3}
+    traces = [regions, go.Scatter(x=across, y=up, mode="lines", name="True boundary", line=look)]
+    sizes = np.broadcast_to(panel.sizes, len(plane.labels))
+    for label, (name, colour, symbol) in enumerate(
+        (("Class A", style.BLUE, "circle"), ("Class B", style.RED, "diamond"))
+    ):
+        own = plane.labels == label
+        dots = {"color": colour, "symbol": symbol, "size": sizes[own].tolist(), "opacity": 0.9, "line": {"width": 0}}
+        traces.append(
+            go.Scatter(x=plane.points[own, 0], y=plane.points[own, 1], mode="markers", name=name, marker=dots)
+        )
+    return traces
 
 
 def _first(plane: Plane, size: int) -> Boundary:
@@ -85,6 +115,7 @@ class Boundaries(View):
     method: OneOf[str] = OneOf(
         "Ensemble", "learn_ensemble", lambda _: {id: id for id in _ENSEMBLES}, label_of=_ENSEMBLES.__getitem__
     )
+    member: OneOf[str] = OneOf("Member to show", "learn_member", lambda view: dict(enumerate(view.members, 1)))
     shape = _SHAPE
     wrong_labels = _WRONG_LABELS
 
@@ -117,8 +148,11 @@ class Boundaries(View):
         )
 
     def figure(self) -> go.Figure:
-        shown = [*list(self.members.items())[:_SHOWN_MEMBERS], (f"All {len(self.members)} together", self.whole)]
-        return _maps(self.plane, [_Panel(f"{name}: {percent(each.accuracy)}", each) for name, each in shown])
+        panels = [
+            _Panel(self.member, self.members[self.member]),
+            _Panel(f"All {len(self.members)} together", self.whole),
+        ]
+        return _maps(self.plane, self.shape, panels)
 
     def table(self) -> pd.DataFrame:
         models = self.members | {"Together": self.whole}
@@ -153,13 +187,13 @@ class AdaBoostRounds(View):
 
     def figure(self) -> go.Figure:
         plane = self.plane
-        sizes = np.clip(6 * np.sqrt(plane.attention(self.round) * len(plane.points)), 2, 26)
+        sizes = np.clip(8 * np.sqrt(plane.attention(self.round) * len(plane.points)), 3, 30)
         vote = _first(plane, self.round)
         panels = [
             _Panel(f"The stump of round {self.round}", plane.members[self.round - 1], sizes),
-            _Panel(f"The vote so far: {percent(vote.accuracy)}", vote),
+            _Panel("The vote so far", vote),
         ]
-        return _maps(plane, panels)
+        return _maps(plane, self.shape, panels)
 
     def table(self) -> pd.DataFrame:
         plane = self.plane

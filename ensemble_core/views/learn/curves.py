@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ensemble_core.arrays import Array
 from ensemble_core.views import style
 from ensemble_core.views.learn import toys
-from ensemble_core.views.learn.boundaries import ROUND
+from ensemble_core.views.learn.boundaries import PROJECTED, ROUND
 from ensemble_core.views.learn.toys import LINE, Spread, truth
 from ensemble_core.views.options import OneOf, Share
 from ensemble_core.views.view import View
@@ -27,11 +27,13 @@ def _curve(y: Array, name: str, line: dict[str, Any], **more: Any) -> go.Scatter
 
 
 def _around_truth(x: Array, y: Array, traces: Sequence[go.Scatter]) -> go.Figure:
-    dots = {"color": style.GREY, "size": 5}
+    dots = {"color": style.GREY, "size": 8}
     sample = go.Scatter(x=x, y=y, mode="markers", name="One sample", marker=dots, hoverinfo="skip")
-    true = _curve(truth(LINE), "The true curve", {"color": style.GREEN, "dash": "dash", "width": 2.5})
-    reach = max(2.0, 1.05 * float(np.abs(y).max()))
-    return style.figure([sample, *traces, true], "A column", "The target", yaxis={"range": [-reach, reach]})
+    true = _curve(truth(LINE), "The true curve", {"color": style.GREEN, "dash": "dash", "width": 3})
+    reach = max(1.6, 1.05 * float(np.abs(y).max()))
+    return style.figure(
+        [sample, *traces, true], "A column", "The target", 520, yaxis={"range": [-reach, reach]}, font=PROJECTED
+    )
 
 
 class GradientRounds(View):
@@ -56,8 +58,10 @@ class GradientRounds(View):
     def figure(self) -> go.Figure:
         found = toys.corrections()
         traces = [
-            _curve(found.curves[self.round - 1], "Before this round", {"color": style.ORANGE, "width": 1.5}),
-            _curve(found.curves[self.round], "After it", {"color": style.BLUE, "width": 3}),
+            _curve(
+                found.curves[self.round - 1], "Before this round", {"color": style.faint(style.RED, 0.35), "width": 2.5}
+            ),
+            _curve(found.curves[self.round], "After it", {"color": style.RED, "width": 4}),
         ]
         return _around_truth(found.x, found.y, traces)
 
@@ -103,7 +107,7 @@ class NoiseBiasVariance(View):
             _curve(curve, "Fits to fresh samples", thin, legendgroup="fits", showlegend=not place)
             for place, curve in enumerate(spread.curves[:_SHOWN_CURVES])
         ]
-        traces.append(_curve(spread.curves.mean(axis=0), "The average fit", {"color": style.RED, "width": 3}))
+        traces.append(_curve(spread.curves.mean(axis=0), "The average fit", {"color": style.BLUE, "width": 4}))
         return _around_truth(spread.x, spread.y, traces)
 
     def table(self) -> pd.DataFrame:

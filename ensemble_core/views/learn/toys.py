@@ -20,7 +20,7 @@ from ensemble_core.metrics import answers
 
 ROUNDS = 60
 MEMBERS = 30
-SIDE = np.linspace(-1, 1, 45)
+SIDE = np.linspace(-1, 1, 61)
 """Where a map of the square is sampled, along each side."""
 LINE = np.linspace(0, 1, 100)
 SHAPES: dict[str, Callable[[Array, Array], Array]] = {
@@ -28,6 +28,12 @@ SHAPES: dict[str, Callable[[Array, Array], Array]] = {
     "Wave": lambda across, up: up > 0.5 * np.sin(np.pi * across),
     "Diagonal": lambda across, up: up > across,
 }
+OUTLINES: dict[str, tuple[Array, Array]] = {
+    "Circle": (np.sqrt(2 / np.pi) * np.cos(np.pi * SIDE), np.sqrt(2 / np.pi) * np.sin(np.pi * SIDE)),
+    "Wave": (SIDE, 0.5 * np.sin(np.pi * SIDE)),
+    "Diagonal": (SIDE, SIDE),
+}
+"""The true boundary of each shape: across, and up."""
 
 _TRAINING_POINTS = 150
 _NEW_POINTS = 2_000

@@ -6,7 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.stats.condorcet import condorcet, condorcet_limit
-from ensemble_core.views import style
+from ensemble_core.views import labels, marks, style
+from ensemble_core.views.learn.boundaries import PROJECTED
 from ensemble_core.views.options import Share, Whole
 from ensemble_core.views.view import View, sentences
 from ensemble_core.wording import percent
@@ -64,33 +65,32 @@ class WhyVote(View):
         if self.correlation == 0:
             return "Independent members approach certainty. Real ones learn from the same rows: raise the correlation."
         return (
-            "Because they tend to fail together, the vote levels off however many are added, at "
-            f"{_chance(condorcet_limit(self.accuracy, self.correlation))}. "
-            "That is why ensembles make their members differ."
+            "Because they tend to fail together, the vote levels off at "
+            f"{_chance(condorcet_limit(self.accuracy, self.correlation))}."
         )
 
     def figure(self) -> go.Figure:
-        hover = "%{y:.1%} with %{x}"
-        dashed = {"color": style.GREEN, "dash": "dash", "width": 1.5}
-        lines = (
-            ("Your members", self.curves["majority_right"], {"color": style.BLUE, "width": 3}),
-            ("If they were independent", self.curves["if_independent"], dashed),
-            ("One member", [self.accuracy] * len(_SIZES), style.REFERENCE_LINE),
-        )
-        traces = [
-            go.Scatter(x=list(_SIZES), y=y, mode="lines", name=name, line=look, hovertemplate=hover)
-            for name, y, look in lines
+        lines = [
+            marks.reference_line((_SIZES[0], _SIZES[-1]), [self.accuracy] * 2, "One member"),
+            marks.line("If they were independent", _SIZES, self.curves["if_independent"], style.GREEN, "dash"),
+            marks.line("Your members", _SIZES, self.curves["majority_right"], style.BLUE).update(line_width=4),
         ]
-        dot = {"color": style.BLUE, "size": 14}
-        traces.append(
-            go.Scatter(x=[self.members], y=[self.vote], marker=dot, name="", showlegend=False, hovertemplate=hover)
+        side = "right" if self.members < _SIZES[-1] / 2 else "left"
+        dot = marks.printed([self.members], [self.vote], [f"<b>{_chance(self.vote)}</b>"], f"bottom {side}")
+        return labels.lines(
+            [line.update(hovertemplate="%{y:.1%} with %{x}") for line in lines],
+            "Members",
+            "The majority is right",
+            480,
+            [dot.update(marker={"color": style.BLUE, "size": 16, "opacity": 1})],
+            yaxis={"tickformat": ".0%"},
+            font=PROJECTED,
         )
-        return style.figure(traces, "Members", "The majority is right", yaxis={"tickformat": ".0%"})
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({"members": _SIZES} | self.curves)
 
-    def footnote(self) -> str:
+    def how_to_read(self) -> str:
         return (
             "Condorcet's jury theorem, for two classes. Correlation is modelled as rows that are easier or harder for "
             "all members alike (a beta-binomial). Members that are related in another way can do better or worse."

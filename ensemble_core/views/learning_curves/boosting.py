@@ -13,7 +13,7 @@ from ensemble_core.engine.fits import Fit, spaced
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers, ratio
-from ensemble_core.views import marks, style
+from ensemble_core.views import marks, panels, style
 from ensemble_core.views.options import one_method
 from ensemble_core.views.view import View, sentences
 from ensemble_core.wording import number, percent
@@ -81,31 +81,34 @@ class BoostingRounds(_OfBoosting):
     def finding(self) -> str:
         errors = self.rounds.member_error
         return (
-            f"The first member of {self.method.label} has an error of {number(errors[0])}, and the last "
-            f"{number(errors[-1])}. By round {len(errors):,} the weight is as concentrated as if only "
-            f"{percent(self.rounds.effective_share[-1])} of the training rows counted."
+            f"By round {len(errors):,}, {self.method.label} attends as if only "
+            f"{percent(self.rounds.effective_share[-1])} of the rows counted. Its members' error has gone "
+            f"from {number(errors[0])} to {number(errors[-1])}."
         )
 
     def how_to_read(self) -> str:
         scale = "The error is on a scale from 0 to 1, set by the member's largest miss."
         return sentences(
-            "The more a member errs, the less say it gets. A very small share of rows in play means that boosting is "
-            "chasing a few rows. These are means over the folds, on training rows.",
+            "Each round gives more weight to the training rows that earlier members missed. The more a member errs, "
+            "the less say it gets. A very small share of rows in play means that boosting is chasing a few rows.",
             "" if self.study.task.classes else scale,
         )
 
     def figure(self) -> go.Figure:
         count = len(self.rounds.member_error)
         drawn = spaced(count, _ROUNDS_DRAWN)
-        colour = style.colour(self.study, self.method)
+        colour = style.colour(self.method)
         series = {
             "Member's error on the weighted rows": self.rounds.member_error,
             "Member's say in the answer": self.rounds.member_weight,
             "Share of rows still in play": self.rounds.effective_share,
         }
         x = (drawn + 1).tolist()
-        traces = {name: [marks.line(name, x, values[drawn].tolist(), colour)] for name, values in series.items()}
-        return marks.panels(traces, "Round", 560, showlegend=False, xaxis={"dtick": 1} if count < _FEW_ROUNDS else {})
+        lines = [
+            panels.Panel(name, [marks.line(name, x, values[drawn].tolist(), colour)]) for name, values in series.items()
+        ]
+        across = {"dtick": 1} if count < _FEW_ROUNDS else {}
+        return panels.grid(lines, "Round", "", across, {"rangemode": "tozero"}, columns=1, shared_y=False)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({"round": np.arange(len(self.rounds.member_error)) + 1} | self.rounds._asdict())
@@ -151,10 +154,11 @@ class HeavyRows(_OfBoosting):
     def figure(self) -> go.Figure:
         drawn = self.table().head(_ROWS_DRAWN)
         written = str if self.study.task.classes else number
-        names = [f"Row {row:,}: {written(target)}" for row, target in zip(drawn["Row"], drawn["Target"], strict=True)]
-        colour = style.colour(self.study, self.method)
-        bars = marks.bars(drawn["Weight"], marker_color=colour, hovertemplate="%{x:.1f} times<extra></extra>")
-        return style.figure([bars], "The row's weight, as a multiple of what it began with", **style.named_rows(names))
+        names = [f"Row {row:,} ({written(target)})" for row, target in zip(drawn["Row"], drawn["Target"], strict=True)]
+        weights = drawn["Weight"].tolist()
+        bars = marks.bars(weights, marker_color=style.colour(self.method), hoverinfo="skip")
+        values = [f"{weight:.1f} times" for weight in weights]
+        return marks.valued_rows([bars], names, "Weight, against what the row began with", values, weights)
 
     def table(self) -> pd.DataFrame:
         """The rows themselves, after four columns of its own."""
@@ -166,7 +170,7 @@ class HeavyRows(_OfBoosting):
             "Row": task.rows[rows] + 1,
             "Weight": self.heaviest.growth,
             "Target": self._targets(task.y[rows]),
-            "Predicted, held out": self._targets(np.array([float(f"{answer:.6g}") for answer in predicted])),
+            "Predicted when unseen": self._targets(np.array([float(f"{answer:.6g}") for answer in predicted])),
         }
         return side_by_side(pd.DataFrame(ours), cells_of(task, rows), ours_first=True)
 

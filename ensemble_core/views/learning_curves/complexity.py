@@ -1,7 +1,7 @@
 """A method from its simplest setting to its most flexible: its scores, and its bias and variance."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -17,8 +17,8 @@ from ensemble_core.engine.plan import share_fits
 from ensemble_core.methods.ensembles.tuning import TUNED, tunable
 from ensemble_core.methods.spec import Method, Setting, Value
 from ensemble_core.stats.inference import Interval
-from ensemble_core.views import marks, style
-from ensemble_core.views.bias_variance.terms import STACKED, stacked_terms, terms_table
+from ensemble_core.views import labels, marks, style
+from ensemble_core.views.bias_variance.terms import stacked_terms, terms_table
 from ensemble_core.views.learning_curves.curves import held_out_columns
 from ensemble_core.views.options import METRIC, OneOf, one_method, ranked, used_method
 from ensemble_core.views.refits import TOO_FEW_ROWS
@@ -32,7 +32,9 @@ class Point(NamedTuple):
     test: Interval
 
 
-def _shown(value: Value) -> str:
+def _shown(setting: Setting, value: Value) -> str:
+    if setting.zero and value == 0:
+        return setting.zero
     return f"{value:,g}" if isinstance(value, float) else str(value)
 
 
@@ -77,14 +79,13 @@ class _OfSetting(View):
     def left_out(self) -> LeftOut:
         return {"tuning chooses the settings": [method for method in ranked(self) if method.spec == TUNED]}
 
+    @property
+    def axis_title(self) -> str:
+        return f"{self.setting.label} (simplest on the left)"
+
     def axis(self, values: Sequence[Value]) -> dict[str, Any]:
         """For values that are plotted at x = 0, 1, 2..."""
-        return {
-            "title": {"text": style.plain(f"{self.setting.label} (simplest on the left)"), "standoff": 10},
-            "tickvals": list(range(len(values))),
-            "ticktext": list(map(_shown, values)),
-            "range": [-0.5, len(values) - 0.5],
-        }
+        return {"tickvals": list(range(len(values))), "ticktext": [_shown(self.setting, value) for value in values]}
 
 
 class Complexity(_OfSetting):
@@ -113,14 +114,15 @@ class Complexity(_OfSetting):
         margin = margin_of(self.metric, best.test.mean)
         simplest = next(point for point in self.points if sign * (best.test.mean - point.test.mean) <= margin)
         return sentences(
-            f"Of the values tried for {self.setting.label.lower()}, {_shown(best.value)} suits {self.method.label} "
-            f"best: it scores {number(best.test.mean)}, against {number(self.own_score)} at your own setting.",
-            "" if simplest is best else f"The simpler {_shown(simplest.value)} does about as well.",
+            f"{self.method.label} does best with “{self.setting.label}” at "
+            f"{_shown(self.setting, best.value)}: {number(best.test.mean)}, against "
+            f"{number(self.own_score)} as you set it.",
+            "" if simplest is best else f"The simpler {_shown(self.setting, simplest.value)} is about as good.",
         )
 
     def how_to_read(self) -> str:
         return (
-            "Where the training line improves and the held-out line does not, the model is memorising. The best of "
+            "Where the dashed line improves and the solid one does not, the model is memorising. The best of "
             "several tries is flattered by luck; Tune, on the Results page, gives a fair score."
         )
 
@@ -129,16 +131,16 @@ class Complexity(_OfSetting):
 
     def figure(self) -> go.Figure:
         points = self.points
-        colour = style.colour(self.study, self.method)
+        colour = style.colour(self.method)
         x = range(len(points))
-        training = marks.line("Training rows", x, [point.train.mean for point in points], colour, "dash")
-        traces = [
-            style.band(x, [point.test for point in points], colour, "held-out"),
-            marks.line("Held-out rows", x, [point.test.mean for point in points], colour),
-            training.update(marker_symbol="circle-open"),
-            marks.reference_line((-0.5, len(x) - 0.5), [self.own_score] * 2, "Held-out, at your own setting"),
+        lines = [
+            marks.reference_line((0, len(x) - 1), [self.own_score] * 2, "As you set it"),
+            marks.line("Rows it learned from", x, [point.train.mean for point in points], colour, "dash"),
+            marks.line("Unseen rows", x, [point.test.mean for point in points], colour),
         ]
-        return style.figure(traces, y=marks.metric_title(self.metric), xaxis=self.axis([p.value for p in points]))
+        band = style.band(x, [point.test for point in points], colour, style.LIKELY_RANGE)
+        across = self.axis([point.value for point in points])
+        return labels.lines(lines, self.axis_title, marks.metric_title(self.metric), behind=[band], xaxis=across)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -163,21 +165,32 @@ class TradeOff(_OfSetting):
 
     def finding(self) -> str:
         first, *_, last = self.terms
-        grid = self.setting.grid
+        text = partial(marks.error_text, self.study)
         return (
-            f"As {self.setting.label.lower()} goes from {_shown(grid[0])} to {_shown(grid[-1])}, bias + noise goes "
-            f"from {number(first.bias.mean)} to {number(last.bias.mean)}, and variance from "
-            f"{number(first.variance.mean)} to {number(last.variance.mean)}."
+            f"From the simplest setting to the most flexible, bias + noise goes from {text(first.bias.mean)} to "
+            f"{text(last.bias.mean)}, and variance from {text(first.variance.mean)} to {text(last.variance.mean)}."
         )
 
     def how_to_read(self) -> str:
-        rows = self.terms[0].rows
-        return f"These models learned from half of the training rows ({rows:,}). Lines are 95% intervals."
+        return (
+            "A more flexible model usually has less bias and more variance; the shortest bar is the best balance. "
+            f"These models learned from half of the rows ({self.terms[0].rows:,})."
+        )
 
     def figure(self) -> go.Figure:
-        bars = stacked_terms(self.terms, upright=True)
-        axis = self.axis(self.setting.grid)
-        return style.figure(bars, y=marks.error_title(self.study), height=380, xaxis=axis, **STACKED)
+        errors = [terms.error.mean for terms in self.terms]
+        totals = marks.printed(
+            range(len(errors)), errors, [marks.error_text(self.study, e) for e in errors], "top center"
+        )
+        return style.figure(
+            [*stacked_terms(self.study, self.terms, upright=True), totals],
+            self.axis_title,
+            marks.error_title(self.study),
+            380,
+            xaxis=self.axis(self.setting.grid),
+            yaxis=marks.error_axis(self.study) | {"range": marks.padded([0, *errors], 0, 0.1)},
+            **marks.STACKED,
+        )
 
     def table(self) -> pd.DataFrame:
         table = terms_table(self.terms)

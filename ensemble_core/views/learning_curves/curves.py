@@ -1,8 +1,10 @@
 """Scores against the number of rows, and of members."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -11,32 +13,74 @@ from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import Metric
 from ensemble_core.stats.inference import Interval
-from ensemble_core.views import marks, style
+from ensemble_core.views import compact, labels, marks, panels, style
 from ensemble_core.views.options import METRIC, SomeMethods, ranked, used_method
-from ensemble_core.views.refits import MOST_CURVES, TOO_FEW_ROWS, not_refitted, refittable
-from ensemble_core.views.view import NOT_FITTED, UNDEFINED, LeftOut, Request, Unavailable, View, sentences
+from ensemble_core.views.refits import MOST_CURVES, TOO_FEW_ROWS, family_leaders, not_refitted, refittable
+from ensemble_core.views.view import NOT_FITTED, UNDEFINED, Glance, LeftOut, Request, Unavailable, View, sentences
 from ensemble_core.wording import listed, number
+
+_ROOMY_GAP = 0.3
+"""Of a panel's height, what two labels need."""
 
 
 def held_out_columns(score: Interval) -> dict[str, float]:
     return {"held_out": score.mean, "low": score.low, "high": score.high}
 
 
+def score_lines(
+    curves: Mapping[Method, Mapping[int, Interval]], x: str, metric: Metric, xaxis: dict[str, Any]
+) -> go.Figure:
+    """A named line for each method. Only the first has its interval shaded, since several would run into mud."""
+    lines = [marks.method_line(m, list(curve), [score.mean for score in curve.values()]) for m, curve in curves.items()]
+    first, curve = next(iter(curves.items()))
+    band = style.band(list(curve), list(curve.values()), style.colour(first), f"Likely range for {first.label}")
+    return labels.lines(marks.told_apart(lines), x, marks.metric_title(metric), 440, [band], xaxis=xaxis)
+
+
 def _outlooks(more: str, outlooks: Mapping[Method, str]) -> str:
     """A sentence for each outlook, with the methods that have it."""
-    labels: dict[str, list[str]] = {}
+    names: dict[str, list[str]] = {}
     for method, outlook in outlooks.items():
-        labels.setdefault(outlook, []).append(method.label)
-    return sentences(*(f"For {listed(names)}, more {more} {outlook}." for outlook, names in labels.items()))
+        names.setdefault(outlook, []).append(method.label)
+    if len(names) == 1 and len(outlooks) > 2:
+        return f"For all {len(outlooks)} methods here, more {more} {next(iter(names))}."
+    return sentences(*(f"For {listed(each)}, more {more} {outlook}." for outlook, each in names.items()))
 
 
 def _leading(view: View) -> list[Method]:
-    """The method in use, the two best, and the best single learner."""
-    methods = refittable(view)
-    used = [method for method in methods if method.id == used_method(view)]
-    learners = [method for method in methods if method.spec.role == "learner"]
-    return [*used, *methods[:2], *learners[:1]]
+    return family_leaders(refittable(view), used_method(view))[:MOST_CURVES]
+
+
+def _halves(study: Study, method: Method) -> list[Fit]:
+    return share_fits(study, method, 2, 2)
+
+
+def _learning_lines(method: Method, points: Sequence[LearningPoint], reach: Sequence[float]) -> list[go.Scatter]:
+    """The band, the score on training rows and that on unseen rows, and their labels. `reach` is the y range."""
+    rows = [point.rows for point in points]
+    colour = style.colour(method)
+    unseen = [point.test.mean for point in points]
+    training = [point.train.mean for point in points]
+    texts = [f"Unseen rows: <b>{number(unseen[-1])}</b>", f"Rows it learned from: {number(training[-1])}"]
+    # A label clears the end of its line: towards the other line if there is room between them, and else away.
+    is_wide = abs(training[-1] - unseen[-1]) > _ROOMY_GAP * (reach[1] - reach[0])
+    unseen_on_top = (training[-1] > unseen[-1]) == is_wide
+    above = [unseen_on_top, not unseen_on_top]
+    levels = [(np.nanmax if up else np.nanmin)(line[-2:]) for line, up in zip((unseen, training), above, strict=True)]
+    return [
+        style.band(rows, [point.test for point in points], colour, style.LIKELY_RANGE),
+        marks.line("Rows it learned from", rows, training, colour, "dash").update(line_width=1.5, showlegend=False),
+        marks.method_line(method, rows, unseen).update(showlegend=False),
+        marks.printed([rows[-1]] * 2, levels, texts, ["top left" if up else "bottom left" for up in above]),
+    ]
+
+
+def _score_range(curves: Sequence[Sequence[LearningPoint]]) -> list[float]:
+    """With room for the labels. The widest bands, on the fewest rows, may run off it."""
+    means = (score.mean for points in curves for point in points for score in (point.train, point.test))
+    return marks.padded(means, 0.16, 0.16)
 
 
 class LearningCurves(View):
@@ -76,15 +120,17 @@ class LearningCurves(View):
 
     def finding(self) -> str:
         study = self.study
-        halved = (method for method in self.curves if study.has(share_fits(study, method, 2, 2)))
+        halved = (method for method in self.curves if study.has(_halves(study, method)))
         return _outlooks("rows", {method: more_rows(study, method, self.metric) for method in halved})
 
     def how_to_read(self) -> str:
         ends = {method: points[-1] for method, points in self.curves.items()}
         method, end = max(ends.items(), key=lambda item: abs(item[1].train.mean - item[1].test.mean))
         return (
-            "Solid lines are scores on held-out rows, dashed ones on the training rows themselves; a wide gap means "
-            f"memorising. It is widest for {method.label}: {number(end.train.mean)} against {number(end.test.mean)}."
+            "If the solid line is still improving at the right, more rows would help. The shading is its likely range "
+            "(95%), and the grey lines are the other panels' methods. A wide gap to the dashed line means that the "
+            f"method memorises its rows. It is widest for {method.label}: {number(end.train.mean)} "
+            f"against {number(end.test.mean)}."
         )
 
     def left_out(self) -> LeftOut:
@@ -93,14 +139,32 @@ class LearningCurves(View):
         return {**not_refitted(self, unfinished), f"{self.metric.label} is undefined": undefined}
 
     def figure(self) -> go.Figure:
-        traces = []
+        lines = {m: ([p.rows for p in points], [p.test.mean for p in points]) for m, points in self.curves.items()}
+        reach = _score_range(list(self.curves.values()))
+        drawn: list[panels.Panel] = []
         for method, points in self.curves.items():
-            rows = [point.rows for point in points]
-            traces += marks.banded_curve(self.study, method, rows, [p.test for p in points], len(self.curves))
-            traces += marks.banded_curve(self.study, method, rows, [p.train for p in points], len(self.curves), True)
-        axis = marks.log_axis([point.rows for points in self.curves.values() for point in points])
-        score = marks.metric_title(self.metric)
-        return style.figure(traces, "Training rows", score, 460, xaxis=axis, **style.SIDE_LEGEND)
+            others = marks.backdrop((line for other, line in lines.items() if other != method), name="Other panels")
+            band, *rest = _learning_lines(method, points, reach)
+            key = [band.update(showlegend=not drawn), others.update(showlegend=not drawn and len(lines) > 1)]
+            drawn.append(panels.Panel(method.label, [*key, *rest], style.colour(method)))
+        across = marks.log_axis([point.rows for points in self.curves.values() for point in points])
+        titles = ("Rows learned from", marks.metric_title(self.metric))
+        return panels.grid(drawn, *titles, across, {"range": reach}, showlegend=True, legend=marks.FIXED_KEY)
+
+    def compact(self, method: Method) -> Glance:
+        study = self.study
+        halved = [each for each in refittable(self) if study.has(_halves(study, each))]
+        if not halved:
+            raise Unavailable(NOT_FITTED)
+        subject = method if method in halved else halved[0]
+        points = learning_curve(study, subject, self.metric)
+        if pd.isna(points[-1].test.mean):
+            raise Unavailable(UNDEFINED)
+        across = marks.log_axis([point.rows for point in points])
+        reach = _score_range([points])
+        lines = _learning_lines(subject, points, reach)
+        figure = compact.plot(lines, "Rows learned from", self.metric.label, across, {"range": reach})
+        return Glance(_outlooks("rows", {subject: more_rows(study, subject, self.metric)}), figure)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -151,19 +215,18 @@ class SizeCurves(View):
         )
 
     def how_to_read(self) -> str:
-        return "These are held-out scores as members are added. The outlook goes by what the last doubling gained."
+        return (
+            "These are scores on unseen rows as members are added. Where a line flattens, more only cost time. The "
+            "advice goes by what the last doubling gained, and the shading is the best method's likely range (95%)."
+        )
 
     def left_out(self) -> LeftOut:
         return {f"{self.metric.label} is undefined": [method for method in self.methods if method not in self.curves]}
 
     def figure(self) -> go.Figure:
-        traces = []
-        for method, points in self.curves.items():
-            sizes = [point.members for point in points]
-            traces += marks.banded_curve(self.study, method, sizes, [p.test for p in points], len(self.curves))
-        axis = marks.log_axis([point.members for points in self.curves.values() for point in points])
-        score = marks.metric_title(self.metric)
-        return style.figure(traces, "Members, or boosting rounds", score, 460, xaxis=axis, **style.SIDE_LEGEND)
+        curves = {method: {p.members: p.test for p in points} for method, points in self.curves.items()}
+        across = marks.log_axis([size for curve in curves.values() for size in curve])
+        return score_lines(curves, "Members, or boosting rounds", self.metric, across)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(

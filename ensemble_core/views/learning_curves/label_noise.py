@@ -12,8 +12,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
 from ensemble_core.stats.inference import Interval
-from ensemble_core.views import marks, style
-from ensemble_core.views.learning_curves.curves import held_out_columns
+from ensemble_core.views.learning_curves.curves import held_out_columns, score_lines
 from ensemble_core.views.options import METRIC
 from ensemble_core.views.refits import contrasting_methods, not_refitted
 from ensemble_core.views.view import UNDEFINED, LeftOut, Request, Unavailable, View
@@ -68,25 +67,26 @@ class WrongLabels(View):
     def finding(self) -> str:
         ends = [(method, curve[0].mean, curve[_WORST].mean) for method, curve in self.curves.items()]
         ends.sort(key=lambda end: self.metric.sign * (end[1] - end[2]))
-        moves = [f"{method.label} goes from {number(clean)} to {number(noisy)}" for method, clean, noisy in ends]
-        moved = moves[0] if len(moves) == 1 else f"{moves[0]} and loses least, while {moves[-1]} and loses most"
-        spoiled = "changed to another class" if self.study.task.classes else "replaced by another row's number"
-        return f"With {_WORST}% of the training targets {spoiled}, {moved}."
+        moves = [f"from {number(clean)} to {number(noisy)}" for _, clean, noisy in ends]
+        start = f"With {_WORST}% of the answers to learn from made wrong, {ends[0][0].label}"
+        if len(ends) == 1:
+            return f"{start} goes {moves[0]}."
+        return f"{start} holds up best ({moves[0]}). {ends[-1][0].label} suffers most ({moves[-1]})."
 
     def how_to_read(self) -> str:
-        return "The held-out rows keep their own targets. Small gaps may be luck."
+        spoiled = "changed to another class" if self.study.task.classes else "replaced by another row's number"
+        return (
+            f"Some targets of the training rows were {spoiled}; the rows that are scored keep theirs. The flatter a "
+            "line, the less that method minds. Small gaps may be luck: the shading is one method's likely range (95%)."
+        )
 
     def left_out(self) -> LeftOut:
         undefined = [method for method in self.methods if method not in self.curves]
         return {**not_refitted(self), f"{self.metric.label} is undefined": undefined}
 
     def figure(self) -> go.Figure:
-        traces = []
-        for method, curve in self.curves.items():
-            traces += marks.banded_curve(self.study, method, list(curve), list(curve.values()), len(self.curves))
-        axis = {"tickvals": [0, *_PERCENTAGES], "ticksuffix": "%"}
-        titles = ("Training targets spoiled on purpose", marks.metric_title(self.metric))
-        return style.figure(traces, *titles, 460, xaxis=axis, **style.SIDE_LEGEND)
+        across = {"tickvals": [0, *_PERCENTAGES], "ticksuffix": "%"}
+        return score_lines(self.curves, "Training rows given a wrong answer", self.metric, across)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(

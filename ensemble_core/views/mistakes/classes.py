@@ -17,12 +17,20 @@ from ensemble_core.views.style import plain
 from ensemble_core.views.view import View, for_classes, sentences
 from ensemble_core.wording import count, percent
 
+_UNBROKEN = "\N{NO-BREAK SPACE}"
 _MOST_CLASSES = 40
 _MOST_WITH_NUMBERS = 12
 """With more classes, a cell is too small for its number."""
-_MOST_LEVEL_LABELS = 6
+_MOST_LEVEL_LABELS = 4
 """More labels than this along the bottom are turned upright."""
-_NUMBER = {"font": {"color": "#1d2733", "size": 13}, "bgcolor": "rgba(255,255,255,0.85)", "borderpad": 2}
+_RIGHT_AND_WRONG = [
+    (0, style.faint(style.RED, 0.6)),
+    (0.47, style.faint(style.RED, 0.12)),
+    (0.5, style.faint(style.GREY, 0.08)),
+    (0.53, style.faint(style.GREEN, 0.12)),
+    (1, style.faint(style.GREEN, 0.55)),
+]
+"""From a whole class mistaken to a whole class right. Pale, so that the counts can be read on either theme."""
 
 
 class _OfCounts(View):
@@ -59,32 +67,40 @@ class Confusion(_OfCounts):
         return np.nan_to_num(ratio(self.counts, self.counts.sum(axis=1, keepdims=True)))
 
     def finding(self) -> str:
-        classes = self.study.task.classes
+        task = self.study.task
+        classes = task.classes
         right = self.counts.trace()
         rows = self.counts.sum()
-        overall = f"{self.subject} gets {right:,} of {rows:,} held-out rows right ({percent(right / rows)})."
+        overall = f"{self.subject} gets {right:,} of {rows:,} unseen rows right ({percent(right / rows)})."
         if right == rows:
             return overall
         true, called = divmod(int(self.wrong.argmax()), len(classes))
         return (
-            f"{overall} Its commonest mistake is to take “{classes[true]}” for “{classes[called]}”: "
-            f"{count(self.wrong.max(), 'row')}, or {percent(self.shares[true, called])} of that class."
+            f"{overall} Its commonest mistake is to take “{task.class_name(classes[true])}” for "
+            f"“{task.class_name(classes[called])}” ({count(self.wrong.max(), 'row')})."
         )
 
     def how_to_read(self) -> str:
         too_many = len(self.counts) > _MOST_CLASSES
-        return f"The {_MOST_CLASSES} classes with the most mistakes are drawn." if too_many else ""
+        return sentences(
+            "Each line holds the rows of one actual class, split by what was predicted. Green is right, and red wrong.",
+            f"The {_MOST_CLASSES} classes with the most mistakes are drawn." if too_many else "",
+        )
 
     def figure(self) -> go.Figure:
         mistakes = self.wrong.sum(axis=0) + self.wrong.sum(axis=1)
         shown = np.sort(np.argsort(-mistakes, kind="stable")[:_MOST_CLASSES])
-        names = [self.study.task.classes[place] for place in shown]
+        task = self.study.task
+        names = [task.classes[place] for place in shown]
+        # Among many classes, the axis's title names the target once.
+        names = list(map(task.class_name, names)) if len(names) == 2 else names
         counts = self.counts[np.ix_(shown, shown)]
+        shares = self.shares[np.ix_(shown, shown)]
         heat = go.Heatmap(
-            z=self.shares[np.ix_(shown, shown)].tolist(),
-            zmin=0,
+            z=np.where(np.eye(len(shown)), shares, -shares).tolist(),
+            zmin=-1,
             zmax=1,
-            colorscale=[(0, style.faint(style.SKY, 0.06)), (0.05, style.faint(style.SKY, 0.25)), (1, style.BLUE)],
+            colorscale=_RIGHT_AND_WRONG,
             showscale=False,
             hovertext=[
                 [
@@ -97,16 +113,20 @@ class Confusion(_OfCounts):
             xgap=2,
             ygap=2,
         )
-        written = np.argwhere(counts).tolist() if len(names) <= _MOST_WITH_NUMBERS else []
-        numbers = [{"x": x, "y": y, "text": f"{counts[y, x]:,}", "showarrow": False} | _NUMBER for y, x in written]
+        cells = np.argwhere(counts).tolist() if len(names) <= _MOST_WITH_NUMBERS else []
+        is_roomy = len(names) <= _MOST_LEVEL_LABELS
+        texts = [f"<b>{counts[y, x]:,}</b>" + f"<br>{percent(shares[y, x])}" * is_roomy for y, x in cells]
+        numbers = marks.printed([x for _, x in cells], [y for y, _ in cells], texts, "middle center")
         across = {
             "tickvals": list(range(len(names))),
-            "ticktext": [plain(name, 18) for name in names],
-            "tickangle": -90 if len(names) > _MOST_LEVEL_LABELS else None,
+            "ticktext": [plain(name, 36 // len(names) if is_roomy else 24) for name in names],
+            "tickangle": 0 if is_roomy else -90,
+            "range": [-0.5, len(names) - 0.5],
             "showgrid": False,
         }
-        rows = style.named_rows(names, least_height=300)
-        return style.figure([heat], "Predicted class", "True class", xaxis=across, annotations=numbers, **rows)
+        rows = style.named_rows([f"Actual {name}" for name in names], least_height=360, xaxis=across)
+        title = "Predicted" if len(names) == 2 else f"Predicted {task.options.target}"
+        return style.figure([heat, numbers.update(textfont_size=16 if is_roomy else 12)], title, **rows)
 
     def table(self) -> pd.DataFrame:
         classes = self.study.task.classes
@@ -126,21 +146,35 @@ class Classes(_OfCounts):
 
     def finding(self) -> str:
         worst = self.worst_first.iloc[0]
-        found = f"{self.subject} does worst on “{worst['class']}”, and finds {percent(worst['recall'])} of those rows."
+        name = self.study.task.class_name(worst["class"])
+        found = f"{self.subject} does worst on “{name}”, and finds {percent(worst['recall'])} of those rows."
         if pd.isna(worst["precision"]):
             return sentences(found, "It never gives that answer.")
-        return f"{found} When it says “{worst['class']}”, it is right {percent(worst['precision'])} of the time."
+        return f"{found} When it gives that answer, it is right {percent(worst['precision'])} of the time."
+
+    def how_to_read(self) -> str:
+        return (
+            "“Found” is the share of a class's rows that get that answer (recall). “Right when predicted” is the share "
+            "of the rows given that answer that really are the class (precision). The hardest class comes first."
+        )
 
     def figure(self) -> go.Figure:
         worst = self.worst_first
-        kinds = (("recall", "Found (recall)", style.BLUE), ("precision", "Right when called (precision)", style.ORANGE))
+        kinds = (("recall", "Found", style.colour(self.method)), ("precision", "Right when predicted", style.ORANGE))
+        outside = {"textposition": "outside", "cliponaxis": False, "constraintext": "none", "hoverinfo": "name+text"}
         bars = [
-            marks.bars(worst[key], name=name, marker_color=colour, hovertemplate="%{x:.1%}")
+            marks.bars(
+                worst[key], name=name, marker_color=colour, text=[percent(x) for x in worst[key].fillna(0)], **outside
+            )
             for key, name, colour in kinds
         ]
-        names = [f"{name} ({count(rows, 'row')})" for name, rows in zip(worst["class"], worst["rows"], strict=True)]
-        shares = {"tickformat": ".0%", "range": [0, 1]}
-        return style.figure(bars, "Share of rows", xaxis=shares, **style.named_rows(names, least_height=260))
+        task = self.study.task
+        names = [
+            f"{task.class_name(name)} ({count(n, 'row').replace(' ', _UNBROKEN)})"
+            for name, n in zip(worst["class"], worst["rows"], strict=True)
+        ]
+        shares = {"tickformat": ".0%", "range": [0, 1.18], "tickvals": [0, 0.25, 0.5, 0.75, 1]}
+        return style.figure(bars, "Share of rows", **style.named_rows(names, 20 + 14 * len(names), 280, shares))
 
     def table(self) -> pd.DataFrame:
         hits = self.counts.diagonal()

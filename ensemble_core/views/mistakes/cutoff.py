@@ -2,19 +2,19 @@
 
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.calibration import describe_correction
-from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Tally, cost_reading, in_rows, interest, tally
+from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Tally, cost_reading, in_rows, tally
 from ensemble_core.data.task import Task
-from ensemble_core.views import style
+from ensemble_core.views import labels, marks, style
 from ensemble_core.views.options import METHOD, CostsOption, CutoffOption
-from ensemble_core.views.style import plain
 from ensemble_core.views.view import View, sentences
 from ensemble_core.wording import percent
 
+_LABEL_SHARE = 0.08
+"""Of the plot's height, what one label takes."""
 _SHARES_TO_REACH = (0.25, 0.5, 0.75, 0.9)
 
 
@@ -35,6 +35,12 @@ class Cutoff(View):
         return task.positive is not None
 
     @property
+    def wanted(self) -> str:
+        """The class of interest."""
+        task = self.study.task
+        return task.class_name(task.classes[task.positive or 0])
+
+    @property
     def drawn_at(self) -> float:
         return USUAL_CUTOFF if self.cutoff is None else self.cutoff
 
@@ -52,37 +58,55 @@ class Cutoff(View):
         )
 
     def how_to_read(self) -> str:
-        return "A lower cut-off reaches more, and raises more false alarms."
+        return sentences(
+            f"A row is flagged when its chance of “{self.wanted}” is at least the cut-off. A lower cut-off reaches "
+            "more of them, and raises more false alarms. It does not change the scores on the leaderboard. All counts "
+            "are of rows that the method had not learned from.",
+            describe_correction(self.method, self.counts.correction),
+        )
 
     def figure(self) -> go.Figure:
         table = self.table().set_index("cutoff")
-        name = plain(interest(self.study), 30)
         looks = {
-            "reached": (f"“{name}” reached", style.BLUE),
-            "missed": (f"“{name}” missed", style.PINK),
-            "false_alarms": ("False alarms", style.ORANGE),
+            "reached": ("Reached", style.GREEN),
+            "missed": ("Missed", style.RED),
+            "false_alarms": ("False alarms", style.PURPLE),
         }
-        lines = [
-            go.Scatter(
-                x=self.counts.cutoffs,
-                y=table[key].tolist(),
-                name=label,
-                mode="lines",
-                line={"color": colour, "width": 2.5},
-            )
-            for key, (label, colour) in looks.items()
-        ]
+        lines = [marks.line(name, table.index, table[key].tolist(), colour) for key, (name, colour) in looks.items()]
         # False alarms at low cut-offs would flatten the other lines, so the axis ends sooner unless one is chosen.
         own = self.counts.own
-        top = min(max(2 * own.wanted, table["false_alarms"][self.drawn_at]), own.rows)
+        top = 1.08 * min(max(2 * own.wanted, table["false_alarms"][self.drawn_at]), own.rows)
+        chosen = [int(table[key][self.drawn_at]) for key in looks]
+        dots = go.Scatter(
+            x=[self.drawn_at] * len(chosen),
+            y=chosen,
+            mode="markers",
+            marker={"color": [colour for _, colour in looks.values()], "size": 11},
+            hoverinfo="skip",
+        )
+        side = 1 if self.drawn_at <= USUAL_CUTOFF else -1
+        beside = {
+            "x": self.drawn_at,
+            "xanchor": "left" if side > 0 else "right",
+            "xshift": 9 * side,
+            "showarrow": False,
+        }
+        levels = labels.spread(chosen, [_LABEL_SHARE * top] * len(chosen), 0, top)
+        tags = [
+            beside | {"y": level, "text": f"{name}: <b>{rows:,}</b>", "bgcolor": colour, "font": {"color": "white"}}
+            for (name, colour), rows, level in zip(looks.values(), chosen, levels, strict=True)
+        ]
         return style.figure(
-            lines,
-            f"Cut-off: flag a row from this probability of “{interest(self.study)}”",
+            [*lines, dots],
+            f"Cut-off: chance of “{self.wanted}”",
             "Rows",
             380,
-            shapes=[style.vertical_line(self.drawn_at)],
+            shapes=[style.vertical_line(self.drawn_at, f"Cut-off {self.drawn_at:g}")],
+            annotations=tags,
+            showlegend=False,
             hovermode="x unified",
-            yaxis={"range": [0, 1.05 * top], "tickformat": ","},
+            xaxis={"range": [-0.02, 1.02]},
+            yaxis={"range": [0, top], "tickformat": ","},
         )
 
     def table(self) -> pd.DataFrame:
@@ -104,18 +128,15 @@ class Cutoff(View):
         if self.cutoff is not None:
             names[self.cutoff] = f"{self.cutoff:g} (chosen)"
         outcomes = {names[cutoff]: self.counts.at(cutoff) for cutoff in sorted(names, reverse=True)}
-        outcomes["None: the method's own class"] = self.counts.own
+        outcomes["None: the likeliest class"] = self.counts.own
         rows = (
             {
                 "Cut-off": name,
                 "Rows flagged": _with_share(found.flagged, found.rows),
-                f"“{interest(self.study)}” reached": _with_share(found.reached, found.wanted),
+                f"“{self.wanted}” reached": _with_share(found.reached, found.wanted),
                 "False alarms": f"{found.flagged - found.reached:,}",
-                "Flags that are right": percent(found.reached / found.flagged if found.flagged else np.nan),
+                "Flags that are right": percent(found.reached / found.flagged) if found.flagged else "",
             }
             for name, found in outcomes.items()
         )
         return (pd.DataFrame(rows),)
-
-    def footnote(self) -> str:
-        return f"All counts are of held-out rows. {describe_correction(self.method, self.counts.correction)}"

@@ -1,6 +1,5 @@
 """The columns that a method relies on, and which way each pushes its answer."""
 
-import textwrap
 from operator import attrgetter
 
 import pandas as pd
@@ -12,13 +11,14 @@ from ensemble_core.views import marks, style
 from ensemble_core.views.options import METHOD, METRIC, OneOf
 from ensemble_core.views.style import plain
 from ensemble_core.views.view import Request, View, sentences
-from ensemble_core.wording import number
+from ensemble_core.wording import number, percent
 
 _MOST_BARS = 15
 
 
 class _OfDrivers(View):
     tab = "Drivers"
+    starts_itself = True
     method = METHOD
     metric = METRIC
 
@@ -26,7 +26,7 @@ class _OfDrivers(View):
         return importance_fits(self.study, self.method)
 
     def request(self) -> Request:
-        about = "Each column is shuffled in turn among the held-out rows, to see how much the score suffers."
+        about = "Each column is shuffled in turn among unseen rows, to see how much the score suffers."
         return Request("Measure the columns", about)
 
     @property
@@ -45,8 +45,9 @@ class Drivers(_OfDrivers):
         columns = len(self.study.task.used)
         measured = len(self.drivers)
         texts = [
-            "Lines are 95% intervals. Columns that say the same thing can hide or inflate each other, and relying on "
-            "a column does not show that it is a cause."
+            "Each column was shuffled in turn: the longer its bar, the more the score suffered. The thin line is the "
+            "likely range (95%), and a pale bar could be luck. Columns that say the same thing can hide or inflate "
+            "each other, and relying on a column does not show that it is a cause."
         ]
         if (drawn := min(measured, _MOST_BARS)) < columns:
             texts.append(f"The top {drawn} of {columns:,} columns are drawn.")
@@ -57,15 +58,14 @@ class Drivers(_OfDrivers):
     def figure(self) -> go.Figure:
         drawn = self.drivers[:_MOST_BARS]
         losses = [driver.loss for driver in drawn]
-        bars = marks.bars(
-            [loss.mean for loss in losses],
-            marker_color=style.colour(self.study, self.method),
-            error_x=style.whiskers(losses),
-            hovertext=[f"{number(loss.mean)} ({number(loss.low)} to {number(loss.high)})" for loss in losses],
-            hoverinfo="text",
-        )
-        rows = style.named_rows([driver.column for driver in drawn])
-        return style.figure([bars], f"How much worse {self.metric.label} gets when the column is shuffled", **rows)
+        colour = style.colour(self.method)
+        pale = style.faint(colour, 0.35)
+        colours = [colour if loss.low > 0 else pale for loss in losses]
+        key = [
+            marks.swatch(*each) for each in (("Clearly matters", colour), ("Could be luck", pale)) if each[1] in colours
+        ]
+        title = f"How much worse {self.metric.label} gets when shuffled"
+        return marks.interval_bars([driver.column for driver in drawn], losses, colours, title, key)
 
     def table(self) -> pd.DataFrame:
         return drivers_table(self.drivers)
@@ -98,32 +98,36 @@ class ColumnEffect(_OfDrivers):
 
     def how_to_read(self) -> str:
         return (
-            f"Held-out rows were each given these values of “{self.column.column}” in turn, with their other columns "
+            f"Unseen rows were each given these values of “{self.column.column}” in turn, with their other columns "
             "left as they are."
         )
 
     def figure(self) -> go.Figure:
         effect = self.effect
         places = list(range(len(effect.values)))
+        task = self.study.task
         if effect.about is None:
-            title = "Average prediction"
-            digits = ",.4~g"
+            title = f"Average predicted {task.options.target}"
+            values = [number(answer) for answer in effect.answers]
         else:
-            title = f"Average chance of “{textwrap.shorten(effect.about, 22, placeholder='…')}”"
-            digits = ".0%"
-        common = {
-            "x": places,
-            "y": effect.answers,
-            "hovertemplate": f"%{{y:{digits}}}<extra></extra>",
-            "marker_color": style.colour(self.study, self.method),
-        }
+            title = f"Average chance of “{task.class_name(effect.about)}”"
+            values = [percent(answer) for answer in effect.answers]
+        digits = {"tickformat": ".0%"} if effect.about else {}
+        answers = effect.answers.tolist()
+        colour = style.colour(self.method)
+        if not effect.ordered:
+            bars = marks.bars(answers, marker_color=colour, hoverinfo="skip")
+            return marks.valued_rows([bars], effect.values, title, values, answers, min(answers), digits)
+        line = marks.line(self.column.column, places, answers, colour).update(
+            hovertext=values, hovertemplate="%{hovertext}"
+        )
+        ends = marks.printed([0, places[-1]], [answers[0], answers[-1]], [values[0], values[-1]], "top center")
         return style.figure(
-            [go.Scatter(mode="lines+markers", **common) if effect.ordered else go.Bar(**common)],
+            [line, ends],
             self.column.column,
-            title,
-            360,
-            xaxis={"tickvals": places, "ticktext": [plain(value, 18) for value in effect.values], "showgrid": False},
-            yaxis={"tickformat": digits},
+            height=360,
+            xaxis={"tickvals": places, "ticktext": [plain(value, 18) for value in effect.values]},
+            yaxis=digits | style.axis(title, letters=40) | {"range": marks.padded(answers, 0.1, 0.15)},
         )
 
     def table(self) -> pd.DataFrame:

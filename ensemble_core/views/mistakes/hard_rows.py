@@ -63,13 +63,15 @@ class HardRows(View):
         by_all = int(np.count_nonzero(self.misses.missed_by == methods))
         return (
             f"Most of the {count(methods, 'method')} miss {self.missed_by_most:,} of the {len(self.misses.rows):,} "
-            f"held-out rows, and all of them miss {by_all or 'none'}."
+            f"rows, and all of them miss {by_all or 'none'}."
         )
 
     def how_to_read(self) -> str:
         return sentences(
             "Look for wrong entries, or for a column that is lacking.",
-            "" if self.study.task.classes else "A miss here is larger than the target's standard deviation.",
+            ""
+            if self.study.task.classes
+            else "A miss here is larger than the target's usual distance from its average.",
         )
 
     def table(self) -> pd.DataFrame:

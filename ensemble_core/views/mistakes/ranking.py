@@ -1,7 +1,8 @@
 """How well a method's probabilities rank the rows of one class above the others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,13 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import ratio
 from ensemble_core.views import marks, style
-from ensemble_core.views.options import METHOD, OneOf
-from ensemble_core.views.style import plain
+from ensemble_core.views.options import METHOD, OneOf, SomeMethods, ranked, used_method
+from ensemble_core.views.refits import family_leaders
 from ensemble_core.views.view import Unavailable, View, for_classes
 from ensemble_core.wording import percent
 
+_USUAL_CURVES = 3
+_TOP_SHARES = (0.1, 0.3)
 _CURVE_POINTS = 250
 """About one for every other pixel."""
 
@@ -75,104 +78,152 @@ def _usual_class(view: View) -> str:
     return max(task.class_counts, key=task.class_counts.__getitem__)
 
 
-class _OfRanking(View):
+_ABOUT: OneOf[str] = OneOf(
+    "Class, against all the others",
+    "about_class",
+    lambda view: {label: label for label in view.study.task.classes},
+    usual=_usual_class,
+    shown=lambda view: view.study.task.positive is None,
+)
+
+
+def _ranking_of(view: View, method: Method, about: str) -> Ranking:
+    ranking = view.computed(_ranking, method, view.study.task.classes.index(about))
+    if ranking is None:
+        raise Unavailable("This needs scored rows both inside and outside the class.")
+    return ranking
+
+
+def _ranking_table(ranking: Ranking) -> pd.DataFrame:
+    rates = {"recall": ranking.recall, "precision": ranking.precision, "false_alarm_rate": ranking.false_alarms}
+    return pd.DataFrame({"rows_taken": ranking.taken, "of_the_class": ranking.found} | rates)
+
+
+def _usual_curves(view: View) -> list[Method]:
+    return family_leaders(ranked(view), used_method(view))[:_USUAL_CURVES]
+
+
+class _OfRankings(View):
+    """A curve for each of several methods."""
+
+    expert = True
     suits = staticmethod(for_classes)
-    method = METHOD
-    about: OneOf[str] = OneOf(
-        "Class, against all the others",
-        "about_class",
-        lambda view: {label: label for label in view.study.task.classes},
-        usual=_usual_class,
-        shown=lambda view: view.study.task.positive is None,
-    )
+    methods = SomeMethods("Methods", "ranking_curves", ranked, _usual_curves)
+    about = _ABOUT
 
     @property
-    def ranking(self) -> Ranking:
-        ranking = self.computed(_ranking, self.method, self.study.task.classes.index(self.about))
-        if ranking is None:
-            raise Unavailable("This needs held-out rows both inside and outside the class.")
-        return ranking
+    def rankings(self) -> dict[Method, Ranking]:
+        """The best method's first."""
+        return {method: _ranking_of(self, method, self.about) for method in self.methods}
+
+    @property
+    def name(self) -> str:
+        return self.study.task.class_name(self.about)
 
     def check(self) -> None:
-        _ = self.ranking
+        _ = self.rankings
 
-    def curve(
-        self, x: Array, y: Array, chance: Sequence[float], titles: tuple[str, str], shape: str = "linear"
-    ) -> go.Figure:
-        """The method's line, beside that of guessing."""
-        line = go.Scatter(
-            x=x,
-            y=y,
-            name=plain(self.method.label),
-            mode="lines" if len(x) > marks.MOST_MARKERS else "lines+markers",
-            line={"color": style.colour(self.study, self.method), "width": 2.5, "shape": shape},
-            hovertemplate="%{x:.1%}, %{y:.1%}<extra></extra>",
-        )
-        guessing = marks.reference_line([0, 1], chance, "Guessing")
-        return style.figure([line, guessing], *titles, xaxis=marks.SHARES, yaxis=marks.SHARES)
+    def curves(self, points: Callable[[Ranking], Sequence[Array]], shape: str = "linear") -> list[go.Scatter]:
+        lines = (marks.method_line(m, *(axis.tolist() for axis in points(each))) for m, each in self.rankings.items())
+        return marks.told_apart([line.update(line_shape=shape, hovertemplate="%{x:.1%}, %{y:.1%}") for line in lines])
 
     def table(self) -> pd.DataFrame:
-        ranking = self.ranking
-        rates = {"recall": ranking.recall, "precision": ranking.precision, "false_alarm_rate": ranking.false_alarms}
-        return pd.DataFrame({"rows_taken": ranking.taken, "of_the_class": ranking.found} | rates)
+        tables = {method.label: _ranking_table(ranking) for method, ranking in self.rankings.items()}
+        return pd.concat(tables, names=["method"]).reset_index("method").reset_index(drop=True)
 
 
-class Roc(_OfRanking):
+class Roc(_OfRankings):
     id = "roc"
     tab = "ROC"
     question = "How many false alarms does finding more cost?"
-    expert = True
 
     def finding(self) -> str:
-        ranking = self.ranking
+        method, ranking = next(iter(self.rankings.items()))
         most = np.searchsorted(ranking.recall, 0.8)
         return (
-            f"To find {percent(ranking.recall[most])} of the “{self.about}” rows, {self.method.label} also flags "
+            f"To find {percent(ranking.recall[most])} of the “{self.name}” rows, {method.label} also flags "
             f"{percent(ranking.false_alarms[most])} of the others."
         )
 
     def how_to_read(self) -> str:
-        return "A good ROC curve hugs the top left corner."
+        return "Each point of a curve is one cut-off. A good curve hugs the top left corner."
 
     def figure(self) -> go.Figure:
-        titles = ("Other rows flagged by mistake", f"“{self.about}” rows found")
-        return self.curve(self.ranking.false_alarms, self.ranking.recall, [0, 1], titles)
+        titles = ("Other rows flagged by mistake", f"“{self.name}” rows found")
+        curves = self.curves(attrgetter("false_alarms", "recall"))
+        return marks.against_reference(curves, [0, 1], "Guessing", titles, showlegend=True)
 
 
-class PrecisionRecall(_OfRanking):
+class PrecisionRecall(_OfRankings):
     id = "precision"
     tab = "Precision"
     question = "How many of the flags are right?"
-    expert = True
 
     def finding(self) -> str:
-        ranking = self.ranking
+        method, ranking = next(iter(self.rankings.items()))
         half = np.searchsorted(ranking.recall, 0.5)
         return (
-            f"When {self.method.label} has found {percent(ranking.recall[half])} of the “{self.about}” rows, "
+            f"When {method.label} has found {percent(ranking.recall[half])} of the “{self.name}” rows, "
             f"{percent(ranking.precision[half])} of its flags are right. "
             f"Flagging at random, {percent(ranking.precision[-1])} would be."
         )
 
+    def how_to_read(self) -> str:
+        return "Each point of a curve is one cut-off. A good curve stays high until far to the right."
+
     def figure(self) -> go.Figure:
         """In steps, since a straight line between two points would promise too much."""
-        ranking = self.ranking
-        titles = (f"“{self.about}” rows found (recall)", "Flags that are right (precision)")
-        return self.curve(ranking.recall[1:], ranking.precision[1:], [ranking.precision[-1]] * 2, titles, "vh")
+        curves = self.curves(lambda ranking: (ranking.recall[1:], ranking.precision[1:]), "vh")
+        at_random = self.rankings[self.methods[0]].precision[-1]
+        titles = (f"“{self.name}” rows found (recall)", "Flags that are right (precision)")
+        return marks.against_reference(curves, [at_random] * 2, "Guessing", titles, showlegend=True)
 
 
-class Gains(_OfRanking):
+class Gains(View):
     id = "gains"
     tab = "Reach"
     question = "How far down the list is it worth going?"
+    suits = staticmethod(for_classes)
+    method = METHOD
+    about = _ABOUT
+
+    @property
+    def ranking(self) -> Ranking:
+        return _ranking_of(self, self.method, self.about)
+
+    @property
+    def reached(self) -> list[float]:
+        """The share of the class in each of the top shares of the rows."""
+        return [float(np.interp(share, self.ranking.share, self.ranking.recall)) for share in _TOP_SHARES]
+
+    def check(self) -> None:
+        _ = self.ranking
 
     def finding(self) -> str:
-        tenth, three_tenths = np.interp([0.1, 0.3], self.ranking.share, self.ranking.recall)
+        top = _TOP_SHARES[0]
         return (
-            f"With the rows sorted by {self.method.label}, the top 10% hold {percent(tenth)} of all “{self.about}” "
-            f"rows ({tenth / 0.1:.1f} times what a random pick would), and the top 30% hold {percent(three_tenths)}."
+            f"The top {top:.0%} of rows by {self.method.label} hold {percent(self.reached[0])} of all "
+            f"“{self.study.task.class_name(self.about)}” rows. That is {self.reached[0] / top:.1f} times what a random "
+            "pick would."
+        )
+
+    def how_to_read(self) -> str:
+        return (
+            "The rows are sorted with the likeliest first. Choose how many you can act on along the bottom, and read "
+            "off how much of the class you would reach."
         )
 
     def figure(self) -> go.Figure:
-        titles = ("Rows taken, the likeliest first", f"“{self.about}” rows reached")
-        return self.curve(self.ranking.share, self.ranking.recall, [0, 1], titles)
+        colour = style.colour(self.method)
+        line = marks.line(self.method.label, self.ranking.share.tolist(), self.ranking.recall.tolist(), colour)
+        line.update(
+            hovertemplate="The top %{x:.0%} reach %{y:.0%}", fill="tozeroy", fillcolor=style.faint(colour, 0.08)
+        )
+        texts = [f"Top {top:.0%}: <b>{percent(part)}</b>" for top, part in zip(_TOP_SHARES, self.reached, strict=True)]
+        dots = marks.printed(_TOP_SHARES, self.reached, texts)
+        dots.update(marker={"color": colour, "size": 10, "opacity": 1})
+        titles = ("Rows taken, the likeliest first", f"“{self.study.task.class_name(self.about)}” rows reached")
+        return marks.against_reference([line, dots], [0, 1], "At random", titles)
+
+    def table(self) -> pd.DataFrame:
+        return _ranking_table(self.ranking)

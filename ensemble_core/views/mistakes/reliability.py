@@ -25,7 +25,7 @@ class Calibration(View):
         """The method's own probabilities and, if they need it, the corrected ones."""
         found = self.computed(calibration, self.method)
         positive = self.study.task.positive
-        curves = {"The method's own": reliability(found.held.y, found.held.outputs, positive)}
+        curves = {"As the method gives them": reliability(found.held.y, found.held.outputs, positive)}
         if found.rehearsed is not None:
             curves["Corrected"] = reliability(found.held.y, found.rehearsed, positive)
         return curves
@@ -33,18 +33,21 @@ class Calibration(View):
     @property
     def about(self) -> str:
         task = self.study.task
-        return "the likeliest class" if task.positive is None else f"“{task.classes[task.positive]}”"
+        return "the likeliest class" if task.positive is None else f"“{task.class_name(task.classes[task.positive])}”"
 
     def finding(self) -> str:
         own, *corrected = (f"{100 * bands.gap:.1f}" for bands in self.curves.values())
-        after = f", and {corrected[0]} after a correction that had not seen those rows" if corrected else ""
         return sentences(
-            f"On average, the stated probability of {self.about} is {own} percentage points from what happened{after}.",
-            describe_correction(self.method, self.computed(calibration, self.method).correction),
+            f"The stated chance of {self.about} is on average {own} percentage points from what happened.",
+            f"Corrected, it is {corrected[0]}." if corrected else "",
         )
 
     def how_to_read(self) -> str:
-        return "Larger dots hold more rows."
+        return sentences(
+            "Of the rows that were given a chance of 70%, about 70% should turn out so: the dots should lie on the "
+            "dotted line. Larger dots hold more rows.",
+            describe_correction(self.method, self.computed(calibration, self.method).correction),
+        )
 
     def figure(self) -> go.Figure:
         lines = [
@@ -58,11 +61,12 @@ class Calibration(View):
                 customdata=bands.rows,
                 hovertemplate="Said %{x:.0%}, happened %{y:.0%} (%{customdata:,} rows)",
             )
-            for (name, bands), colour in zip(self.curves.items(), (style.BLUE, style.ORANGE), strict=False)
+            for (name, bands), colour in zip(
+                self.curves.items(), (style.colour(self.method), style.ORANGE), strict=False
+            )
         ]
-        traces = [*lines, marks.reference_line([0, 1], [0, 1], "Exactly right")]
-        titles = (f"Stated probability of {self.about}", "How often it was so")
-        return style.figure(traces, *titles, xaxis=marks.SHARES, yaxis=marks.SHARES)
+        titles = (f"Stated chance of {self.about}", "How often it was so")
+        return marks.against_reference(lines, [0, 1], "Exactly right", titles, above=True)
 
     def table(self) -> pd.DataFrame:
         frames = (pd.DataFrame({"probabilities": name} | vars(bands)) for name, bands in self.curves.items())

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from ensemble_core.analysis.held_out import held_out
 from ensemble_core.engine.fits import spaced
-from ensemble_core.views import marks, style
+from ensemble_core.views import labels, marks, style
 from ensemble_core.views.options import METHOD
 from ensemble_core.views.view import View, for_numbers, sentences
 from ensemble_core.wording import number
@@ -41,7 +41,7 @@ class _OfMisses(View):
             x=drawn[x].tolist(),
             y=drawn[y].tolist(),
             mode="markers",
-            marker={"color": style.colour(self.study, self.method), "size": 6, "opacity": 0.45},
+            marker={"color": style.colour(self.method), "size": 6, "opacity": 0.45},
             hovertemplate="%{x:,.4~g}, %{y:,.4~g}<extra></extra>",
             showlegend=False,
         )
@@ -58,19 +58,26 @@ class PredictedAndActual(_OfMisses):
     def finding(self) -> str:
         half, most = self.rows["miss"].abs().quantile([0.5, 0.9])
         return (
-            f"{self.method.label} is within {number(half)} of the truth for half of the held-out rows, and within "
+            f"{self.method.label} is within {number(half)} of the truth for half of the unseen rows, and within "
             f"{number(most)} for nine in ten."
+        )
+
+    def how_to_read(self) -> str:
+        return sentences(
+            "Each dot is a row that the method had not learned from. Above the dotted line, it predicted too high.",
+            super().how_to_read(),
         )
 
     def figure(self) -> go.Figure:
         ends = [self.rows["actual"].min(), self.rows["actual"].max()]
-        traces = [self.dots("actual", "predicted"), marks.reference_line(ends, ends, "Exactly right")]
-        return style.figure(traces, f"Actual {self.study.task.options.target}", "Predicted", 460)
+        target = self.study.task.options.target
+        exact = marks.reference_line(ends, ends, "Exactly right")
+        return labels.lines([exact], f"Actual {target}", f"Predicted {target}", 460, [self.dots("actual", "predicted")])
 
 
 class Residuals(_OfMisses):
     id = "residuals"
-    tab = "Residuals"
+    tab = "Misses"
     question = "Do the misses follow a pattern?"
 
     @cached_property
@@ -89,17 +96,14 @@ class Residuals(_OfMisses):
 
     def how_to_read(self) -> str:
         return sentences(
-            "Where the solid line leaves zero, it is too high or too low on average.", super().how_to_read()
+            "Each dot is a row. Where the solid line leaves zero, the method is too high or too low on average.",
+            super().how_to_read(),
         )
 
     def figure(self) -> go.Figure:
-        trend = go.Scatter(
-            x=[band["predicted"].mean() for band in self.bands],
-            y=[band["miss"].mean() for band in self.bands],
-            name="Average miss",
-            mode="lines+markers",
-            line={"color": style.GREY, "width": 3},
-        )
+        middles = [band["predicted"].mean() for band in self.bands]
+        trend = marks.line("Average miss", middles, [band["miss"].mean() for band in self.bands], style.ORANGE)
         ends = [self.rows["predicted"].min(), self.rows["predicted"].max()]
-        traces = [self.dots("predicted", "miss"), marks.reference_line(ends, [0, 0], "Exactly right"), trend]
-        return style.figure(traces, f"Predicted {self.study.task.options.target}", "Predicted minus actual", 460)
+        lines = [marks.reference_line(ends, [0, 0], "Exactly right"), trend]
+        titles = (f"Predicted {self.study.task.options.target}", "Miss (above 0 is too high)")
+        return labels.lines(lines, *titles, 460, [self.dots("predicted", "miss")])

@@ -15,6 +15,7 @@ from ensemble_core.views.style import plain
 from ensemble_core.views.view import LeftOut, Unavailable
 from ensemble_core.wording import number, percent
 
+_MOST_TICKS = 15
 _STANDINGS = {
     -2: ("Clearly worse", style.RED),
     -1: ("Probably worse", style.faint(style.ORANGE, 0.55)),
@@ -53,25 +54,30 @@ class Evidence(_OfPairs):
         """The chance of each, for the leader against every other method."""
         return [
             Series(f"{self.names[0]} is better", self.pairs.better[0, 1:].tolist(), style.BLUE),
-            Series("Practically equal", self.pairs.equal[0, 1:].tolist(), style.GREY),
-            Series("This method is better", self.pairs.worse[0, 1:].tolist(), style.ORANGE),
+            Series("Practically equal", self.pairs.equal[0, 1:].tolist(), style.SLATE),
+            Series("The other is better", self.pairs.worse[0, 1:].tolist(), style.ORANGE),
         ]
 
     def finding(self) -> str:
         pairs = self.pairs
         return (
-            f"A lead can be real and still too small to matter: here, less than {number(pairs.margin)}. The chance "
-            f"that {self.names[0]} leads the runner-up, {self.names[1]}, by more than that is "
-            f"{percent(pairs.better[0, 1])}, and that they are practically equal, {percent(pairs.equal[0, 1])}."
+            f"The chance that {self.names[0]} beats the runner-up, {self.names[1]}, by enough to matter is "
+            f"{percent(pairs.better[0, 1])}. The chance that they are practically equal is "
+            f"{percent(pairs.equal[0, 1])}."
+        )
+
+    def how_to_read(self) -> str:
+        return (
+            f"Each bar sets {self.names[0]} against one other method. A lead can be real and still too small to "
+            f"matter: here, less than {number(self.pairs.margin)}."
         )
 
     def figure(self) -> go.Figure:
         bars = [
-            marks.bars(outcome.values, name=plain(outcome.name), marker_color=outcome.colour, hovertemplate="%{x:.0%}")
-            for outcome in self.outcomes
+            marks.bars(each.values, name=plain(each.name, 40), marker_color=each.colour, **marks.SHARE_INSIDE)
+            for each in self.outcomes
         ]
-        chances = {"tickformat": ".0%", "range": [0, 1]}
-        return style.figure(bars, "Chance", barmode="stack", xaxis=chances, **style.named_rows(self.names[1:]))
+        return style.figure(bars, "Chance", **marks.STACKED, **style.named_rows(self.names[1:], 20, xaxis=marks.WHOLE))
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({"method": self.names[1:]} | {outcome.name: outcome.values for outcome in self.outcomes})
@@ -88,8 +94,8 @@ class EveryPair(_OfPairs):
 
     def how_to_read(self) -> str:
         return (
-            "Read along a row. “Clearly” still holds after allowing for the many pairs tested (corrected t-tests with "
-            "Holm's correction); “probably” holds only for the pair taken alone."
+            "Read along a row. Among so many pairs, some differ by luck: “clearly” allows for that (corrected t-tests "
+            "with Holm's correction), and “probably” does not."
         )
 
     def figure(self) -> go.Figure:
@@ -105,29 +111,24 @@ class EveryPair(_OfPairs):
             ]
             for i, name in enumerate(names)
         ]
-        words, shades = zip(*_STANDINGS.values(), strict=True)
+        shades = [shade for _, shade in _STANDINGS.values()]
         heat = go.Heatmap(
             z=np.where(np.eye(len(names)), np.nan, standing).tolist(),
             zmin=-2.5,
             zmax=2.5,
             colorscale=[(edge / len(shades), shade) for step, shade in enumerate(shades) for edge in (step, step + 1)],
-            colorbar={
-                "tickvals": list(_STANDINGS),
-                "ticktext": words,
-                "thickness": 14,
-                "lenmode": "pixels",
-                "len": 170,
-            },
+            showscale=False,
             hovertext=hover,
             hoverinfo="text",
             hoverongaps=False,
             xgap=2,
             ygap=2,
         )
-        places = list(range(len(names)))
-        numbers = {"tickvals": places, "ticktext": [place + 1 for place in places], "showgrid": False}
-        rows = style.named_rows([f"{name}  {place}" for place, name in enumerate(names, 1)])
-        return style.figure([heat], "…against method number", xaxis=numbers, **rows)
+        key = [marks.swatch(*each).update(marker_symbol="square") for each in reversed(_STANDINGS.values())]
+        places = list(range(0, len(names), 1 + len(names) // _MOST_TICKS))
+        numbers = {"tickvals": places, "ticktext": [place + 1 for place in places], "showgrid": False, "tickangle": 0}
+        rows = style.named_rows([f"{name} ({place})" for place, name in enumerate(names, 1)], 20, xaxis=numbers)
+        return style.figure([heat, *key], "…than the method with this number", legend=marks.FIXED_KEY, **rows)
 
     def table(self) -> pd.DataFrame:
         pairs = self.pairs

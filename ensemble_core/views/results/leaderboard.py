@@ -1,24 +1,32 @@
 """The methods' scores: on their own, against their bases, and against their time."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.scores import Entry, leaderboard, leaderboard_table
+from ensemble_core.analysis.verdict import verdict
 from ensemble_core.methods.spec import Method
 from ensemble_core.stats.inference import Interval
-from ensemble_core.views import marks, style
+from ensemble_core.views import labels, marks, style
 from ensemble_core.views.options import METRIC
 from ensemble_core.views.results.leaderboard_text import OUT_OF_BAG, OUT_OF_BAG_NOTE, leaderboard_text
-from ensemble_core.views.style import plain
 from ensemble_core.views.view import LeftOut, NeedsMethod, Unavailable, View, sentences
-from ensemble_core.wording import duration, listed, number
+from ensemble_core.wording import count, duration, listed, number
 
 TOO_FEW = "This needs two methods with a score."
+_QUICKEST = 1e-4
+"""Seconds. A coarse clock can give 0, which a logarithmic axis cannot show."""
 _WIDE_RATIO = 100
 """Times that span more than this get a tick at each power of ten only."""
+_ROWS_PIXELS = 350
+"""What the first screen of a laptop has left for the leaderboard's rows."""
+_ROW_PIXELS = (20, 44)
+"""The least and the most for a name of one line."""
+_FURTHER_LINE_PIXELS = 14
 
 
 class OfScores(View):
@@ -35,6 +43,28 @@ class OfScores(View):
         return {f"{self.metric.label} is undefined": [e.method for e in self.entries if np.isnan(e.score.mean)]}
 
 
+def _row_places(names: list[str]) -> tuple[list[float], list[float], float]:
+    """Each row's middle and height, and the pixels to one unit of those. Only a long name gets a taller row."""
+    pixels = float(np.clip(_ROWS_PIXELS / len(names), *_ROW_PIXELS))
+    needed = np.array([_ROW_PIXELS[0] + _FURTHER_LINE_PIXELS * (style.lines_in(name) - 1) for name in names])
+    heights = np.maximum(needed / pixels, 1)
+    return (np.cumsum(heights) - heights / 2 - 0.5).tolist(), heights.tolist(), pixels
+
+
+def _highlight(place: float, height: float) -> dict[str, Any]:
+    """A band behind a row and its name."""
+    extent = {"xref": "paper", "x0": -1, "x1": 1, "y0": place - height / 2, "y1": place + height / 2}
+    return extent | {"type": "rect", "layer": "below", "fillcolor": style.faint(style.ORANGE, 0.2), "line_width": 0}
+
+
+def _badge(score: Interval, place: float, reach: list[float]) -> go.Scatter:
+    """On the side of the score that has more room."""
+    badge = ["<b>★ Recommended</b>"]
+    if score.mean > sum(reach) / 2:
+        return marks.printed([np.fmin(score.low, score.mean)], [place], badge, "middle left")
+    return marks.printed([np.fmax(score.high, score.mean)], [place], badge)
+
+
 class Leaderboard(OfScores):
     id = "leaderboard"
     tab = "Leaderboard"
@@ -44,15 +74,28 @@ class Leaderboard(OfScores):
         if not self.entries:
             raise Unavailable("No method of this study has a score.")
 
+    @cached_property
+    def recommended(self) -> Method | None:
+        """None until every method has had its turn, and if none beats guessing."""
+        study = self.study
+        if len(study.scored) + len(study.failed) < len(study.methods):
+            return None
+        found = self.computed(verdict, self.metric)
+        return found.recommended if found and found.beats_baseline else None
+
     def finding(self) -> str:
         best = self.entries[0]
-        return f"{best.method.label} scores best, at {number(best.score.mean)}."
+        leads = f"{best.method.label} scores best, at {number(best.score.mean)}."
+        for entry in self.entries[1:]:
+            if entry.method == self.recommended:
+                return f"{leads} {entry.method.label} is recommended, at {number(entry.score.mean)}."
+        return leads
 
     def how_to_read(self) -> str:
         task = self.study.task
         texts = [
             f"Every method was scored on the same {self.study.design.folds} sets of rows that it had not learned from "
-            "(folds); each line is a 95% interval."
+            "(folds). The dot is its score, and the bar the range in which the true score likely lies (95%)."
         ]
         if time := task.time:
             texts.append(
@@ -61,27 +104,62 @@ class Leaderboard(OfScores):
         elif task.group:
             texts.append(f"Rows with the same “{task.group}” were kept in one fold.")
         if task.positive is not None and self.metric.name in ("precision", "recall", "f1"):
-            texts.append(f"{self.metric.label} is for the class “{task.classes[task.positive]}”.")
+            texts.append(f"{self.metric.label} is for “{task.class_name(task.classes[task.positive])}”.")
         return sentences(*texts)
 
     def figure(self) -> go.Figure:
         methods = [entry.method for entry in self.entries]
         scores = [entry.score for entry in self.entries]
-        points = go.Scatter(
+        names = [style.row_name(method.label) for method in methods]
+        values = [number(score.mean) for score in scores]
+        places, heights, pixels = _row_places(names)
+        reach = [end for score in scores for end in (score.low, score.mean, score.high)]
+        shown = marks.padded(reach, 0.03, 0.02 + marks.room_for(values))
+
+        shapes = []
+        for entry in self.entries:
+            if entry.method == self.study.baseline and not np.isnan(entry.score.mean):
+                shapes.append(style.vertical_line(entry.score.mean))
+        marked = []
+        if self.recommended:
+            row = methods.index(self.recommended)
+            names[row] = f"<b>{names[row]}</b>"
+            values[row] = f"<b>{values[row]}</b>"
+            shapes.append(_highlight(places[row], heights[row]))
+            marked = [_badge(scores[row], places[row], marks.padded(reach, 0, 0))]
+
+        dots = go.Scatter(
             x=[score.mean for score in scores],
-            y=list(range(len(scores))),
+            y=places,
             mode="markers",
-            marker=style.markers(self.study, methods),
-            error_x=style.whiskers(scores),
-            hovertext=[f"{number(s.mean)} ({number(s.low)} to {number(s.high)})" for s in scores],
+            marker={"color": [style.colour(method) for method in methods], "size": 12},
+            hovertext=[marks.interval_text(score) for score in scores],
             hoverinfo="text",
         )
-        guess = [entry.score.mean for entry in self.entries if entry.method == self.study.baseline]
+        ranges = go.Bar(
+            base=[score.low for score in scores],
+            x=[score.high - score.low for score in scores],
+            y=places,
+            orientation="h",
+            width=6 / pixels,
+            marker={"color": [style.faint(style.colour(method), 0.35) for method in methods], "line_width": 0},
+            hoverinfo="skip",
+        )
+        column = marks.value_column(shown, places, values)
+        height = 100 + round(pixels * sum(heights))
         return style.figure(
-            [points],
+            [
+                ranges,
+                dots,
+                column,
+                *marked,
+                *marks.family_key(methods),
+                marks.range_key().update(line_width=5, opacity=0.4),
+            ],
             marks.metric_title(self.metric),
-            shapes=[style.vertical_line(x, "guessing") for x in guess if not np.isnan(x)],
-            **style.named_rows([method.label for method in methods]),
+            shapes=shapes,
+            legend=marks.FIXED_KEY,
+            **style.rows_at(places, names, height, {"range": shown}),
         )
 
     def table(self) -> pd.DataFrame:
@@ -101,8 +179,9 @@ class EnsembleGains(OfScores):
 
     @cached_property
     def gains(self) -> list[tuple[Method, Method, Interval]]:
-        """Each ensemble, its base, and its gain over that."""
-        return [(entry.method, entry.base, entry.gain) for entry in self.entries if entry.gain and entry.base]
+        """Each ensemble, its base, and its gain over that. The largest first."""
+        gains = [(entry.method, entry.base, entry.gain) for entry in self.entries if entry.gain and entry.base]
+        return sorted(gains, key=lambda each: -np.nan_to_num(each[2].mean, nan=-np.inf))
 
     def check(self) -> None:
         if not self.gains:
@@ -110,25 +189,33 @@ class EnsembleGains(OfScores):
 
     def finding(self) -> str:
         clear = sum(gain.low > 0 for _, _, gain in self.gains)
-        return f"For {clear or 'none'} of the {len(self.gains)}, the whole 95% interval of the gain is above zero."
+        method, base, gain = self.gains[0]
+        most = f" {method.label} gains most: {number(gain.mean)} over {base.label}." if gain.mean > 0 else ""
+        return f"The gain is beyond luck for {clear or 'none'} of {count(len(self.gains), 'ensemble')}.{most}"
 
     def how_to_read(self) -> str:
-        return "Voting and stacking are held against the best of the learners that they combine."
+        return (
+            "Each bar is how much better an ensemble scores than the learner that it is built on. A thin line that "
+            "crosses zero means that the gain could be luck. Voting and stacking are held against the best of the "
+            "learners that they combine."
+        )
 
     def left_out(self) -> LeftOut:
         without_base = [e.method for e in self.entries if e.method.spec.role != "learner" and e.base is None]
         return {"the study has no base learner to compare with": without_base}
 
     def figure(self) -> go.Figure:
-        bars = marks.bars(
-            [gain.mean for _, _, gain in self.gains],
-            marker_color=[style.colour(self.study, method) for method, _, _ in self.gains],
-            error_x=style.whiskers([gain for _, _, gain in self.gains]),
-            hovertext=[f"{number(gain.mean)} over {plain(base.label)}" for _, base, gain in self.gains],
-            hoverinfo="text",
+        methods = [method for method, _, _ in self.gains]
+        return marks.interval_bars(
+            [
+                method.label if method.bases == (base,) else f"{method.label} over {base.label}"
+                for method, base, _ in self.gains
+            ],
+            [gain for _, _, gain in self.gains],
+            [style.colour(method) for method in methods],
+            f"Gain in {self.metric.label} (right is better)",
+            marks.family_key(methods),
         )
-        names = [f"{method.label}, over {base.label}" for method, base, _ in self.gains]
-        return style.figure([bars], f"Gain in {self.metric.label} (right is better)", **style.named_rows(names))
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -149,30 +236,45 @@ class Speed(OfScores):
         if not self.timed:
             raise Unavailable(TOO_FEW)
 
-    def finding(self) -> str:
+    @cached_property
+    def unbeaten(self) -> list[Entry]:
+        """Those that no method is both quicker and better than, best first."""
         seconds = [entry.seconds for entry in self.timed]
-        unbeaten = [e.method.label for place, e in enumerate(self.timed) if e.seconds <= min(seconds[: place + 1])]
+        return [entry for place, entry in enumerate(self.timed) if entry.seconds <= min(seconds[: place + 1])]
+
+    def finding(self) -> str:
+        best = self.unbeaten[0]
+        quickest = self.unbeaten[-1]
+        if best is quickest:
+            return f"{best.method.label} is both the best and the quickest, at {duration(best.seconds)}."
         return (
-            f"The best score takes {duration(seconds[0])} a fit, and the quickest method {duration(min(seconds))}. "
-            f"Nothing is both quicker and better than {listed(unbeaten)}."
+            f"The best, {best.method.label}, takes {duration(best.seconds)} to train. The quickest, "
+            f"{quickest.method.label}, takes {duration(quickest.seconds)} and scores {number(quickest.score.mean)} "
+            f"against {number(best.score.mean)}."
         )
+
+    def how_to_read(self) -> str:
+        names = listed(entry.method.label for entry in self.unbeaten)
+        return f"The dotted line joins the best buys: nothing is both quicker and better than {names}."
 
     def left_out(self) -> LeftOut:
         return self.undefined()
 
     def figure(self) -> go.Figure:
-        seconds = [entry.seconds for entry in self.timed]
-        scores = [entry.score.mean for entry in self.timed]
-        return style.figure(
-            style.method_points(self.study, [entry.method for entry in self.timed], seconds, scores),
-            "Seconds to fit and predict one fold",
-            marks.metric_title(self.metric),
-            xaxis={
-                "type": "log",
-                "dtick": "D2" if max(seconds) < _WIDE_RATIO * min(seconds) else 1,
-                "tickformat": "~g",
-            },
-            **style.SIDE_LEGEND,
+        entries = [*self.unbeaten, *(entry for entry in self.timed if entry not in self.unbeaten)]
+        seconds = [max(entry.seconds, _QUICKEST) for entry in entries]
+        scores = [entry.score.mean for entry in entries]
+        joined = len(self.unbeaten)
+        frontier = marks.reference_line(seconds[:joined], scores[:joined], "Best for the time")
+        ticks = [step * 10.0**power for power in range(-3, 6) for step in (1, 3)]
+        ticks = ticks if max(seconds) < _WIDE_RATIO * min(seconds) else ticks[::2]
+        return labels.points(
+            [entry.method for entry in entries],
+            seconds,
+            scores,
+            ("Time to train once (left is quicker)", marks.metric_title(self.metric)),
+            behind=[frontier] if joined > 1 else [],
+            xaxis={"type": "log", "tickvals": ticks, "ticktext": [duration(tick) for tick in ticks]},
         )
 
     def table(self) -> pd.DataFrame:

@@ -1,0 +1,69 @@
+"""A finished chart on a page: its words, its figure, its downloads and its tables."""
+
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from ensemble_core.engine.study import Study
+from ensemble_core.ui import widgets
+from ensemble_core.ui.text import grid, note
+from ensemble_core.views import pictures, style
+from ensemble_core.views.view import Glance, View
+
+_STYLE = f"<style>{Path(__file__).with_name('chart.css').read_text('utf-8')}</style>"
+_MOST_WRAPPED_COLUMNS = 12
+"""A wider table scrolls sideways, since wrapping would leave a word or two a line."""
+
+
+def show_chart(view: View) -> None:
+    """All of it. Raises Unavailable if the view has nothing to show."""
+    chart = view.chart()
+    st.html(f'<h2 class="lab-heading">{escape(chart.title)}</h2><p class="lab-finding">{escape(chart.finding)}</p>')
+    if view.is_table:
+        show_tables(view)
+    show_figure(view)
+    if not view.is_table:
+        show_tables(view)
+
+
+def show_figure(view: View) -> None:
+    """The figure, the methods that it leaves out, the tip on how to read it, and its downloads."""
+    chart = view.chart()
+    key = f"chart_{view.id}"
+    buttons = ""
+    if not view.is_table:
+        height = chart.figure.layout.height
+        st.plotly_chart(chart.figure, theme=None, config=style.config(view.id), key=key, height=height)
+        buttons = pictures.buttons(chart, view.id, f".st-key-{key}")
+    tip = f'<details class="lab-tip"><summary>How to read this</summary><p>{escape(chart.how_to_read)}</p></details>'
+    with st.container(horizontal=True, wrap=False):
+        tools = f'<div class="lab-tools">{tip if chart.how_to_read else ""}{buttons}</div>'
+        st.html(f"{tools}{_STYLE}<script>{pictures.SCRIPT}</script>", unsafe_allow_javascript=True)
+        widgets.download(chart.table, view.id)
+    if chart.left_out:
+        note(chart.left_out)
+
+
+def show_tables(view: View) -> None:
+    """What is printed with the figure."""
+    chart = view.chart()
+    for table in (table for table in chart.text_tables if len(table)):
+        rows = _marking_stale(table, view.study) if table.index.name == "method" else table
+        grid(list(rows), rows.to_numpy().tolist(), wrap=rows.shape[1] <= _MOST_WRAPPED_COLUMNS)
+    if chart.footnote:
+        note(chart.footnote)
+
+
+def show_glance(glance: Glance, key: str) -> None:
+    """The figure of a view made small. It does not respond to the mouse, which makes it quicker to draw."""
+    height = glance.figure.layout.height
+    st.plotly_chart(glance.figure, theme=None, config={"staticPlot": True}, key=f"glance_{key}", height=height)
+
+
+def _marking_stale(table: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """For a table whose index is method ids, and whose first column names them."""
+    stale = table.index.isin([method.id for method in widgets.stale_methods(study)])
+    names = table.iloc[:, 0]
+    return table.assign(**{str(names.name): names.mask(stale, names + " (out of date)")})
