@@ -15,7 +15,7 @@ from ensemble_core.ui import decision, state, widgets
 from ensemble_core.ui.new_file import pick_file, scored
 from ensemble_core.ui.text import callout, grid, heading, key_figures, note, say
 from ensemble_core.views.predict import later_file
-from ensemble_core.views.style import CONFIG
+from ensemble_core.views.style import config
 from ensemble_core.wording import count
 
 _SHIFTS_DRAWN = 4
@@ -86,4 +86,4 @@ def _shifts(check: Check) -> None:
 
 
 def _chart(figure: Any, key: str) -> None:
-    st.plotly_chart(figure, theme=None, config=CONFIG, key=f"chart_{key}", height=figure.layout.height)
+    st.plotly_chart(figure, theme=None, config=config(key), key=f"chart_{key}", height=figure.layout.height)

@@ -12,7 +12,7 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.views import marks, style
 from ensemble_core.views.style import LINE_PIXELS, lines_in, plain
 
-_END_LETTERS = 14
+_END_LETTERS = 13
 """The longest line of a label at a line's end. A longer one would leave the plot under 55% of a phone's width."""
 _END_PIXELS = 48
 _END_SHARE = 0.1
@@ -46,7 +46,7 @@ def spread(wanted: Sequence[float], sizes: Sequence[float], low: float, high: fl
 def lines(
     named: Sequence[go.Scatter], x: str, y: str, height: int = 420, behind: Sequence[go.Scatter] = (), **layout: Any
 ) -> go.Figure:
-    """Each of the `named` lines with its name at its end. `behind` are bands or dots, which have a legend if they have names."""
+    """Each of the `named` lines with its name at its end. Only what is `behind` them can have a legend."""
     traces = [*behind, *(line.update(showlegend=False) for line in named)]
     has_legend = any(trace.name and trace.showlegend is not False for trace in behind)
     xaxis = layout.pop("xaxis", {})

@@ -90,7 +90,7 @@ class WeakSegments(_OfSegments):
         across = {"range": [0, 1.25 * max(*here, *elsewhere) or 1], "showticklabels": False}
         title = "Share of the rows where that mistake was possible" if self.study.task.classes else "Average miss"
         names = [f"{segment.column}: {listed(segment.groups, _MOST_GROUPS_NAMED)}" for segment in weakest]
-        return style.figure(bars, title, xaxis=across, **style.named_rows(names, more_height=20 * len(names) + 20))
+        return style.figure(bars, title, **style.named_rows(names, 20 * len(names) + 20, xaxis=across))
 
     def table(self) -> pd.DataFrame:
         table = pd.DataFrame([vars(segment) | {"groups": "; ".join(segment.groups)} for segment in self.weakest])

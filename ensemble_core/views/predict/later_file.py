@@ -74,8 +74,8 @@ def score_figure(check: Check) -> go.Figure:
     drawn = [*lows, *highs, *(each.score for each in methods)]
     room = 0.12 * np.ptp(drawn) or 0.1
     across = {"range": [min(drawn) - room, max(drawn) + room]}
-    rows = style.named_rows([each.method.label for each in methods], more_height=40)
-    return style.figure(traces, marks.metric_title(check.metric), xaxis=across, **rows)
+    rows = style.named_rows([each.method.label for each in methods], more_height=40, xaxis=across)
+    return style.figure(traces, marks.metric_title(check.metric), **rows)
 
 
 def shift_figure(shift: Shift) -> go.Figure:
