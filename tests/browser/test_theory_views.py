@@ -37,7 +37,7 @@ def test_every_view_for_classes(visitor, tmp_path):
     visitor.go("Bias and variance")
     see(visitor, "Map", ["change about its learner"])
     see(visitor, "Error", ["error come from"], "tighten_the_figures")
-    expect(visitor.main).to_contain_text("Dealing the rows 5 times")
+    expect(visitor.main).to_contain_text("5 shuffles")
     see(visitor, "By rows", ["more rows remove"], "fit_on_fewer_rows")
     see(visitor, "By members", ["more members change"], "fit_and_keep_the_members")
     see(visitor, "Helpful variance", ["variance hurt"], "fit_on_separate_pieces")

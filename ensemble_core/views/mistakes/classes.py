@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.calibration import Correction, calibration
-from ensemble_core.analysis.cutoff import decide
+from ensemble_core.analysis.calibration import calibration
 from ensemble_core.analysis.held_out import held_out
 from ensemble_core.arrays import Array
 from ensemble_core.metrics import confusion, ratio
+from ensemble_core.stats.correction import Correction, decide
 from ensemble_core.views import marks, style
 from ensemble_core.views.options import METHOD, CutoffOption, never
 from ensemble_core.views.style import plain
