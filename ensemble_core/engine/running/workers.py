@@ -149,7 +149,7 @@ def _begin(parent: int, line: socket.socket | None) -> None:
     internals.allow_worker_to_grow()
     gc.disable()  # importing makes many objects and no garbage
     with internals.pandas_hidden():
-        _thread_pools().limit(limits=1)  # not every OpenMP library heeds the environment
+        load_libraries()
     gc.freeze()
     gc.enable()
 
