@@ -16,7 +16,7 @@ _SYMBOLS = "$€£¥₹₩₽₺₪₫₱฿元円"
 _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|INR|BRL|SEK|NOK|DKK|PLN|CZK|RUB|kr|zł|Kč|руб"
 _CURRENCY = rf"(?:(?:US|CA|AU|NZ|HK|NT|[RACS])?[{_SYMBOLS}]|{_CODES})"
 _CURRENCY_LETTERS = "".join(sorted(set(_SYMBOLS + _CODES + "NZHKT") - set("|")))
-_SHORT_UNITS = "kg|mg|g|lbs?|oz|km|cm|mm|m|ft|ml|ms|s|min|h|kWh?|[KMGT]B|m²|m2|°[CF]?|℃|x"
+_SHORT_UNITS = "kg|mg|g|lbs?|oz|km|cm|mm|m|ft|ml|ms|s|min|h|kWh?|[KMGT]B|m²|m2|°[CF]?|℃"
 _SYMBOL = r"""[^\w\s<>=≤≥#№+\-−–()\[\]{},.:;/?]"""
 """Any sign but those that make a number a range, a rank or a piece of a code."""
 _UNIT_AFTER = re.compile(
