@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ensemble_core.analysis.bands import BLANK, OTHER, Bands
+from ensemble_core.analysis.columns import cell_text
 from ensemble_core.arrays import Array
 from ensemble_core.data.task import Task
 from ensemble_core.metrics import ratio
@@ -102,7 +103,7 @@ def _ask(before: pd.Series, after: pd.Series, units: Array) -> _Questions:
         includes = np.tri(len(texts), len(bands.names), dtype=bool)
     else:
         bands = Bands.of(before, _DRAWN_RANGES, _MOST_LABELS)
-        texts = ["something new or rare" if name == OTHER else f"“{name}”" for name in bands.names[:-1]]
+        texts = [_new_or_rare(bands, after) if name == OTHER else f"“{name}”" for name in bands.names[:-1]]
         opposites = []
         includes = np.eye(len(texts), len(bands.names), dtype=bool)
     includes = np.vstack([includes, np.arange(len(bands.names)) == len(bands.names) - 1])
@@ -115,6 +116,15 @@ def _ask(before: pd.Series, after: pd.Series, units: Array) -> _Questions:
 
     study_counts = np.bincount(codes, minlength=len(bands.names))
     return _Questions([*texts, "blank"], opposites, *tally(study_counts), *tally(bands.counts(after)), effect)
+
+
+def _new_or_rare(bands: Bands, after: pd.Series) -> str:
+    """Words for the file's values that have no band of their own."""
+    counts = after[bands.codes(after) == len(bands.names) - 2].value_counts()
+    if not counts.any():
+        return "a rare value"
+    commonest = f"“{cell_text(counts.idxmax())}”"
+    return commonest if counts.max() == counts.sum() else f"a new or rare value, such as {commonest},"
 
 
 def _describe(name: str, before: pd.Series, after: pd.Series, asked: _Questions, clear: Array, is_text: bool) -> Shift:

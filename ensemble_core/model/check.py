@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -199,7 +199,8 @@ def _next_period(scores: Array) -> list[float]:
     return [scores.mean() - reach, scores.mean() + reach]
 
 
-class _Trial(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Trial:
     """What the workers share."""
 
     rows: dict[int, Rows]

@@ -1,6 +1,7 @@
 """Checking a visitor's later file."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 
 from ensemble_core.engine.running.calls import Calls
 from ensemble_core.engine.study import Study
@@ -40,7 +41,8 @@ def ask_for_every_method(space: Workspace, file: NewFile, study: Study) -> None:
     space.server.hosting.check_work({method: forecast(method, *size) for method in study.scored})
     aside(space, "check").forget()
     space.kept["every_method"] = _asked(file, study)
-    aside(space, "check").result(_asked(file, study), lambda: _trying(space, file, study))
+    with suppress(InputError):  # `every_method_checked` raises it
+        aside(space, "check").result(_asked(file, study), lambda: _trying(space, file, study))
 
 
 def every_method_checked(space: Workspace, file: NewFile, study: Study, method: Method) -> Check | None:

@@ -41,11 +41,12 @@ def checking_view(space: Workspace, study: Study, method: Method) -> None:
 
 
 def _verdict(check: Check) -> None:
+    label = check.method.label
     if check.held_up:
-        callout(check.headline, tone="good", title="It held up")
+        callout(f"{label} does as well here as the study promised.", tone="good", title="It held up")
     else:
-        advice = "Do not count on the study's figures. Run a new study that includes recent rows."
-        callout(check.headline, advice, tone="warning", title="It did not hold up")
+        advice = f"{label} does worse here than luck explains. Run a new study that includes recent rows."
+        callout(advice, tone="warning", title="It did not hold up")
 
 
 def _scores(space: Workspace, file: NewFile, study: Study, check: Check) -> None:

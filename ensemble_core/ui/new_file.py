@@ -11,6 +11,7 @@ from ensemble_core.server.predicting import NewFile, kept_model
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import reading, state
 from ensemble_core.ui.text import callout, note
+from ensemble_core.wording import count
 
 _MOST_NOTES = 12
 _COVERAGES = (0.5, 0.8, 0.9, 0.95, 0.99)
@@ -23,23 +24,32 @@ def _receive(space: Workspace, study: Study, name: str, content: bytes) -> None:
 
 def pick_file(space: Workspace, study: Study) -> NewFile | None:
     """An uploader, and how its file was read. None until there is a file that can be read."""
-    hosting = space.server.hosting
-    receive = state.uploading("new", lambda name, content: _receive(space, study, name, content))
-    most_megabytes = hosting.file_bytes >> 20 if hosting.hosted else None
-    st.file_uploader("File of new rows", max_upload_size=most_megabytes, label_visibility="collapsed", **receive)
     file: NewFile | None = space.kept.get("new_file")
+    if file:
+        file.follow(study)
+    upload, about = st.columns([2, 5]) if file else (st.container(), st.container())
+    hosting = space.server.hosting
+    most_megabytes = hosting.file_bytes >> 20 if hosting.hosted else None
+    with upload:
+        receive = state.uploading("new", lambda name, content: _receive(space, study, name, content))
+        st.file_uploader("File of new rows", max_upload_size=most_megabytes, label_visibility="collapsed", **receive)
     if file is None:
         return None
-    file.follow(study)
-    with st.container():  # so that the form below keeps its place, and stays open
-        if file.rows is None:
-            callout(f"{file.setup.name} cannot be used. {file.setup.problem}", tone="error")
-        else:
-            note(f"{file.setup.name}: {file.rows.table.describe_reading()}")
-            if file.rows.notes:
-                callout(*file.rows.notes[:_MOST_NOTES], tone="warning")
-    reading.reading_form(file.setup, file.reread)
+    with about:
+        with st.container():  # so that the form below keeps its place, and stays open
+            _describe(file)
+        reading.reading_form(file.setup, file.reread)
     return file if file.rows else None
+
+
+def _describe(file: NewFile) -> None:
+    if file.rows is None:
+        callout(f"{file.setup.name} cannot be used. {file.setup.problem}", tone="error")
+        return
+    routine = [notice.message for notice in file.rows.table.notices if notice.kind == "reading"]
+    note(" ".join([f"{file.setup.name}: {count(len(file.rows.x), 'row')}.", *routine[:_MOST_NOTES]]))
+    if warnings := [each for each in file.rows.notes if each not in routine]:
+        callout(*warnings[:_MOST_NOTES], tone="warning")
 
 
 def coverage() -> float:

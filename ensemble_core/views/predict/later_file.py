@@ -10,7 +10,8 @@ from ensemble_core.views.style import plain
 from ensemble_core.wording import KeyFigure, count, listed, number, percent
 
 _SHIFT_HEIGHT = 270
-_BAND_LETTERS = 12
+_AXIS_LETTERS = 60
+"""About so many fit along the bottom of half a page."""
 
 
 def figures(check: Check) -> dict[str, go.Figure]:
@@ -93,7 +94,8 @@ def shift_figure(shift: Shift) -> go.Figure:
         )
         for side, name, colour in sides
     ]
-    across = {"tickvals": places, "ticktext": [plain(band, _BAND_LETTERS) for band in shift.shares.index]}
+    letters = max(_AXIS_LETTERS // len(places), 6)
+    across = {"tickvals": places, "ticktext": [plain(band, letters) for band in shift.shares.index], "tickangle": 0}
     return style.figure(bars, shift.column, "Rows", _SHIFT_HEIGHT, xaxis=across, yaxis={"tickformat": ".0%"})
 
 
