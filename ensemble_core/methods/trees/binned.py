@@ -5,13 +5,18 @@ of XGBoost grows from a start of zero, without a penalty.
 """
 
 import json
+from typing import Any
 
 import numpy as np
 
+from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods import native
 from ensemble_core.methods.scaling import TargetScale
 from ensemble_core.methods.trees.nodes import Nodes, Shape, Tree
+
+_TREES_A_BOOSTER = 100
+"""A new booster costs as much as a small tree, while an old one holds every tree that it has grown."""
 
 
 def is_quickest(shape: Shape, training: Training) -> bool:
@@ -30,26 +35,36 @@ def is_quickest(shape: Shape, training: Training) -> bool:
 
 
 def grow(shape: Shape, training: Training) -> Tree:
-    xgboost, outputs, derived = native.load("xgboost"), _outputs(training), training.x.derived
-    if "binned" not in derived:
-        derived["binned"] = xgboost.DMatrix(training.x.for_trees, nthread=1)
-    options = {
-        "max_depth": shape.max_depth,
-        "lambda": 0,
-        "min_child_weight": 1e-6,
-        "base_score": 0,
-        "num_target": outputs,
-        "multi_strategy": "multi_output_tree" if outputs > 1 else "one_output_per_tree",
-        "nthread": 1,
-    }
-    booster = xgboost.Booster(options, [derived["binned"]])
+    outputs = _outputs(training)
+    booster, binned = _booster(training.x, shape.max_depth, outputs)
     targets = TargetScale.of(training).apply(training.targets[:, -outputs:])
     weights = np.repeat(training.row_weights.astype(np.float32), outputs).reshape(-1, outputs)
-    booster.boost(derived["binned"], 0, grad=-weights * targets.astype(np.float32), hess=weights)
-    grown = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"][0]
+    booster.boost(binned, 0, grad=-weights * targets.astype(np.float32), hess=weights)
+    latest = booster[booster.num_boosted_rounds() - 1]
+    grown = json.loads(latest.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"][0]
     below = np.nextafter(np.array(grown["split_conditions"], np.float32), -np.inf)  # it sends equal values right
     nodes = Nodes.of(grown["left_children"], grown["right_children"], grown["split_indices"], below, shape.max_depth)
     return Tree.learn(nodes, training)
+
+
+def _booster(x: Features, depth: int, outputs: int) -> tuple[Any, Any]:
+    """A booster and the binned columns, both kept with the features. Its earlier trees have no bearing on the next."""
+    xgboost = native.load("xgboost")
+    if "binned" not in x.derived:
+        x.derived["binned"] = xgboost.DMatrix(x.for_trees, nthread=1)
+    name = f"booster {depth} {outputs}"
+    if name not in x.derived or x.derived[name].num_boosted_rounds() >= _TREES_A_BOOSTER:
+        options = {
+            "max_depth": depth,
+            "lambda": 0,
+            "min_child_weight": 1e-6,
+            "base_score": 0,
+            "num_target": outputs,
+            "multi_strategy": "multi_output_tree" if outputs > 1 else "one_output_per_tree",
+            "nthread": 1,
+        }
+        x.derived[name] = xgboost.Booster(options, [x.derived["binned"]])
+    return x.derived[name], x.derived["binned"]
 
 
 def _outputs(training: Training) -> int:

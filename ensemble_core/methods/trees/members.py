@@ -68,7 +68,7 @@ def member_fitter(base: Method | Shape) -> Callable[[Training], Model]:
 def _grow_quickly(shape: Shape, training: Training) -> Model:
     if binned.is_quickest(shape, training):
         return binned.grow(shape, training)
-    return onedal.grow(shape, training) if onedal.can_grow(shape) else exact.grow(shape, training)
+    return onedal.grow(shape, training) if onedal.can_grow(shape) else exact.grow_member(shape, training)
 
 
 def _fit(method: Method, training: Training) -> Model:

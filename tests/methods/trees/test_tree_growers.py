@@ -47,6 +47,25 @@ def test_every_library_grows_the_same_weighted_tree(grower, classes):
     np.testing.assert_allclose(outputs[kept], oracle(training, max_depth=3)(training.x.for_trees)[kept])
 
 
+@pytest.mark.parametrize(
+    ("shape", "theirs"), [(Shape(3), {"max_depth": 3}), (Shape(pruning=0.01), {"ccp_alpha": 0.01})]
+)
+def test_a_member_for_two_classes_is_the_gini_tree(shape, theirs):
+    training, _, _ = problem(2, rows=600)
+    rng = np.random.default_rng(0)
+    training = training.member(rng, rng.exponential(size=600))
+    outputs = exact.grow_member(shape, training).predict(training.x)
+    np.testing.assert_allclose(outputs, oracle(training, **theirs)(training.x.for_trees), atol=1e-9)
+
+
+def test_a_binned_tree_owes_nothing_to_those_grown_before_it():
+    fresh, used = (problem(4, rows=600)[0] for _ in range(2))
+    rng = np.random.default_rng(0)
+    for _ in range(3):
+        binned.grow(Shape(3), used.member(rng, rng.exponential(size=600)))
+    np.testing.assert_array_equal(*(binned.grow(Shape(3), each).predict(each.x) for each in (fresh, used)))
+
+
 @needs_onedal
 @pytest.mark.parametrize("shape", [Shape(max_leaves=8), Shape(pruning=0.01), Shape(max_depth=2, random_cuts=True)])
 def test_a_quick_library_declines_a_shape_that_it_would_grow_differently(shape):
