@@ -1,12 +1,15 @@
 """Error split into variance and the rest, from pairs of models trained on disjoint rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ensemble_core.analysis.scores import over_folds
-from ensemble_core.arrays import Outputs
-from ensemble_core.engine.plan import share_fits
+from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.splits import SLICES
+from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.plan import fitted_repeats, share_fits
 from ensemble_core.engine.study import MOST_REPEATS, Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers, losses
@@ -24,40 +27,46 @@ class BiasVariance:
     variance: Interval
 
 
-def variance_between(first: Outputs, second: Outputs) -> float:
-    """Half the loss of one model against another: Kohavi and Wolpert's variance, or the ordinary one.
+def variance_between(first: Outputs, second: Outputs) -> Array:
+    """By row, half the loss of one model against another: Kohavi and Wolpert's variance, or the ordinary one.
 
     The two must be trained on disjoint rows. Bootstrap samples share rows, and so understate it.
     """
-    return float(losses(answers(first), second).mean()) / 2
-
-
-def fitted_repeats(study: Study, method: Method, share: int = 2) -> int:
-    """How many dealings of the folds have the method fitted on two such shares of each."""
-    repeats = 0
-    while study.has(share_fits(study, method, share, 2, repeats + 1)):
-        repeats += 1
-    return repeats
+    return losses(answers(first), second) / 2
 
 
 def bias_variance(
     study: Study, method: Method, share: int = 2, most_repeats: int = MOST_REPEATS
 ) -> BiasVariance | None:
-    """For models trained on one in `share` of each training fold, from as many repeats as have been fitted."""
-    repeats = min(fitted_repeats(study, method, share), most_repeats)
-    if not repeats:
+    """For models trained on one in `share` of each training fold, from as many folds as have been fitted."""
+    repeats = fitted_repeats(study, method, share)
+    if repeats is None:
         return None
-    fits = share_fits(study, method, share, 2, repeats)
-    errors = []
-    variances = []
-    for one, other in zip(fits[::2], fits[1::2], strict=True):
-        y = study.task.y[study.splits.test(one.part)]
-        first = study.results[one].outputs
-        second = study.results[other].outputs
-        errors.append((losses(y, first).mean() + losses(y, second).mean()) / 2)
-        variances.append(variance_between(first, second))
-    error = np.array(errors)
-    variance = np.array(variances)
-    rows = round(np.mean([study.results[fit].rows for fit in fits]))
-    terms = (over_folds(study, term, (min(term.mean(), 0), np.inf)) for term in (error, error - variance, variance))
-    return BiasVariance(method, rows, *terms)
+    fits = share_fits(study, method, share, 2, min(repeats, most_repeats))
+    pairs = list(zip(fits[::2], fits[1::2], strict=True))
+    by_row = [_terms_by_row(study, *pair) for pair in pairs]
+    by_fold = np.column_stack([terms.mean(axis=1) for terms in by_row])
+    jackknives: Sequence[Array | None] = [None] * len(by_fold)
+    if len(pairs) < study.design.folds:
+        slices = (study.splits.slices(one.part) for one, _ in pairs)
+        jackknives = list(np.stack(list(map(_means_without_each_slice, by_row, slices)), axis=1))
+    intervals = (
+        over_folds(study, term, (min(term.mean(), 0), np.inf), jackknife)
+        for term, jackknife in zip(by_fold, jackknives, strict=True)
+    )
+    return BiasVariance(method, round(np.mean([study.results[fit].rows for fit in fits])), *intervals)
+
+
+def _terms_by_row(study: Study, one: Fit, other: Fit) -> Array:
+    """[(error, bias, variance), held-out row], for the models of two disjoint shares."""
+    y = study.task.y[study.splits.test(one.part)]
+    first = study.results[one].outputs
+    second = study.results[other].outputs
+    error = np.mean([losses(y, first), losses(y, second)], axis=0)
+    variance = variance_between(first, second)
+    return np.array([error, error - variance, variance])
+
+
+def _means_without_each_slice(terms: Array, slices: Array) -> Array:
+    """[term, slice]"""
+    return np.column_stack([terms[:, slices != place].mean(axis=1) for place in range(SLICES)])

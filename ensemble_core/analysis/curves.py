@@ -1,13 +1,14 @@
 """Scores against the number of rows and of members."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ensemble_core.analysis.comparison import margin_of
-from ensemble_core.analysis.scores import over_folds, overlap, score_of
+from ensemble_core.analysis.scores import fold_scores, over_folds, overlap, score_of
 from ensemble_core.arrays import Array
-from ensemble_core.engine.plan import share_fits
+from ensemble_core.engine.plan import curve_pieces, fitted_repeats, share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric, defined_mean
@@ -48,19 +49,49 @@ def training_score(study: Study, method: Method, metric: Metric) -> Interval:
 
 def learning_curve(study: Study, method: Method, metric: Metric) -> list[LearningPoint]:
     """The points that are ready, fewest rows first. The last is the leaderboard's score."""
-    column = study.metrics.index(metric)
+    if not study.has(study.outer_fits(method)):
+        return []
     points = []
-    for share in (16, 8, 4, 2, 1):
-        pieces = 2 if share == 2 else 1
-        fits = share_fits(study, method, share, pieces, study.design.repeats if share == 1 else 1)
-        if study.has(fits):
-            results = [study.results[fit] for fit in fits]
-            scores = np.array([(result.train_scores[column], result.scores[column]) for result in results])
-            train, test = defined_mean(scores.reshape(-1, pieces, 2), 1).T
-            held = score_of(study, method, metric) if share == 1 else over_folds(study, test, metric.bounds)
-            rows = round(np.mean([result.rows for result in results]))
-            points.append(LearningPoint(rows, over_folds(study, train, metric.bounds), held))
-    return points
+    for share in (16, 8, 4, 2):
+        if shared := _share_scores(study, method, metric, share):
+            # These folds may be easier than the others, which the fits on all their rows show.
+            whole = fold_scores(study, [method], metric)[0][0, : study.design.folds]
+            luck = np.nan_to_num(defined_mean(whole[: len(shared.test)]) - defined_mean(whole))
+            test = over_folds(study, np.clip(shared.test - luck, *metric.bounds), metric.bounds, shared.jackknife)
+            points.append(LearningPoint(shared.rows, over_folds(study, shared.train, metric.bounds), test))
+    rows = round(np.mean([result.rows for result in study.outer_results(method)]))
+    return [*points, LearningPoint(rows, training_score(study, method, metric), score_of(study, method, metric))]
+
+
+class _ShareScores(NamedTuple):
+    """By fold, for the models of one share of the rows."""
+
+    rows: int
+    train: Array
+    test: Array
+    jackknife: Array | None
+    """[fold, slice], if only some folds were fitted."""
+
+
+def _share_scores(study: Study, method: Method, metric: Metric, share: int) -> _ShareScores | None:
+    pieces = curve_pieces(share)
+    repeats = fitted_repeats(study, method, share, pieces)
+    if repeats is None:
+        return None
+    results = [study.results[fit] for fit in share_fits(study, method, share, pieces, min(repeats, 1))]
+
+    def by_fold(scores: list[Array]) -> Array:
+        of_metric = np.array(scores)[..., study.metrics.index(metric)]
+        return defined_mean(of_metric.reshape(-1, pieces, *of_metric.shape[1:]), 1)
+
+    test = by_fold([result.scores for result in results])
+    sliced = len(test) < study.design.folds and all(result.jackknife.size for result in results)
+    return _ShareScores(
+        rows=round(np.mean([result.rows for result in results])),
+        train=by_fold([result.train_scores for result in results]),
+        test=test,
+        jackknife=by_fold([result.jackknife for result in results]) if sliced else None,
+    )
 
 
 def size_curve(study: Study, method: Method, metric: Metric) -> list[SizePoint]:
@@ -71,12 +102,12 @@ def size_curve(study: Study, method: Method, metric: Metric) -> list[SizePoint]:
 
 def more_rows(study: Study, method: Method, metric: Metric) -> str:
     """What more rows would do, in words, from the gain between half the training rows and all of them."""
-    column = study.metrics.index(metric)
-    whole, halves = (
-        np.array([study.results[fit].scores[column] for fit in share_fits(study, method, share, share)])
-        for share in (1, 2)
+    halves = _share_scores(study, method, metric, 2)
+    assert halves
+    whole, jackknife = (by_method[0, : len(halves.test)] for by_method in fold_scores(study, [method], metric))
+    return _outlook(
+        study, metric, halves.test, whole, None if halves.jackknife is None else jackknife - halves.jackknife
     )
-    return _outlook(study, metric, defined_mean(halves.reshape(-1, 2), 1), whole)
 
 
 def more_members(study: Study, method: Method, metric: Metric) -> MoreMembers | None:
@@ -92,9 +123,9 @@ def more_members(study: Study, method: Method, metric: Metric) -> MoreMembers | 
     return MoreMembers(_outlook(study, metric, by_size[half], by_size[whole]), *points)
 
 
-def _outlook(study: Study, metric: Metric, half: Array, whole: Array) -> str:
+def _outlook(study: Study, metric: Metric, half: Array, whole: Array, jackknife: Array | None = None) -> str:
     """The next doubling is expected to gain no more than the last one did. The scores are by fold."""
-    gain = estimate(metric.sign * (whole - half), overlap(study))
+    gain = estimate(metric.sign * (whole - half), overlap(study), jackknife)
     if not gain.mean > margin_of(metric, float(defined_mean(whole))):
         return "would probably not help much"
     return "would probably help" if gain.below(0) < 1 - _PROBABLE else "may help, though the gain could be luck"

@@ -49,9 +49,11 @@ def slice_scores(study: Study, methods: Sequence[Method], metric: Metric) -> Arr
     return np.asarray(own[:, : study.design.folds].reshape(len(methods), -1))
 
 
-def over_folds(study: Study, values: Array, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Interval:
-    """The mean of any figure measured once a fold, with its 95% interval."""
-    return estimate(np.asarray(values, float), overlap(study)).interval(bounds)
+def over_folds(
+    study: Study, values: Array, bounds: tuple[float, float] = (-np.inf, np.inf), jackknife: Array | None = None
+) -> Interval:
+    """The mean of any figure measured once a fold, with its 95% interval. Two or three folds need their jackknife."""
+    return estimate(np.asarray(values, float), overlap(study), jackknife).interval(bounds)
 
 
 def score_of(study: Study, method: Method, metric: Metric) -> Interval:

@@ -118,6 +118,20 @@ class Task:
         return f"{self.options.target}: {label}"
 
     @cached_property
+    def effective_rows(self) -> float:
+        """How many independent rows, of even classes or a bell-shaped number, would give scores as precise."""
+        units = int(self.units.max()) + 1
+        if self.metric == "accuracy":
+            return units
+        if self.classes:
+            shares = np.unique(self.y, return_counts=True)[1] / len(self.y)
+            return float(units * len(shares) ** 2 / np.sum(1 / shares))
+        deviations = self.y - self.y.mean()
+        squares = (deviations / np.abs(deviations).max()) ** 2
+        bell_curve = 2  # the variance of a standard normal's square
+        return float(units * bell_curve / np.fmax((squares / squares.mean()).var(), bell_curve))
+
+    @cached_property
     def texts(self) -> dict[int, Texts]:
         """For each text feature, what its codes in `x` stand for."""
         return texts_of(self.table.frame, self.features, self.x, self.rows)

@@ -20,6 +20,8 @@ MOST_MEMBER_ROWS = 10_000
 """Each member's answers are kept for this many rows, over all the folds."""
 MOST_TRAINING_ROWS = 1_000
 """The training score of a fit is measured on this many of its rows."""
+PRECISE_ROWS = 2_400
+"""An accuracy that rests on this many rows is within 0.02, and a squared error within 6%, 19 times in 20."""
 
 Probe = Literal["", "members", "importance"]
 
@@ -95,7 +97,7 @@ class Result:
     """For `splits.test(part)`."""
     scores: Array = field(default_factory=_nothing)
     jackknife: Array = field(default_factory=_nothing)
-    """[slice, metric], for an outer fit: see `jackknife`."""
+    """[slice, metric], for an outer fit and for any of a long table: see `jackknife`."""
     train_outputs: Outputs = field(default_factory=_nothing)
     train_scores: Array = field(default_factory=_nothing)
     sizes: Array = field(default_factory=_nothing)

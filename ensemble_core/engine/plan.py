@@ -1,16 +1,19 @@
 """Which fits a study needs, and in what order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from math import ceil
 
 from ensemble_core.data.splits import INNER_FOLDS, Part
 from ensemble_core.data.text import TOPICS, forecast_text
-from ensemble_core.engine.fits import Fit
-from ensemble_core.engine.study import Study
+from ensemble_core.engine.fits import PRECISE_ROWS, Fit
+from ensemble_core.engine.study import MOST_REPEATS, Study
 from ensemble_core.methods.cost import forecast, scales_badly
 from ensemble_core.methods.ids import serves
 from ensemble_core.methods.spec import Method
 from ensemble_core.wording import duration, listed
 
+_FEWEST_FOLDS = 2
+"""One would say nothing of how much a figure owes to the luck of the training rows."""
 _QUICK_SECONDS = 0.25
 """Methods this quick get all their folds first, so that a leaderboard shows at once."""
 _FITS_PER_ENCODING = 3
@@ -21,10 +24,47 @@ _SLOW_SECONDS = 30
 """Worth a warning for a method that grows with the square of the rows. Any other is allowed ten times this."""
 
 
-def share_fits(study: Study, method: Method, share: int, pieces: int = 1, repeats: int = 1) -> list[Fit]:
-    """Fits on `pieces` disjoint shares of each training fold."""
-    parts = (part._replace(share=share, piece=piece) for part in study.splits.outer(repeats) for piece in range(pieces))
-    return [Fit(method, part) for part in parts]
+def share_fits(study: Study, method: Method, share: int, pieces: int = 1, repeats: int = 0) -> list[Fit]:
+    """Fits on `pieces` disjoint shares, in every fold of so many repeats. With 0, in as few folds as are enough."""
+    parts = study.splits.outer(repeats or 1)
+    if not repeats:
+        parts = parts[: _folds_needed(study, pieces / share)]
+    return [Fit(method, part._replace(share=share, piece=piece)) for part in parts for piece in range(pieces)]
+
+
+def fitted_repeats(study: Study, method: Method, share: int = 2, pieces: int = 2) -> int | None:
+    """The most `repeats` for which the study has all those `share_fits`; None if it lacks even the fewest."""
+    repeats = 0
+    while repeats <= MOST_REPEATS and study.has(share_fits(study, method, share, pieces, repeats)):
+        repeats += 1
+    return repeats - 1 if repeats else None
+
+
+def curve_pieces(share: int) -> int:
+    """Both halves are fitted, since they also give the variance."""
+    return 2 if share == 2 else 1
+
+
+def curve_fits(study: Study, methods: Sequence[Method], repeats: int = 0) -> list[Fit]:
+    """For bias and variance, and then for the learning curves. Fits on the same rows come together."""
+    fits = []
+    for share in study.splits.shares():
+        by_method = [share_fits(study, method, share, curve_pieces(share), repeats) for method in methods]
+        fits += [fit for same_rows in zip(*by_method, strict=True) for fit in same_rows]
+    return fits
+
+
+def _folds_needed(study: Study, trained_share: float) -> int:
+    """Enough for the fits to have learned from `PRECISE_ROWS` in all, and to be scored on as many.
+
+    It follows from the table alone, so the numbers do not depend on the workers or the clock.
+    """
+    folds = study.design.folds
+    if study.splits.ordered:  # each fold has a past of another length
+        return folds
+    held_out = study.task.effective_rows / folds
+    trained = held_out * (folds - 1) * trained_share
+    return max(ceil(PRECISE_ROWS / min(held_out, trained)), _FEWEST_FOLDS)
 
 
 def plan(study: Study) -> list[Fit]:
@@ -38,9 +78,7 @@ def plan(study: Study) -> list[Fit]:
     fits += [fit for method in methods for fit in study.outer_fits(method)]
     if not study.design.scores_only:
         curved = [method for method in reversed(methods) if method.spec.curves and not method.spec.curves_on_request]
-        for share in study.splits.shares():
-            by_method = [share_fits(study, method, share, 2 if share == 2 else 1) for method in curved]
-            fits += [fit for same_rows in zip(*by_method, strict=True) for fit in same_rows]
+        fits += curve_fits(study, curved)
     return list(dict.fromkeys(fits))
 
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from ensemble_core.analysis.bias_variance import fitted_repeats
 from ensemble_core.analysis.scores import leaderboard, ranked
+from ensemble_core.engine.plan import curve_fits, fitted_repeats
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.ensembles.tuning import TUNED, tunable
 from ensemble_core.metrics import Metric
@@ -18,12 +18,15 @@ _MORE_REPEATS = 2
 
 
 def offer_tighter_figures(study: Study) -> None:
-    """A button that deals the rows again, for bias and variance."""
-    done = [repeats for method in study.scored if (repeats := fitted_repeats(study, method))]
+    """A button that fits the folds which a long table did without, or else deals the rows again."""
+    done = {method: repeats for method in study.scored if (repeats := fitted_repeats(study, method)) is not None}
     if not done or study.splits.ordered:
         return
-    repeats = min(done) + _MORE_REPEATS
-    if repeats <= min(MOST_REPEATS, state.workspace().server.hosting.repeats):
+    repeats = min(done.values()) + _MORE_REPEATS
+    if 0 in done.values():
+        heading("Too rough?", "This table is long, so only some folds were used. The rest narrow the ranges.")
+        widgets.on_request(study, state.computed(curve_fits, study, tuple(done), 1), "Tighten the figures")
+    elif repeats <= min(MOST_REPEATS, state.workspace().server.hosting.repeats):
         heading("Too rough?", f"Repeating the test on {repeats} shuffles of the rows narrows the ranges somewhat.")
         widgets.on_request(study, state.computed(half_fits, study, repeats), "Tighten the figures")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.engine.fits import Fit, Problem, Result, jackknife, member_rows
+from ensemble_core.engine.fits import PRECISE_ROWS, Fit, Problem, Result, jackknife, member_rows
 from ensemble_core.engine.running.prepared import PreparedRows
 from ensemble_core.errors import InputError
 from ensemble_core.methods.model import Model
@@ -61,12 +61,13 @@ def _scored(outputs: Outputs, problem: Problem, fit: Fit, rows: PreparedRows, st
     y = problem.rows.y[rows.test]
     positive = problem.rows.positive
     held_out, seen = np.split(outputs, [len(y)])
+    sliced = fit.is_outer or len(problem.rows.y) > PRECISE_ROWS  # there, a figure may rest on only two folds
     return Result(
         seconds,
         len(rows.training),
         held_out,
         scores=score(y, held_out, positive),
-        jackknife=jackknife(y, held_out, positive, problem.splits.slices(fit.part)) if fit.is_outer else np.empty(0),
+        jackknife=jackknife(y, held_out, positive, problem.splits.slices(fit.part)) if sliced else np.empty(0),
         train_outputs=seen,
         train_scores=score(rows.training.y[rows.checked], seen, positive),
     )

@@ -40,7 +40,7 @@ def half_fits(study: Study, repeats: int) -> list[Fit]:
 
 class _OfHalves(View):
     draws_early = True
-    repeats = Whole("Repeats", "error_repeats", range(1, MOST_REPEATS + 1), 1, shown=never)
+    repeats = Whole("Repeats", "error_repeats", range(MOST_REPEATS + 1), 0, shown=never)
 
     def check(self) -> None:
         if 2 not in self.study.splits.shares() or not refittable(self):

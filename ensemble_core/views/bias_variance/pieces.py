@@ -31,7 +31,7 @@ class Pieces:
 def plan_pieces(study: Study) -> Pieces | None:
     """None if the table is too small."""
     for share, count in _FOR_CLASSES if study.task.classes else _FOR_NUMBERS:
-        sizes = [len(study.splits.train(fit.part)) for fit in share_fits(study, study.baseline, share, count)]
+        sizes = [len(study.splits.train(fit.part)) for fit in share_fits(study, study.baseline, share, count, 1)]
         if min(sizes) >= (FEWEST_CURVE_ROWS if study.task.classes else 2):
             return Pieces(share, count, round(np.mean(sizes)))
     return None
@@ -45,7 +45,7 @@ def is_plain_ensemble(study: Study, method: Method) -> bool:
 
 def piece_fits(study: Study, method: Method, pieces: Pieces) -> list[Fit]:
     """Fold by fold. Members' answers are kept wherever they can be used, so that both views share the fits."""
-    fits = share_fits(study, method, pieces.share, pieces.count)
+    fits = share_fits(study, method, pieces.share, pieces.count, repeats=1)
     return [fit._replace(probe="members") for fit in fits] if is_plain_ensemble(study, method) else fits
 
 

@@ -160,7 +160,7 @@ class TradeOff(_OfSetting):
     @cached_property
     def terms(self) -> list[BiasVariance]:
         """From one dealing of the folds, since the study's own setting may have been given more."""
-        found = (bias_variance(self.study, variant, most_repeats=1) for variant in self.variants.values())
+        found = (bias_variance(self.study, variant, most_repeats=0) for variant in self.variants.values())
         return list(filter(None, found))
 
     def finding(self) -> str:
