@@ -10,7 +10,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.ui import widgets
 from ensemble_core.ui.text import grid, note
 from ensemble_core.views import pictures, style
-from ensemble_core.views.view import Glance, View
+from ensemble_core.views.view import Chart, Glance, View
 
 _STYLE = f"<style>{Path(__file__).with_name('chart.css').read_text('utf-8')}</style>"
 _MOST_WRAPPED_COLUMNS = 12
@@ -30,18 +30,22 @@ def show_chart(view: View) -> None:
 
 def show_figure(view: View) -> None:
     """The figure, the methods that it leaves out, the tip on how to read it, and its downloads."""
-    chart = view.chart()
-    key = f"chart_{view.id}"
+    draw(view.chart(), view.id, view.is_table)
+
+
+def draw(chart: Chart, id: str, is_table: bool = False) -> None:
+    """As `show_figure`, for a chart that is no view of one study."""
+    key = f"chart_{id}"
     buttons = ""
-    if not view.is_table:
+    if not is_table:
         height = chart.figure.layout.height
-        st.plotly_chart(chart.figure, theme=None, config=style.config(view.id), key=key, height=height)
-        buttons = pictures.buttons(chart, view.id, f".st-key-{key}")
+        st.plotly_chart(chart.figure, theme=None, config=style.config(id), key=key, height=height)
+        buttons = pictures.buttons(chart, id, f".st-key-{key}")
     tip = f'<details class="lab-tip"><summary>How to read this</summary><p>{escape(chart.how_to_read)}</p></details>'
     with st.container(horizontal=True, wrap=False):
         tools = f'<div class="lab-tools">{tip if chart.how_to_read else ""}{buttons}</div>'
         st.html(f"{tools}{_STYLE}<script>{pictures.SCRIPT}</script>", unsafe_allow_javascript=True)
-        widgets.download(chart.table, view.id)
+        widgets.download(chart.table, id)
     if chart.left_out:
         note(chart.left_out)
 

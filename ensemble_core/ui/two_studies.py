@@ -7,8 +7,9 @@ from ensemble_core.analysis.studies.two import TwoStudies, shared_metrics, two_s
 from ensemble_core.engine.study import Study
 from ensemble_core.metrics import Metric
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui import state, widgets
+from ensemble_core.ui import charts, state, widgets
 from ensemble_core.ui.text import callout, grid, heading, key_figures, note
+from ensemble_core.views.two_studies import charts_of
 from ensemble_core.wording import KeyFigure, number
 
 _PICKS = ("study_a", "study_b")
@@ -32,18 +33,30 @@ def show(space: Workspace) -> None:
     if not _have_results(space, first, second):
         return
     found = two_studies(first, second, metric)
-    callout(found.finding, title=found.headline, tone="warning" if found.unpaired else "info")
+    if found.unpaired:
+        callout(found.finding, title=found.headline, tone="warning")
+    else:
+        callout(title=found.headline)
     if found.unpaired and found.chosen:
         run = state.action(_share_folds, space, *picked)
         st.button("Run them on the same folds", "share_folds", on_click=run, disabled=space.busy, type="primary")
     if found.cautions:
         callout(*found.cautions, tone="warning")
     _figures(found)
+    _charts(found)
     heading("What differs?")
     if found.differences:
         grid(["", "A", "B"], found.differences)
     else:
         note("Nothing in their set-up.")
+
+
+def _charts(found: TwoStudies) -> None:
+    if drawn := charts_of(found):
+        for column, (name, chart) in zip(st.columns(len(drawn), gap="large"), drawn.items(), strict=True):
+            with column:
+                heading(chart.title)
+                charts.draw(chart, f"two_studies_{name}")
 
 
 def _pick_two(listed: dict[str, Listed]) -> list[str]:
@@ -92,13 +105,15 @@ def _figures(found: TwoStudies) -> None:
     ]
     if gain := chosen.gain:
         value = f"{'+' if gain.mean > 0 else ''}{number(gain.mean)}"
-        figures.append(KeyFigure("Gain of B over A", value, f"likely {number(gain.low)} to {number(gain.high)}"))
+        figures.append(
+            KeyFigure("Gain of B on the same folds", value, f"likely {number(gain.low)} to {number(gain.high)}")
+        )
     key_figures(*figures)
 
 
 def _share_folds(space: Workspace, first: str, second: str) -> None:
     pair = space.share_folds(first, second)
-    _run(space, next(identity for identity in pair if identity not in (first, second)), pair)
+    _run(space, pair[0] if pair[0] != first else pair[1], pair)
 
 
 def _run(space: Workspace, identity: str, pair: list[str]) -> None:
