@@ -17,7 +17,7 @@ from ensemble_core.data.reading import clock, dates, labels, lookalikes, numbers
 from ensemble_core.data.reading.cells import Cells
 from ensemble_core.data.reading.extremes import Extremes, find_extremes
 from ensemble_core.data.reading.letter_case import settle_case
-from ensemble_core.data.reading.prose import kind_of_labels
+from ensemble_core.data.reading.prose import FEWEST_LABELS, kind_of_labels
 from ensemble_core.data.reading.sheet import Sheet, line_noun
 from ensemble_core.data.reading.stored import as_dates, as_numbers, as_text
 from ensemble_core.data.table import Column, Kind, Notation
@@ -110,6 +110,8 @@ class ColumnReader:
         if kind is None and (some := labels.sample_if_unique(text)) is not None:
             return kind_of_labels(some, np.ones(len(some))), labels.to_strings(text)
         different, codes = labels.find_labels(text)
+        if kind == "category" or (kind is None and len(different) < FEWEST_LABELS):
+            return "category", self._categories(different, codes)
         counts = np.bincount(codes + 1, minlength=len(different) + 1)[1:]
         # One placeholder may have crowded all else out of the sample.
         crowded = kind is None and len(different) > lookalikes.FEW_VALUES and counts.max() > counts.sum() / 3

@@ -8,7 +8,7 @@ from ensemble_core.arrays import Array
 from ensemble_core.data.reading.cells import Cells, sample
 from ensemble_core.data.table import Kind
 
-_FEWEST_LABELS = 8
+FEWEST_LABELS = 8
 """Fewer different labels are always categories."""
 _MOST_ANSWERS = 20
 """A list of answers to pick from is seldom longer, however wordy each is."""
@@ -37,7 +37,7 @@ def kind_of_labels(labels: Cells, counts: Array) -> Kind:
     """`labels` are a column's different values, and `counts` says how often each occurs."""
     filled = int(counts.sum())
     recur = len(labels) <= filled / 2
-    if len(labels) < _FEWEST_LABELS or (recur and len(labels) <= _MOST_ANSWERS):
+    if len(labels) < FEWEST_LABELS or (recur and len(labels) <= _MOST_ANSWERS):
         return "category"
     words = _words_of_prose([label[:_OPENING] for label in sample(labels, _SAMPLE)])
     # Short phrases that nearly all recur come from a list, as job titles do. People's own words keep being new.
