@@ -1,6 +1,6 @@
 """A finished study, as a Python program uses it."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import EllipsisType
@@ -10,8 +10,10 @@ import pandas as pd
 
 from ensemble_core.analysis.columns import side_by_side
 from ensemble_core.analysis.drivers import drivers, drivers_table, importance_fits
+from ensemble_core.analysis.payoff import class_to_find
 from ensemble_core.analysis.scores import leaderboard_table
 from ensemble_core.analysis.verdict import Verdict, verdict
+from ensemble_core.api.case import Case
 from ensemble_core.api.checking import FileCheck
 from ensemble_core.data.inputs import is_unnamed, named_by_position, opened
 from ensemble_core.data.table import ReadOptions
@@ -28,13 +30,16 @@ from ensemble_core.export.held_out import held_out_table
 from ensemble_core.export.summary import describe_study
 from ensemble_core.files import write_atomically
 from ensemble_core.metrics import Metric
+from ensemble_core.model.cases import read_case, starting_values
 from ensemble_core.model.check import checking
 from ensemble_core.model.choice import method_to_use
+from ensemble_core.model.explainer import Explainer, preparing
 from ensemble_core.model.fitted import FittedModel
 from ensemble_core.model.new_rows import NewRows, Schema, read_new
-from ensemble_core.model.predictions import predictions
 from ensemble_core.model.ranges import USUAL_COVERAGE, check_coverage
+from ensemble_core.model.request import Request, fulfil
 from ensemble_core.model.training import final_fit, model_key
+from ensemble_core.model.what_if import trying
 
 if TYPE_CHECKING:
     from ensemble_core.export.paper import Paper
@@ -61,6 +66,7 @@ class Results:
     workers: int | None = None
     scheduler: str | None = None
     _models: dict[Hashable, FittedModel] = field(default_factory=dict, compare=False)
+    _explainers: dict[Hashable, Explainer] = field(default_factory=dict, compare=False)
     _further: dict[Fit, Result] = field(default_factory=dict, compare=False)
     """Fits that were run for views or drivers, kept so that none is run twice."""
 
@@ -143,6 +149,12 @@ class Results:
         *,
         cutoff: float | None = None,
         coverage: float = USUAL_COVERAGE,
+        reasons: int | None = None,
+        top: int | None = None,
+        about: Any = None,
+        value: float | str | None = None,
+        cost: float | None = None,
+        success: float | None = None,
         reading: ReadOptions = ReadOptions(),
     ) -> pd.DataFrame:
         """Score new rows.
@@ -152,18 +164,38 @@ class Results:
             method: See `Results`.
             cutoff: See `Results`.
             coverage: For a number, the share of true values that should lie between `low` and `high`.
+            reasons: How many of the columns that push each row's answer most to give.
+            top: Rank the rows, and predict the class for exactly this many, whatever the cut-off. With a number,
+                only this many get a rank.
+            about: The class that a list finds and that reasons speak of. By default that of interest; with many
+                classes a list finds the rarest, and reasons speak of each row's own.
+            value: What a success is worth: a number, or a column's name. The notes then give the list's saving,
+                and without `top` the list holds every row that is worth acting on.
+            cost: Of acting on one row; 0 by default.
+            success: How often acting works on a row that really is of the class; 1 by default.
             reading: Corrections to how a file is read.
 
         Returns:
             The source's own columns, then `prediction` in the target's own labels, then `probability_<class>` for
             each class or else `low` and `high`, then `unusual`, which is empty or says what lies outside the
-            studied rows. `attrs["notes"]` says what was done, and what to beware of.
+            studied rows; then `rank`, and `reason_1` and on, if asked for. `attrs["notes"]` says what was done,
+            what to expect of a list, and what to beware of.
         """
-        check_coverage(coverage)
         study = self._decided(method, cutoff=cutoff)
         new, frame = self._read(source, reading)
+        request = Request.of(
+            study.task,
+            new,
+            coverage=coverage,
+            top=top,
+            about=about,
+            value=value,
+            cost=cost,
+            success=success,
+            reasons=reasons,
+        )
         model = self.model(method)
-        found = predictions(study, model, new, model.outputs(new), coverage)
+        found = fulfil(request, study, model, new, model.outputs(new), self._result)
         table = side_by_side(found.answers, new.cells if frame is None else frame.reset_index(drop=True))
         if classes := model.schema.spellings:
             table["prediction"] = model.schema.labels[pd.Index(classes).get_indexer(table["prediction"])]
@@ -171,6 +203,56 @@ class Results:
             table.index = frame.index
         table.attrs["notes"] = (*found.notes, *new.notes)
         return table
+
+    def what_if(
+        self,
+        values: Mapping[str, Any] | None = None,
+        method: str | None = None,
+        *,
+        row: int | None = None,
+        about: Any = None,
+        cutoff: float | None = None,
+        coverage: float = USUAL_COVERAGE,
+    ) -> Case:
+        """One case's prediction, its range and reasons, and a curve for each leading column.
+
+        Args:
+            values: By column, those that differ from the starting row's. None is a blank.
+            method: See `Results`.
+            row: The row of the study's table to start from, counted from 1. By default a typical one.
+            about: The class that the reasons and curves speak of. By default that of interest, or the predicted one.
+            cutoff: See `Results`.
+            coverage: As for `predict`.
+        """
+        check_coverage(coverage)
+        study = self._decided(method, cutoff=cutoff)
+        task = study.task
+        output = None if about is None else class_to_find(task, about)
+        case = read_case(
+            Schema.of(task, study.labels), starting_values(task, row), dict({} if values is None else values)
+        )
+        model = self.model(method)
+        if model.key not in self._explainers:
+            self._explainers[model.key] = self._result(preparing(task, model))
+        work = trying(task, model, self._explainers[model.key], case, study.decision.cutoff, coverage, output)
+        return Case.of(self._result(work), model.schema)
+
+    def export_model(
+        self,
+        path: str | Path,
+        method: str | None = None,
+        *,
+        cutoff: float | None = None,
+        coverage: float = USUAL_COVERAGE,
+    ) -> str:
+        """Write a zip to `path` that predicts without Ensemble Lab. Returns what it holds of the table, in words."""
+        from ensemble_core.export.handover.bundle import handing_over
+
+        check_coverage(coverage)
+        study = self._decided(method, cutoff=cutoff)
+        handover = self._result(handing_over(study.task, self.model(method)))
+        write_atomically(path, handover.zip(study, coverage))
+        return handover.contents
 
     def check(
         self,

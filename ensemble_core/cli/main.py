@@ -16,10 +16,17 @@ from ensemble_core.versions import VERSION
 
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 """How Python holds the bytes of an argument that it could not decode."""
-_PATHS = ("files", "paper", "file", "study", "out", "report")
+_PATHS = ("files", "paper", "file", "study", "out", "report", "model")
 """These may hold any bytes."""
-_FITTING = ("check", "compare", "benchmark", "predict")
-_OWN_MODULES = {"predict": "predicting", "check": "checking", "segments": "checking", "benchmark": "benchmarking"}
+_FITTING = ("check", "compare", "benchmark", "predict", "what-if", "export")
+_OWN_MODULES = {
+    "what-if": "what_if",
+    "export": "exporting",
+    "predict": "predicting",
+    "check": "checking",
+    "segments": "checking",
+    "benchmark": "benchmarking",
+}
 """Commands whose imports would slow the others' start."""
 _CUTOFF_HELP = "with two classes, the probability from which a row is flagged"
 
@@ -66,12 +73,15 @@ def _dispatch(args: argparse.Namespace) -> None:
         module = import_module(f"ensemble_core.cli.{_OWN_MODULES.get(args.command, 'commands')}")
         gc.freeze()
         gc.enable()
-        getattr(module, args.command)(args)
+        getattr(module, args.command.replace("-", "_"))(args)
     return None
 
 
 def _fits_one_model(args: argparse.Namespace) -> bool:
-    return args.command == "predict" or (args.command == "check" and not args.all_methods)
+    """Reasons for many rows are shared out among the workers, as a study's fits are."""
+    if args.command == "predict":
+        return not args.reasons
+    return args.command in ("what-if", "export") or (args.command == "check" and not args.all_methods)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -108,6 +118,8 @@ def _parser() -> argparse.ArgumentParser:
     _add_predict(_study_command(commands, "predict", "score a new file with a method of a saved study"))
     _add_check(_study_command(commands, "check", "see whether a method holds up on a later file, and what shifted"))
     _add_segments(_study_command(commands, "segments", "see for which groups of rows a method fails"))
+    _add_what_if(_study_command(commands, "what-if", "answer one case, with its reasons and curves"))
+    _add_export(_study_command(commands, "export", "write a model that runs without Ensemble Lab"))
     commands.add_parser("forget", help="delete the studies and fits kept on this computer")
     return parser
 
@@ -120,17 +132,44 @@ def _study_command(commands: Any, name: str, help: str) -> argparse.ArgumentPars
     return parser
 
 
-def _add_predict(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file")
-    cutoff = parser.add_mutually_exclusive_group()
-    cutoff.add_argument("--cutoff", type=float, metavar="P", help=f"{_CUTOFF_HELP} (default: the study's)")
-    cutoff.add_argument("--no-cutoff", action="store_true", help="give each row its likelier class, whatever was saved")
+def _add_answering(parser: argparse.ArgumentParser) -> Any:
+    """How a fitted model answers. Returns the group of options that each decide a row's class."""
     parser.add_argument(
         "--coverage", type=float, default=0.9, metavar="P", help="the share of true numbers from low to high (0.9)"
     )
-    parser.add_argument("--out", required=True, metavar="FILE.csv", help="a .csv or .xlsx to write")
     _add_workers(parser, argparse.SUPPRESS)
+    cutoff = parser.add_mutually_exclusive_group()
+    cutoff.add_argument("--cutoff", type=float, metavar="P", help=f"{_CUTOFF_HELP} (default: the study's)")
+    cutoff.add_argument("--no-cutoff", action="store_true", help="give each row its likelier class, whatever was saved")
+    return cutoff
+
+
+def _add_predict(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file")
+    parser.add_argument("--out", required=True, metavar="FILE.csv", help="a .csv or .xlsx to write")
+    _add_answering(parser).add_argument("--top", type=int, metavar="N", help="rank the rows, and mark exactly N")
+    parser.add_argument("--reasons", type=int, metavar="K", help="give the K columns that push each row most")
+    parser.add_argument("--about", metavar="CLASS", help="the class that a list finds and that reasons speak of")
+    group = parser.add_argument_group("the saving from acting on a list (without --top, on every row that is worth it)")
+    group.add_argument("--value", metavar="NUMBER|COL", help="what a success is worth")
+    group.add_argument("--cost", type=float, metavar="NUMBER", help="of acting on one row (default: 0)")
+    group.add_argument("--success", type=float, metavar="P", help="how often acting works (default: 1)")
     _add_reading(parser)
+
+
+def _add_what_if(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--row", type=int, metavar="N", help="start from this row of the table (default: a typical one)"
+    )
+    parser.add_argument("--set", **_repeated("change a value; leave it out for a blank", "COL=VALUE"))
+    parser.add_argument("--about", metavar="CLASS", help="the class that the reasons and curves speak of")
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
+    _add_answering(parser)
+
+
+def _add_export(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", required=True, metavar="MODEL.zip", help="the zip to write")
+    _add_answering(parser)
 
 
 def _add_check(parser: argparse.ArgumentParser) -> None:

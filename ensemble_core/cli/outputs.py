@@ -68,6 +68,11 @@ def _is_for_a_paper(path: Path) -> bool:
     return b"Ensemble Lab" in _entry(path, "tables.tex")
 
 
+def _is_model(path: Path) -> bool:
+    return bool(_entry(path, "model.pickle")) and b"Ensemble Lab" in _entry(path, "README.txt")
+
+
+MODEL = Output("a model from Ensemble Lab", _is_model)
 COLLECTION = Output("a saved comparison of many tables", is_saved_collection)
 PAPER = Output("earlier output for a paper", _is_for_a_paper)
 STUDY = Output("a saved study", is_saved_study)

@@ -86,6 +86,11 @@ class NewRows:
     def nbytes(self) -> int:
         return self.x.nbytes + sum(int(frame.memory_usage(deep=True).sum()) for frame in (self.table.frame, self.cells))
 
+    def take(self, rows: Array) -> "NewRows":
+        """Only these rows, in this order."""
+        table = replace(self.table, frame=self.table.frame.iloc[rows].reset_index(drop=True))
+        return replace(self, table=table, cells=self.cells.iloc[rows].reset_index(drop=True), x=self.x[rows])
+
 
 def read_new(schema: Schema, source: Source, options: ReadOptions = ReadOptions(), name: str = "") -> NewRows:
     """Rows to score, read as the study's table was, with notes on whatever could not be."""

@@ -1,6 +1,6 @@
 """A fitted model's answers for new rows, as a table with notes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from ensemble_core.engine.study import Study
 from ensemble_core.model.fitted import FittedModel
 from ensemble_core.model.new_rows import NewRows
 from ensemble_core.model.ranges import USUAL_COVERAGE
+from ensemble_core.model.reasons import Reasons
+from ensemble_core.model.shortlist import Shortlist
 from ensemble_core.wording import KeyFigure, count, listed, number, percent
 
 
@@ -31,6 +33,10 @@ class Predictions:
     def table(self) -> pd.DataFrame:
         return side_by_side(self.answers, self.new.cells)
 
+    def take(self, rows: Array) -> "Predictions":
+        """Only these rows, in this order."""
+        return replace(self, new=self.new.take(rows), answers=self.answers.iloc[rows].reset_index(drop=True))
+
     def preview(self, rows: int, columns: int) -> pd.DataFrame:
         """Screens need distinct names, which a file's own need not be."""
         cells = self.new.cells.iloc[:rows, :columns].set_axis(self.new.table.frame.columns[:columns], axis=1)
@@ -38,22 +44,40 @@ class Predictions:
 
 
 def predictions(
-    study: Study, model: FittedModel, new: NewRows, outputs: Outputs, coverage: float = USUAL_COVERAGE
+    study: Study,
+    model: FittedModel,
+    new: NewRows,
+    outputs: Outputs,
+    coverage: float = USUAL_COVERAGE,
+    shortlist: Shortlist | None = None,
+    reasons: Reasons | None = None,
 ) -> Predictions:
-    """The model's `outputs` for the new rows, under the study's decision."""
+    """The model's `outputs` for the new rows, under the study's decision. A `shortlist` takes the cut-off's place."""
     task = study.task
     cutoff = study.decision.cutoff
     decided = model.answers(outputs, cutoff)
     answers = model.columns(new, outputs, cutoff, coverage)
+    if shortlist and task.classes:
+        decided = shortlist.marked(outputs)
+        answers["prediction"] = np.array(model.schema.spellings)[decided]
+    if shortlist:
+        answers["rank"] = shortlist.ranks
+    if reasons:
+        answers = answers.join(reasons.table.reindex(answers.index, fill_value=""))
     notes = [f"{_origin(study, model)}, scored {count(len(decided), 'row')}: {_spread(task, decided)}."]
-    if task.classes:
+    if shortlist:
+        notes += shortlist.notes
+    elif task.classes:
         notes.append(_rule(task, cutoff, corrected=bool(model.correction.curves)))
+    if task.classes:
         notes.append(describe_correction(model.method, model.correction))
     elif model.ranges and coverage <= model.ranges.most_coverage:
         notes.append(f"For rows like those studied, {percent(coverage)} of true values lie between “low” and “high”.")
     if unusual := int((answers["unusual"] != "").sum()):
         notes.append(f"The column “unusual” marks {count(unusual, 'row')} unlike those studied. Trust those less.")
-    warnings = []
+    if reasons:
+        notes.append(reasons.note)
+    warnings = list(shortlist.cautions if shortlist else ())
     if clashes := [f"“{name}”" for name in answers if name in new.cells.columns]:
         warnings.append(f"The file already has {listed(clashes)}, kept with “_in_file” added to the name.")
     if (found := verdict(study, study.metric())) and not found.beats_baseline:

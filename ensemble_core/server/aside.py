@@ -33,6 +33,9 @@ class Aside(Generic[T]):
         """
         with self._space.lock:
             if key != self._key:
+                if self._work:
+                    self._work.stop("Something else was asked for.")
+                    self._work.finished.wait(BRIEF_SECONDS)
                 if self._space.busy:
                     return None
                 work = make()
@@ -43,15 +46,15 @@ class Aside(Generic[T]):
                 work.finished.wait(BRIEF_SECONDS)
             if self._work and self._work.finished.is_set():
                 self._collect(self._work)
-            if self._problem:
-                raise InputError(self._problem)
+            if self.problem:
+                raise InputError(self.problem)
             return self._value
 
     def forget(self) -> None:
         self._key: Hashable = None
         self._work: Calls[T] | None = None
         self._value: T | None = None
-        self._problem = ""
+        self.problem = ""
 
     def _collect(self, work: Calls[T]) -> None:
         try:
@@ -59,7 +62,7 @@ class Aside(Generic[T]):
                 raise InputError("That takes more memory than one visitor may have here. Use a smaller file or model.")
             self._value = work.result()
         except InputError as error:
-            self._problem = str(error)
+            self.problem = str(error)
         self._work = None
         work.values.clear()
 
@@ -68,3 +71,10 @@ def aside(space: Workspace, name: str) -> Aside[Any]:
     """The workspace's one piece of work of this name. It goes when the table does."""
     kept: Aside[Any] = space.kept.setdefault(f"aside_{name}", Aside(space))
     return kept
+
+
+def try_again(space: Workspace) -> None:
+    """Let all the work that failed or was stopped begin afresh."""
+    for kept in list(space.kept.values()):
+        if isinstance(kept, Aside) and kept.problem:
+            kept.forget()

@@ -40,6 +40,8 @@ class Hosting:
     """Of a saved study, packed or unpacked."""
     rows: int = _UNLIMITED
     cells: int = _UNLIMITED
+    explained_rows: int = _UNLIMITED
+    """That get reasons at one time. Each costs some hundreds of predictions."""
     members: int = _UNLIMITED
     methods: int = _UNLIMITED
     tables: int = _UNLIMITED
@@ -79,6 +81,7 @@ class Hosting:
             study_bytes=HOSTED_STUDY_MB * _MB,
             rows=50_000,
             cells=3_000_000,
+            explained_rows=2_000,
             members=300,
             methods=60,
             tables=20,
@@ -132,6 +135,13 @@ class Hosting:
             raise InputError(f"This demo compares up to {self.tables} tables at once. {_RUN_IT_YOURSELF}")
         if nbytes > self.visitor_bytes:
             raise InputError(f"These tables would fill the memory that one visitor may have. {_RUN_IT_YOURSELF}")
+
+    def check_reasons(self, rows: int) -> None:
+        if rows > self.explained_rows:
+            raise InputError(
+                f"This demo gives reasons for up to {self.explained_rows:,} rows, not {rows:,}. Make a shorter list "
+                f"to act on. {_RUN_IT_YOURSELF}"
+            )
 
     def check_results(self, study: Study) -> None:
         """A study that has outgrown its room gets no more fits, or it could not be reopened here."""

@@ -1,0 +1,1 @@
+"""A fitted model as a folder that predicts where Ensemble Lab is not installed."""
