@@ -129,6 +129,11 @@ class TrackRecord:
     chances: Array
     is_member: Array
 
+    @property
+    def name(self) -> str:
+        """Of the class."""
+        return self.task.class_name(self.task.classes[self.about])
+
     def chances_in(self, outputs: Outputs) -> Array:
         """As they are stated to the user."""
         return self.correction(outputs)[:, self.about].astype(float)

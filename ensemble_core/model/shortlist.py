@@ -9,7 +9,6 @@ import pandas as pd
 from ensemble_core.analysis.held_out import held_out
 from ensemble_core.analysis.payoff import Payoff, Stakes, TrackRecord, values_of
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.task import Task
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.new_rows import NewRows
@@ -58,7 +57,7 @@ def likeliest(
     payoff = record.outlook(chances[order], values[order], stakes)
     kept = payoff.best if length is None else min(length, len(order))
     by_value = f", times “{stakes.value}”" if stakes and isinstance(stakes.value, str) else ""
-    name = class_name(record.task, record.about)
+    name = record.name
     notes = (
         f"“rank” orders the rows by their chance of “{name}”{by_value}, and the first {kept:,} are predicted as that.",
         describe_payoff(payoff, kept, name),
@@ -80,11 +79,6 @@ def highest(study: Study, method: Method, new: NewRows, outputs: Outputs, length
         f"{number(average)}, against {number(predicted.mean())} for the whole file.",
     )
     return Shortlist(order, len(listed), notes, _cautions(predicted[order], length), average=average)
-
-
-def class_name(task: Task, about: int) -> str:
-    """As in: Churn: Yes."""
-    return f"{task.options.target}: {task.classes[about]}"
 
 
 def describe_payoff(payoff: Payoff, length: int, name: str) -> str:

@@ -141,7 +141,7 @@ def trying(
         return WhatIf(
             case=case,
             columns=model.columns(case, outputs[:1], cutoff, coverage).iloc[0],
-            subject=f"{task.options.target}: {task.classes[output]}" if task.classes else task.options.target,
+            subject=task.class_name(task.classes[output]) if task.classes else task.options.target,
             is_chance=bool(task.classes),
             coverage=min(coverage, model.ranges.most_coverage) if model.ranges else coverage,
             answer=float(answers[0]),

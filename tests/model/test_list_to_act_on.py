@@ -3,10 +3,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from decision_tables import chance_of_leaving, churn, customers, plans, prices, quick
+from decision_tables import chance_of_leaving, churn, customers, plans, prices
+from scipy.special import expit
 
 from ensemble_core import InputError
-from ensemble_core.analysis.payoff import Stakes, track_record
+from ensemble_core.analysis.payoff import Stakes, TrackRecord, track_record
+from ensemble_core.stats.correction import Correction
 
 
 def said(scored, pattern):
@@ -31,19 +33,33 @@ def test_a_blank_line_comes_last_and_a_short_file_is_listed_whole():
     assert "only 3 rows" in " ".join(churn().predict(content, top=9).attrs["notes"])
 
 
-def test_the_expected_count_is_unbiased_and_its_interval_holds_even_for_a_method_that_is_too_sure():
+def test_the_expected_count_is_unbiased_and_its_interval_holds_for_a_method_that_is_too_sure():
+    rng = np.random.default_rng(0)
+    task = churn().study.task
+
+    def draw(rows):
+        odds = np.sort(rng.normal(-1, 1.5, rows))[::-1]
+        return expit(3 * odds), rng.random(rows) < expit(odds)
+
     inside = []
     errors = []
-    for seed in range(12):
-        results = quick(customers(500, seed), "left", ["naive_bayes", "tree"], folds=4)
-        for draw, method in enumerate(["naive_bayes", "tree"] * 2):
-            scored = results.predict(customers(600, 100 + 4 * seed + draw), method, top=100)
-            expected, low, high = said(scored, r"expect about (\d+) .* \(likely (\d+) to (\d+)\)")
-            found = (scored.left[scored["rank"] <= 100] == "yes").sum()
-            inside.append(low <= found <= high)
-            errors.append(expected - found)
-    assert np.mean(inside) >= 0.87
-    assert abs(np.mean(errors)) < 3
+    for _ in range(400):
+        record = TrackRecord(task, 1, Correction(), np.arange(600), np.arange(600) % 5, *draw(600))
+        said, happened = draw(1000)
+        outlook = record.outlook(said, np.ones(1000), None)
+        low, high = outlook.likely(150)
+        inside.append(low <= happened[:150].sum() <= high)
+        errors.append(outlook.found[150] - happened[:150].sum())
+    assert 0.92 <= np.mean(inside) <= 0.99
+    assert abs(np.mean(errors)) < 2
+
+
+def test_the_notes_say_how_many_to_expect():
+    new = customers(600, 1)
+    scored = churn().predict(new, "tree", top=100)
+    expected, low, high = said(scored, r"expect about (\d+) .* \(likely (\d+) to (\d+)\)")
+    assert low < chance_of_leaving(new)[scored["rank"] <= 100].sum() < high < 100
+    assert low < expected < high
 
 
 def test_the_held_out_gain_is_a_plain_count():

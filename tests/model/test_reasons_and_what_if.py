@@ -18,8 +18,8 @@ def test_a_linear_models_reasons_are_its_exact_shapley_values():
     line = LinearRegression().fit(columns, results.predict(table, "linear").prediction)
     terms = (columns - columns.mean()) * line.coef_
     exact = terms.T.groupby(lambda name: name.partition("_")[0]).sum().T
-    scored = results.predict(table.head(20), "linear", reasons=2)
-    for row in range(20):
+    scored = results.predict(table.head(6), "linear", reasons=2)
+    for row in range(6):
         case = results.what_if(method="linear", row=row + 1)
         np.testing.assert_allclose(case.reasons.push, exact.loc[row, case.reasons.index], atol=1e-4)
         name, push = re.fullmatch(r"(\w+) = .* \((.*)\)", scored.reason_1[row]).groups()

@@ -4,9 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import ensemble_core
-
-_PACKAGE = Path(ensemble_core.__file__).parent
+_PACKAGE = Path(__file__).parents[2]
 _BARE_PACKAGE = b'"""The parts of Ensemble Lab that predict.py needs."""\n'
 """In place of the package's own __init__.py, which would bring in the whole API."""
 
