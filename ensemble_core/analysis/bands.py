@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,7 @@ class Bands:
         return np.bincount(self.codes(column), minlength=len(self.names))
 
 
-def _rounded(edge: Array, ranked: Array) -> Array:
+def _rounded(edge: Any, ranked: Array) -> Any:
     """The roundest number, or the day, that parts the rows nearly as the edge does."""
     if ranked.dtype.kind == "M":
         rounder = [edge.astype(f"datetime64[{unit}]").astype(ranked.dtype) for unit in "MDhm"]

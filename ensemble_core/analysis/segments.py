@@ -53,7 +53,7 @@ class Segment:
     possible: int
     made_elsewhere: int
     possible_elsewhere: int
-    clear: bool
+    clear: bool = False
     """Whether it is worse than luck explains, allowing for all the segments that were looked at."""
     average_miss: float = np.nan
     average_miss_elsewhere: float = np.nan
@@ -121,7 +121,7 @@ def weak_segments(study: Study, method: Method, cutoff: float | None, most: int 
     segments = 0
     for column in columns:
         names, codes = _groups(study, held, column)
-        segments += np.count_nonzero(np.bincount(codes))
+        segments += int(np.count_nonzero(np.bincount(codes)))
         for name, fault in faults.items():
             tested += _segments(column, names, codes, name, fault)
     if not tested:
@@ -166,8 +166,15 @@ def _segments(column: str, names: tuple[str, ...], codes: Array, name: Fault, fa
     possible = np.bincount(codes[fault.possible], minlength=len(names))
     made = np.bincount(codes[fault.made], minlength=len(names))
     for code in np.flatnonzero((possible > 0) & (possible < possible.sum())):
-        counts = (made[code], possible[code], made.sum() - made[code], possible.sum() - possible[code])
-        yield Segment(column, (names[code],), name, *(int(count) for count in counts), clear=False)  # type: ignore[misc]
+        yield Segment(
+            column,
+            (names[code],),
+            name,
+            made=int(made[code]),
+            possible=int(possible[code]),
+            made_elsewhere=int(made.sum() - made[code]),
+            possible_elsewhere=int(possible.sum() - possible[code]),
+        )
 
 
 def _merged(clear: list[Segment]) -> Iterator[Segment]:

@@ -45,7 +45,7 @@ def later_file(task: Task, new: NewRows) -> LaterFile:
         notes.append(f"The study learned from {learned.sum():,} of the file's {len(frame):,} rows. They are kept out.")
     if not labelled.any():
         notes.append(f"The file has no values for “{target}”, so there is no score.")
-    elif unlabelled := np.count_nonzero(fresh & ~labelled):
+    elif unlabelled := int((fresh & ~labelled).sum()):
         notes.append(f"Not scored: {count(unlabelled, 'row')} with no “{target}”.")
     if (strange := fresh & labelled & np.isnan(truths)).any():
         labels = quoted(frame[target][strange].astype("str").unique().tolist(), 3)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.cutoff import interest
 from ensemble_core.analysis.segments import Search, Segment, by_segment, weak_segments
 from ensemble_core.stats.inference import Interval
 from ensemble_core.views import marks, style
@@ -28,6 +27,12 @@ class _OfSegments(View):
         return self.computed(weak_segments, self.method, self.cutoff)
 
     @property
+    def wanted(self) -> str:
+        """The class of interest, in the user's terms."""
+        task = self.study.task
+        return task.class_name(task.classes[task.positive or 0])
+
+    @property
     def subject(self) -> str:
         return self.method.label if self.cutoff is None else f"{self.method.label}, at a cut-off of {self.cutoff:g},"
 
@@ -39,7 +44,7 @@ class WeakSegments(_OfSegments):
     @property
     def weakest(self) -> tuple[Segment, ...]:
         if not self.search.weakest:
-            raise Unavailable("No column parts the held-out rows into groups.")
+            raise Unavailable("No column parts the rows into groups.")
         return self.search.weakest
 
     def finding(self) -> str:
@@ -58,15 +63,15 @@ class WeakSegments(_OfSegments):
         some = f"{'all' if segment.made == segment.possible else f'{segment.made:,} of the'} {segment.possible:,} rows"
         mistakes = f"gets {some} wrong"
         if segment.fault == "misses":
-            mistakes = f"misses {some} that are “{interest(self.study)}”"
+            mistakes = f"misses {some} that are “{self.wanted}”"
         elif segment.fault == "false_alarms":
-            mistakes = f"flags {some} that are not “{interest(self.study)}”"
+            mistakes = f"flags {some} that are not “{self.wanted}”"
         return f"{opening} {mistakes}, against {percent(segment.rate_elsewhere)} elsewhere."
 
     def how_to_read(self) -> str:
         return (
             f"It looked at {count(self.search.segments, 'segment')} in {count(self.search.columns, 'column')}, on "
-            "held-out rows, and calls one weak only if luck would hardly make any of so many that bad."
+            "unseen rows, and calls one weak only if luck would hardly make any of so many that bad."
         )
 
     def figure(self) -> go.Figure:
@@ -133,7 +138,9 @@ class Segments(_OfSegments):
         )
 
     def how_to_read(self) -> str:
-        return "The lines are 95% intervals, from held-out rows. Groups whose lines overlap may differ only by luck."
+        return (
+            "The lines are likely ranges (95%), from unseen rows. Groups whose lines overlap may differ only by luck."
+        )
 
     def figure(self) -> go.Figure:
         groups = self.groups
@@ -162,10 +169,10 @@ class Segments(_OfSegments):
         columns = {
             "Group": groups["group"].tolist(),
             "Rows": [f"{rows:,}" for rows in groups["rows"]],
-            f"{self.metric.label} (95% interval)": [_with_interval(*each) for each in ends],
+            f"{self.metric.label} (likely range)": [_with_interval(*each) for each in ends],
         }
         if self.study.task.positive is not None:
-            columns[f"Missed “{interest(self.study)}”"] = _out_of(groups["misses"], groups["of_interest"])
+            columns[f"Missed “{self.wanted}”"] = _out_of(groups["misses"], groups["of_interest"])
             columns["False alarms"] = _out_of(groups["false_alarms"], groups["rows"] - groups["of_interest"])
         elif self.study.task.classes:
             columns["Wrong"] = _out_of(groups["wrong"], groups["rows"])

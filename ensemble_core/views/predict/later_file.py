@@ -42,7 +42,7 @@ def score_figure(check: Check) -> go.Figure:
     """For each method, the range to expect as a bar, and its score on the file as a mark."""
     methods = [each for each in check.methods if not np.isnan(each.score)]
     lows = [each.expected.low for each in methods]
-    highs = [min(each.expected.high, np.finfo(np.float32).max) for each in methods]
+    highs = [float(np.nan_to_num(each.expected.high, posinf=max(each.score, each.expected.mean))) for each in methods]
     traces = [
         marks.bars(
             np.subtract(highs, lows).tolist(),
@@ -72,10 +72,8 @@ def score_figure(check: Check) -> go.Figure:
                     hoverinfo="skip",
                 )
             )
-    drawn = [*lows, *highs, *(each.score for each in methods)]
-    room = 0.12 * np.ptp(drawn) or 0.1
-    across = {"range": [min(drawn) - room, max(drawn) + room]}
-    rows = style.named_rows([each.method.label for each in methods], more_height=40, xaxis=across)
+    across = {"range": marks.padded([*lows, *highs, *(each.score for each in methods)], after=0.15)}
+    rows = style.named_rows([each.method.label for each in methods], xaxis=across)
     return style.figure(traces, marks.metric_title(check.metric), **rows)
 
 
