@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from ensemble_core.analysis.bands import BLANK, OTHER, Bands
-from ensemble_core.analysis.columns import cell_text
 from ensemble_core.arrays import Array
 from ensemble_core.data.task import Task
 from ensemble_core.metrics import ratio
@@ -102,8 +101,9 @@ def _ask(before: pd.Series, after: pd.Series, units: Array) -> _Questions:
         bands = Bands((*texts, "above", BLANK), edges=edges)
         includes = np.tri(len(texts), len(bands.names), dtype=bool)
     else:
-        bands = Bands.of(before, _DRAWN_RANGES, _MOST_LABELS)
-        texts = [_new_or_rare(bands, after) if name == OTHER else f"“{name}”" for name in bands.names[:-1]]
+        # The labels that are commonest on one side alone would seem, by that very choice, rarer on the other.
+        bands = Bands.of(pd.concat([before, after]), _DRAWN_RANGES, _MOST_LABELS)
+        texts = ["a new or rare value" if name == OTHER else f"“{name}”" for name in bands.names[:-1]]
         opposites = []
         includes = np.eye(len(texts), len(bands.names), dtype=bool)
     includes = np.vstack([includes, np.arange(len(bands.names)) == len(bands.names) - 1])
@@ -116,15 +116,6 @@ def _ask(before: pd.Series, after: pd.Series, units: Array) -> _Questions:
 
     study_counts = np.bincount(codes, minlength=len(bands.names))
     return _Questions([*texts, "blank"], opposites, *tally(study_counts), *tally(bands.counts(after)), effect)
-
-
-def _new_or_rare(bands: Bands, after: pd.Series) -> str:
-    """Words for the file's values that have no band of their own."""
-    counts = after[bands.codes(after) == len(bands.names) - 2].value_counts()
-    if not counts.any():
-        return "a rare value"
-    commonest = f"“{cell_text(counts.idxmax())}”"
-    return commonest if counts.max() == counts.sum() else f"a new or rare value, such as {commonest},"
 
 
 def _describe(name: str, before: pd.Series, after: pd.Series, asked: _Questions, clear: Array, is_text: bool) -> Shift:

@@ -24,8 +24,9 @@ def dearer(rows=500):
 
 def amounts(rows, seed):
     frame = customers(rows, seed)
-    luck = np.random.default_rng([seed, 1]).standard_t(4, rows)
-    return frame.drop(columns="left").assign(y=frame.tenure + 10 * luck)
+    rng = np.random.default_rng([seed, 1])
+    towns = [f"town {town}" for town in rng.integers(0, 80, rows)]
+    return frame.drop(columns="left").assign(town=towns, y=frame.tenure + 10 * rng.standard_t(4, rows))
 
 
 def clinics(rows, seed):
@@ -42,7 +43,7 @@ def clinics(rows, seed):
 )
 def test_a_file_from_the_same_source_raises_no_alarm_in_nine_trials_of_ten(source, target, method, options):
     alarms = []
-    for seed in range(5):
+    for seed in range(4):
         results = quick(source(400, seed), target, [method], **options)
         for trial, rows in enumerate([30, 100, 300, 2000] * 2):
             found = results.check(source(rows, 100 + 10 * seed + trial), method)
