@@ -20,6 +20,13 @@ def type_in(visitor, key, text):
     visitor.settle()
 
 
+def open_panel(visitor, title, key):
+    if not visitor.widget(key).is_visible():
+        visitor.main.get_by_text(title).click()
+    visitor.widget(key).scroll_into_view_if_needed()  # a list closes when the page scrolls under it
+    visitor.settle()
+
+
 def test_choices_survive_the_sheet_the_header_the_target_and_tuning(visitor, tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         ROWS.to_excel(book, sheet_name="First", index=False)
@@ -30,7 +37,7 @@ def test_choices_survive_the_sheet_the_header_the_target_and_tuning(visitor, tmp
     visitor.select("drop", "refund")
     visitor.page.keyboard.press("Escape")
 
-    visitor.main.get_by_text("Correct how").click()
+    open_panel(visitor, "Correct how", "sheet")
     visitor.select("sheet", "Second")
     expect(visitor.main).to_contain_text("'stayed'")
     expect(visitor.widget("positive")).to_be_visible()
@@ -42,7 +49,7 @@ def test_choices_survive_the_sheet_the_header_the_target_and_tuning(visitor, tmp
     expect(visitor.widget("drop")).to_contain_text("refund")
 
     visitor.go("Methods")
-    visitor.main.get_by_text("Folds, repeats").click()
+    open_panel(visitor, "Folds, repeats", "ids")
     type_in(visitor, "folds", "2")
     visitor.widget("ids").get_by_role("button", name="Clear all").click()
     visitor.settle()
@@ -66,8 +73,7 @@ def test_choices_survive_the_sheet_the_header_the_target_and_tuning(visitor, tmp
     expect(chosen(visitor, "target")).to_have_value("spend")
     visitor.select("target", "churn")
     visitor.go("Methods")
-    if not visitor.widget("ids").is_visible():
-        visitor.main.get_by_text("Folds, repeats").click()
+    open_panel(visitor, "Folds, repeats", "ids")
     expect(visitor.widget("ids")).to_contain_text("naive_bayes")
     expect(chosen(visitor, "folds")).to_have_value("2")
     assert visitor.problems() == []
