@@ -13,6 +13,7 @@ answer = dashboard.headline(study)
 dashboard.scores(study, answer)
 with st.container():
     widgets.show_failures(study)
+dashboard.reasons(study, answer)
 
 heading("Look closer")
 tune = "Tune"

@@ -94,11 +94,11 @@ def _simpler(found: Verdict, pairs: Comparison) -> KeyFigure:
     if found.simpler:
         scores = {entry.method: entry.score.mean for entry in pairs.entries}
         behind = pairs.metric.sign * (scores[found.recommended] - scores[found.simpler])
-        remark = f"About as good: {number(behind)} behind." if behind > 0 else "It scores at least as well."
+        remark = f"Only {number(behind)} behind." if behind > 0 else "It scores at least as well."
         return KeyFigure(_SIMPLER, found.simpler.label, remark)
     if _is_ensemble(found.recommended):
         return KeyFigure(_SIMPLER, "None", "None is proven as good.")
-    return KeyFigure(_SIMPLER, "None needed", "It is a single learner.")
+    return KeyFigure(_SIMPLER, "Not needed", "It is a single learner.")
 
 
 def _is_ensemble(method: Method) -> bool:

@@ -11,7 +11,7 @@ from ensemble_core.engine.decision import Costs
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.stats.correction import Correction, decide, stated
-from ensemble_core.wording import number, percent, whole
+from ensemble_core.wording import count, number, percent, whole
 
 CUTOFFS = (0.0, 0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100)), 0.995, 0.999, 1.0)
 USUAL_CUTOFF = 0.5
@@ -85,8 +85,8 @@ def tally(study: Study, method: Method, also: float | None = None) -> Tally:
 
 
 def interest(study: Study) -> str:
-    """The name of the class of interest."""
-    return study.task.classes[study.task.positive or 0]
+    """The name of the class of interest, as in “Churn: Yes”."""
+    return study.task.class_name(study.task.classes[study.task.positive or 0])
 
 
 def in_rows(study: Study, outcome: Outcome) -> str:
@@ -96,7 +96,7 @@ def in_rows(study: Study, outcome: Outcome) -> str:
     return (
         f"flag {outcome.flagged:,} of the {outcome.rows:,} rows to reach {outcome.reached:,} of the "
         f"{outcome.wanted:,} that are “{interest(study)}” ({percent(outcome.reached / max(outcome.wanted, 1))}), "
-        f"with {outcome.flagged - outcome.reached:,} false alarms"
+        f"with {count(outcome.flagged - outcome.reached, 'false alarm')}"
     )
 
 

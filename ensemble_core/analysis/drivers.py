@@ -31,11 +31,12 @@ _CONTRARY = " Taken alone, this column points the other way, so read it only tog
 class Effect:
     """The average answer when every row is given each of a few values of one column."""
 
+    column: str
     values: tuple[str, ...]
     ordered: bool
     answers: Array
     about: str | None
-    """The class whose probability is the answer: that of interest, or else the one that moves most."""
+    """The name of the class whose probability is the answer: that of interest, or else the one that moves most."""
     trend: int = 0
     """Whether the truth clearly rises (1) or falls (-1) with the column, when no other is held still."""
 
@@ -87,6 +88,7 @@ def direction(effect: Effect) -> str:
     """In plain words."""
     shown = number if effect.about is None else percent
     what = "The prediction" if effect.about is None else f"The chance of “{effect.about}”"
+    column = f"“{effect.column}”"
     answers = effect.answers
     values = effect.values
     low = int(answers.argmin())
@@ -98,13 +100,13 @@ def direction(effect: Effect) -> str:
     for verb, sign in (("rises", 1), ("falls", -1)):
         if effect.ordered and np.maximum(-sign * steps, 0).sum() <= allowed:
             return (
-                f"{what} {verb} from {shown(answers[0])} to {shown(answers[-1])} as this goes from {values[0]} to "
-                f"{values[-1]}.{_CONTRARY if effect.trend == -sign else ''}"
+                f"{what} {verb} from {shown(answers[0])} to {shown(answers[-1])} as {column} goes from "
+                f"{values[0]} to {values[-1]}.{_CONTRARY if effect.trend == -sign else ''}"
             )
-    at = "at {}".format if effect.ordered else "for “{}”".format
+    highest, lowest = (values[place] if effect.ordered else f"“{values[place]}”" for place in (high, low))
     return (
-        f"{what} is highest {at(values[high])} ({shown(answers[high])}) "
-        f"and lowest {at(values[low])} ({shown(answers[low])})."
+        f"{what} is highest when {column} is {highest} ({shown(answers[high])}), "
+        f"and lowest when it is {lowest} ({shown(answers[low])})."
     )
 
 
@@ -119,11 +121,11 @@ def _effect(study: Study, facts: list[dict[str, Array]], column: int, correction
     means = np.mean([correction(found["effects"][place, points]).mean(axis=1) for found, place in traced], axis=0)
     output = int(np.ptp(means, axis=0).argmax()) if task.positive is None else task.positive
     cells = task.table.frame[task.used[column]].iloc[task.rows[grid_rows[points]]]
-    about = task.classes[output] if task.classes else None
+    about = task.class_name(task.classes[output]) if task.classes else None
     ordered = cells.dtype.kind in "fM" and not cells.isna().any()
     values = task.x[:, [feature.column for feature in task.features].index(task.used[column])]
     trend = _trend(values, task.y == output if task.classes else task.y) if ordered else 0
-    return Effect(tuple(map(_written, cells)), ordered, means[:, output].astype(float), about, trend)
+    return Effect(task.used[column], tuple(map(_written, cells)), ordered, means[:, output].astype(float), about, trend)
 
 
 def _trend(values: Array, truth: Array) -> int:

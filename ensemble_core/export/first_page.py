@@ -65,7 +65,7 @@ def first_page(study: Study) -> FirstPage | None:
     lines = [Line(driver.column, driver.loss.mean / clear[0].loss.mean, number(driver.loss.mean)) for driver in clear]
     about = f"How much worse {found.verdict.metric.label} gets when the column is scrambled."
     columns = Bars("What drives the predictions", about, lines[:_MOST_COLUMNS])
-    directions = [f"{each.column}: {direction(each.effect)}" for each in clear[:_MOST_DIRECTIONS] if each.effect]
+    directions = [direction(each.effect) for each in clear[:_MOST_DIRECTIONS] if each.effect]
     return FirstPage(found, _steps(study, found, method), scores, columns, directions)
 
 

@@ -5,8 +5,11 @@ import streamlit as st
 from ensemble_core.analysis.answer import Answer, answer
 from ensemble_core.engine.study import Study
 from ensemble_core.ui import charts, decision, state, views, widgets
-from ensemble_core.ui.text import callout, heading, key_figures
+from ensemble_core.ui.shell import TITLES
+from ensemble_core.ui.text import callout, heading, key_figures, note, say
+from ensemble_core.views.catalog import GLANCES
 from ensemble_core.views.results.leaderboard import Leaderboard
+from ensemble_core.views.view import Unavailable
 from ensemble_core.wording import count
 
 _MOST_DOUBTS = 2
@@ -21,10 +24,10 @@ def headline(study: Study) -> Answer | None:
     with st.container(horizontal=True, vertical_alignment="bottom", key="headline"):
         if found:
             trusted = found.verdict.beats_baseline and not found.doubts
-            unfinished = f"This leaves out {count(waiting, 'method')} that did not finish." if waiting > 0 else ""
-            gist = "" if found.doubts and found.verdict.metric == study.chosen_metric else found.gist
             callout(
-                *filter(None, [unfinished or gist]), title=found.verdict.headline, tone="good" if trusted else "info"
+                *_under_headline(study, found, waiting),
+                title=found.verdict.headline,
+                tone="good" if trusted else "info",
             )
         elif running:
             callout(f"The verdict comes when every method has a score: {waiting} to go.", title="Comparing…")
@@ -38,6 +41,14 @@ def headline(study: Study) -> Answer | None:
         if found and found.doubts:
             _doubts(found.doubts)
     return found
+
+
+def _under_headline(study: Study, found: Answer, unfinished: int) -> list[str]:
+    """While there is a doubt, the score is not held out as a promise."""
+    if unfinished > 0:
+        return [f"This leaves out {count(unfinished, 'method')} that did not finish."]
+    is_promise = found.verdict.beats_baseline and found.verdict.metric == study.chosen_metric
+    return [] if found.doubts and is_promise else [found.gist]
 
 
 def _doubts(doubts: tuple[str, ...]) -> None:
@@ -57,6 +68,22 @@ def scores(study: Study, found: Answer | None) -> None:
         view = views.as_chosen(Leaderboard, state.workspace(), study)
         heading(view.question)
         charts.show_figure(view)
+
+
+def reasons(study: Study, found: Answer | None) -> None:
+    """A small chart from each page of why, about the recommended method where the chart has it."""
+    space = state.workspace()
+    method = found.verdict.recommended if found else study.baseline
+    for column, (page, kind) in zip(st.columns(len(GLANCES), border=True, gap="xsmall"), GLANCES.items(), strict=True):
+        with column:
+            widgets.link(page, f"**{TITLES[page]}**")
+            try:
+                glance = views.as_chosen(kind, space, study).glance(method)
+            except Unavailable as reason:
+                note("This will appear when the run is done." if space.busy else str(reason))
+            else:
+                charts.show_glance(glance, page)
+                say(glance.finding)
 
 
 def score_table(study: Study) -> None:

@@ -11,11 +11,11 @@ from ensemble_core.engine.running.workers import load_libraries
 from ensemble_core.engine.study import Study
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui.views import as_chosen
-from ensemble_core.views.catalog import PAGES
+from ensemble_core.views.catalog import GLANCES, PAGES
 from ensemble_core.views.results.leaderboard import Leaderboard
 from ensemble_core.views.view import Unavailable, View
 
-_MODULES = ("ui.results", "ui.combine", "ui.scoring", "ui.methods")
+_MODULES = ("ui.dashboard", "ui.results", "ui.combine", "ui.scoring", "ui.methods")
 
 
 @cache
@@ -55,8 +55,12 @@ def compute_views(space: Workspace, study: Study) -> None:
         for view in PAGES["results"]:
             draw(view, study)
         for metric in study.metrics:
-            space.computed(answer, study, metric)
-            draw(Leaderboard, study.decide(metric=metric.name))
+            decided = study.decide(metric=metric.name)
+            draw(Leaderboard, decided)
+            if found := space.computed(answer, study, metric):
+                for view in GLANCES.values():
+                    with contextlib.suppress(Unavailable):
+                        as_chosen(view, space, decided).glance(found.verdict.recommended)
         for view in filter(None, chain.from_iterable(zip_longest(*tabs))):
             draw(view, study)
         space.outlook()

@@ -114,7 +114,7 @@ def _relation(task: Task, profile: Profile) -> str:
     if relation is None or len(relation.bars) < 2:
         return _small(profile.strength_in_words)
     target = task.options.target
-    measure = f"share of “{target}: {relation.about}”" if relation.about else f"average “{target}”"
+    measure = f"share of “{task.class_name(relation.about)}”" if relation.about else f"average “{target}”"
     words = f"<b>{profile.strength_in_words}:</b> {escape(measure)}{_small(_extremes(relation))}"
     return _pictured(_bars(relation.bars, relation.written, "lab-wanted"), words)
 

@@ -30,6 +30,7 @@ _PAGES = {
     ),
     "Background": (("learn", "Learn", "school"),),
 }
+TITLES = {name: title for pages in _PAGES.values() for name, title, _ in pages}
 _ICON, _LOGO = ((APP_ROOT / "pages" / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
 _CURVE_REFRESH_SECONDS = 4
 

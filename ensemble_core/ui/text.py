@@ -14,7 +14,7 @@ from ensemble_core.views.style import INK
 from ensemble_core.wording import KeyFigure
 
 _GRID_COLUMNS = 60
-_LONG_VALUE = 12
+_LONG_VALUE = 11
 """Letters. A longer value is a name, which would not fit its card in large type."""
 STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8').replace('INK', INK)}</style>"
 

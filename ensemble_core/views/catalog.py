@@ -52,6 +52,12 @@ PAGES: dict[str, tuple[type[View], ...]] = {
     "learn": (WhyVote, Boundaries, AdaBoostRounds, GradientRounds, NoiseBiasVariance),
 }
 VIEWS = {view.id: view for views in PAGES.values() for view in views}
+GLANCES: dict[str, type[View]] = {
+    "bias_variance": ErrorBars,
+    "learning_curves": LearningCurves,
+    "diversity": AloneAndTogether,
+}
+"""By page, the view that stands for it in small on the Results page."""
 
 WHAT_TO_EXPECT = "What to expect from {method}"
 REPORT: dict[str, tuple[type[View], ...]] = {

@@ -36,7 +36,7 @@ def test_no_gain_is_claimed_where_a_single_learner_wins_or_there_is_no_ensemble(
     frame = pd.DataFrame({"a": rng.normal(size=150), "b": rng.normal(size=150)})
     frame["y"] = frame.a + frame.b + rng.normal(0, 0.3, 150)
     found = figures(compare(frame, "y", "linear,bagging:stump", **QUICK))
-    assert (found["Gain from ensembles"].value, found["Simpler alternative"].value) == ("None", "None needed")
+    assert (found["Gain from ensembles"].value, found["Simpler alternative"].value) == ("None", "Not needed")
     assert figures(compare(frame, "y", "linear,tree", **QUICK))["Gain from ensembles"].value == "Not measured"
 
 

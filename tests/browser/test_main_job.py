@@ -5,6 +5,11 @@ import pytest
 from dashboard import Visitor
 from playwright.sync_api import expect
 
+from ensemble_core.methods.catalog import PRESETS
+
+QUICK_ROWS = len(PRESETS["Quick"]) + 1
+"""The baseline has a row too."""
+
 
 def upload(visitor, tmp_path, frame, name="table.csv"):
     frame.to_csv(tmp_path / name, index=False)
@@ -21,14 +26,15 @@ def test_an_upload_leads_to_a_leaderboard_and_filled_charts(visitor, tmp_path, c
     upload(visitor, tmp_path, made.table(classes, 200))
     visitor.start("Quick")
     visitor.wait_for_run()
-    expect(board(visitor)).to_have_count(7)
+    expect(board(visitor)).to_have_count(QUICK_ROWS)
     expect(visitor.main.locator(".lab-box strong")).to_contain_text("Use ")
-    assert visitor.charts() == [7]
+    leaderboard, *small = visitor.charts()
+    assert leaderboard >= QUICK_ROWS and len(small) == 3 and min(small) >= 2
     visitor.select("metric", metric)
     expect(visitor.main.locator(".lab-table th").nth(1)).to_have_text(metric)
     for view in ("Gains", "Evidence", "Every pair", "Speed"):
         visitor.view(view)
-        assert min(visitor.charts()) >= 3
+        assert visitor.charts()[4] >= 3
     for page in ("Bias and variance", "Learning curves", "Diversity"):
         visitor.go(page)
         assert min(visitor.charts()) >= 14
@@ -56,7 +62,7 @@ def test_changed_settings_mark_results_and_tuning_joins_the_leaderboard(visitor,
     visitor.wait_for_run()
     expect(visitor.main).to_contain_text("Each fold made its own choice")
     visitor.view("Leaderboard")
-    expect(board(visitor)).to_have_count(8)
+    expect(board(visitor)).to_have_count(QUICK_ROWS + 1)
     expect(board(visitor).filter(has_text="out of date")).to_have_count(1)  # tuning refits nothing else
 
 
@@ -145,7 +151,8 @@ def test_a_chart_is_drawn_once_and_in_the_pages_own_colours(browser, server, tmp
     for page in ("Bias and variance", "Learning curves", "Diversity", "Results"):
         visitor.go(page)
         visitor.charts()
-        assert plot.evaluate("plot => [plot.again, plot._fullLayout._redrawFromAutoMarginCount]") == [0, None]
+        redrawn = plot.evaluate_all("plots => plots.map(p => [p.again, p._fullLayout._redrawFromAutoMarginCount ?? 0])")
+        assert redrawn == [[0, 0]] * plot.count(), page
     ink = visitor.main.locator("h1").evaluate("title => getComputedStyle(title).color")
     expect(plot.locator(".ytick text").first).to_have_css("fill", ink)
     expect(plot.locator(".main-svg").first).to_have_css("background-color", "rgba(0, 0, 0, 0)")

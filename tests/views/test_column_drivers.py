@@ -30,11 +30,11 @@ def test_a_memorised_noise_column_does_not_look_important():
 def test_a_category_counts_as_one_column_and_names_its_highest_label(method):
     table = churn().importance(method)
     assert set(table.index) == {"tenure", "price", "plan", "noise"}
-    assert table.direction["plan"].startswith("The chance of “yes” is highest for “monthly”")
+    assert table.direction["plan"].startswith("The chance of “left: yes” is highest when “plan” is “monthly”")
 
 
 def test_with_many_classes_the_direction_is_for_the_class_that_moves_most():
-    assert plans().importance("linear").direction["price"].startswith("The chance of “yearly” rises")
+    assert plans().importance("linear").direction["price"].startswith("The chance of “plan: yearly” rises")
 
 
 def test_a_date_counts_as_one_column():
@@ -68,8 +68,10 @@ def test_a_column_that_only_corrects_another_is_marked():
 
 
 def test_a_hump_is_not_called_a_rise():
-    effect = Effect(("1", "2", "3"), True, np.array([0.1, 0.6, 0.3]), "yes")
-    assert direction(effect) == "The chance of “yes” is highest at 2 (60%) and lowest at 1 (10%)."
+    effect = Effect("visits", ("1", "2", "3"), True, np.array([0.1, 0.6, 0.3]), "yes")
+    assert (
+        direction(effect) == "The chance of “yes” is highest when “visits” is 2 (60%), and lowest when it is 1 (10%)."
+    )
 
 
 def test_drivers_survive_saving(tmp_path):

@@ -110,7 +110,7 @@ class ColumnEffect(_OfDrivers):
             title = f"Average predicted {task.options.target}"
             values = [number(answer) for answer in effect.answers]
         else:
-            title = f"Average chance of “{task.class_name(effect.about)}”"
+            title = f"Average chance of “{effect.about}”"
             values = [percent(answer) for answer in effect.answers]
         digits = {"tickformat": ".0%"} if effect.about else {}
         answers = effect.answers.tolist()
