@@ -75,7 +75,7 @@ def test_the_data_page_pictures_the_target_and_each_column(laptop, tmp_path):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(200, 25)).round(2)).add_prefix("noise ")
     frame["<b>plan</b>"] = rng.choice(['"><i>', "b", None], 200, p=[0.45, 0.45, 0.1])
-    frame["y"] = np.where(rng.random(200) < np.where(frame["<b>plan</b>"] == "b", 0.7, 0.1), "yes", "no")
+    frame["y"] = np.where(rng.random(200) < np.where(frame["<b>plan</b>"] == '"><i>', 0.7, 0.1), "yes", "no")
     frame.to_csv(tmp_path / "table.csv", index=False)
     laptop.upload(tmp_path / "table.csv")
     expect(laptop.main.locator(".lab-target")).to_contain_text(f"{sum(frame.y == 'yes')} (")

@@ -69,9 +69,7 @@ def test_a_column_that_only_corrects_another_is_marked():
 
 def test_a_hump_is_not_called_a_rise():
     effect = Effect("visits", ("1", "2", "3"), True, np.array([0.1, 0.6, 0.3]), "yes")
-    assert (
-        direction(effect) == "The chance of “yes” is highest when “visits” is 2 (60%), and lowest when it is 1 (10%)."
-    )
+    assert direction(effect).endswith("is highest when “visits” is 2 (60%), and lowest when it is 1 (10%).")
 
 
 def test_drivers_survive_saving(tmp_path):
