@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemble_core.analysis.comparison import Comparison
-from ensemble_core.analysis.scores import Entry, score_of, slice_scores
+from ensemble_core.analysis.scores import Entry, advantages, score_of, slice_scores
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.cost import forecast
 from ensemble_core.methods.spec import Method
@@ -65,19 +65,29 @@ def standing(pairs: Comparison, passed_over: Method | None = None) -> Standing:
 
 
 def recommend(study: Study, pairs: Comparison) -> Entry:
-    """The top scorer. Where a count of hits cannot tell the leaders apart, the one with the best probabilities."""
+    """The top scorer, unless its lead over a blend could be luck.
+
+    Where a count of hits cannot tell the leaders apart, the probabilities decide.
+    """
     entries = [entry for entry in pairs.entries if entry.method != study.baseline]
-    deciding = pairs.metric
-    if pairs.metric.name in _COUNTS_OF_HITS:
-        deciding = METRICS["log_loss"]
-        top = pairs.entries.index(entries[0])
-        luck = np.minimum(pairs.gaps.error[top], _FAR_IN_MARGINS * pairs.margin)
-        within_luck = pairs.gap[top] <= np.nan_to_num(luck)
-        entries = [entry for entry in entries if within_luck[pairs.entries.index(entry)]]
-    errors = {entry.method: _error(deciding, score_of(study, entry.method, deciding).mean) for entry in entries}
+    top = pairs.entries.index(entries[0])
+    luck = np.minimum(pairs.gaps.error[top], _FAR_IN_MARGINS * pairs.margin)
+    within_luck = pairs.gap[top] <= np.nan_to_num(luck)
+    leaders = [entry for entry in entries if within_luck[pairs.entries.index(entry)]]
+    counts_hits = pairs.metric.name in _COUNTS_OF_HITS
+    deciding = METRICS["log_loss"] if counts_hits else pairs.metric
+    errors = {
+        entry: _error(deciding, score_of(study, entry.method, deciding).mean)
+        for entry in (leaders if counts_hits else entries)
+    }
     least = min(errors.values())
-    equals = [entry for entry in entries if errors[entry.method] <= least * (1 + _SAME_ERROR)]
-    return _simplest(study, equals)
+    choice = _simplest(study, [entry for entry, error in errors.items() if error <= least * (1 + _SAME_ERROR)])
+    # One of many methods often edges ahead by luck. A blend has already spread its bets, so it holds up better.
+    blend = min((entry for entry in leaders if entry.method.spec.learn), key=errors.__getitem__, default=None)
+    if blend is None or not least:
+        return choice
+    lead = advantages(study, [choice.method, blend.method], deciding)[0, 1]
+    return blend if lead.mean <= min(lead.error, _FAR_IN_ERROR * least) else choice
 
 
 def simpler_alternative(study: Study, pairs: Comparison, choice: Entry, useful: list[Method]) -> Entry | None:

@@ -68,6 +68,8 @@ def why_chosen(study: Study, pairs: Comparison, choice: Entry) -> str:
     if choice.score.mean == best.score.mean:
         return f"It has the best {name}, {number(best.score.mean)}."
     scores = f"Its {name} is {number(choice.score.mean)}, and that of {best.method.label} is {number(best.score.mean)}."
+    if choice.method.spec.learn:
+        return f"{scores} That gap could be luck, and a blend usually holds up better on new rows."
     if study.task.classes:
         chosen_loss, best_loss = (score_of(study, entry.method, METRICS["log_loss"]).mean for entry in (choice, best))
         if chosen_loss < best_loss:

@@ -14,11 +14,12 @@ from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.data.task import Task, TaskKind, TaskOptions
-from ensemble_core.engine.plan import plan, slow_warning
+from ensemble_core.engine.plan import slow_warning
+from ensemble_core.engine.running.budgeted import main_run
 from ensemble_core.engine.running.pool import Pool
-from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.engine.study import Design, new_study
+from ensemble_core.engine.widening import check_budget
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import expand
 from ensemble_core.methods.spec import Value
@@ -52,6 +53,7 @@ def compare(
     repeats: int = 1,
     seed: int = 0,
     scores_only: bool = False,
+    budget: float | None = None,
     reading: ReadOptions = ReadOptions(),
     workers: int | None = None,
     scheduler: str | None = None,
@@ -61,7 +63,7 @@ def compare(
     Args:
         source: A pandas, polars or Arrow table, a 2-D NumPy array, a path, an open file or a file's bytes.
         target: The name of the column to predict (an array's are 0, 1, ...), or the values themselves.
-        methods: Ids such as "bagging:tree", or one of "quick", "standard" and "everything".
+        methods: Ids such as "bagging:tree", or one of "quick", "standard", "best" and "everything".
         task: "classification" or "regression". By default it follows from the target.
         metric: What to rank by, such as "f1" or "mae". By default, one that suits the table.
         drop: Columns to leave out.
@@ -83,6 +85,7 @@ def compare(
         repeats: How many times the rows are dealt into folds.
         seed: The same seed gives the same numbers.
         scores_only: Skip the fits for bias, variance and the learning curves.
+        budget: With "best", the seconds to spend (120 by default). Ctrl-C ends it sooner, and keeps the study.
         reading: Corrections to how the file is read.
         workers: How many processes fit; by default one a core. With 0, fits run in this process.
         scheduler: The address of a Dask scheduler to fit on instead.
@@ -121,11 +124,12 @@ def compare(
         table = read_table(data, given.reading, name=given.name)
         made = make_task(table, _with_own_positive(options, positive, table.frame))
         ids = expand(methods, regression=not made.classes)
-        study = new_study(made, Design(ids, members, chosen, folds, repeats, seed, scores_only))
+        study = new_study(made, Design(ids, members, chosen, folds, repeats, seed, scores_only, budget))
+        check_budget(study)
         study = replace(study, labels=own_labels(data, made)).decide(metric=metric)
         if warning := slow_warning(study, len(pool.workers)):
             warnings.warn(f"{warning} To study a sample of the rows, pass sample_rows.", stacklevel=2)
-        return Results(pool.finish(Run(study, plan(study))), workers, scheduler)
+        return Results(pool.finish(main_run(study, len(pool.workers))), workers, scheduler)
 
 
 def _task_kind(task: str | None) -> TaskKind | None:

@@ -17,9 +17,8 @@ from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.table import ReadOptions, Table
 from ensemble_core.engine import pairing
-from ensemble_core.engine.plan import plan
+from ensemble_core.engine.running.budgeted import main_run
 from ensemble_core.engine.running.pool import Pool
-from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.engine.same_setup import options_as_before, read_as_before, study_as_before
 from ensemble_core.engine.storage.store import Store, Stored, checked_name, unused_name
@@ -185,4 +184,4 @@ def same_setup(results: Results, source: Any) -> Results:
 
 def _run(study: Study, like: Results) -> Results:
     with Pool(start_workers(like.workers, like.scheduler)) as pool:
-        return Results(pool.finish(Run(study, plan(study))), like.workers, like.scheduler)
+        return Results(pool.finish(main_run(study, len(pool.workers))), like.workers, like.scheduler)

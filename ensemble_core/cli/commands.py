@@ -13,9 +13,11 @@ from ensemble_core.cli.streams import say, say_json
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.engine.plan import plan, slow_warning
+from ensemble_core.engine.running.budgeted import main_run
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.study import Study, new_study
+from ensemble_core.engine.widening import check_budget
 from ensemble_core.export.summary import describe_table
 from ensemble_core.methods.catalog import SPECS
 
@@ -51,7 +53,8 @@ def compare(args: Namespace) -> None:
     task = make_task(read_table(args.file, options.read_options(args)), options.task_options(args))
     study = new_study(task, options.design(args, regression=not task.classes))
     study = study.decide(method=args.use, metric=args.metric, cutoff=args.cutoff)
-    run = _resumed(study) if args.resume else Run(study, plan(study))
+    check_budget(study)
+    run = (_resumed if args.resume else main_run)(study, len(args.started))
     if warning := slow_warning(run.study(), len(args.started)):
         say(f"{warning} To study a sample of the rows, add --sample ROWS.", sys.stderr)
     started = time.perf_counter()
@@ -80,9 +83,9 @@ def forget(args: Namespace) -> None:
     say(f"Deleted the studies that were kept in {store.root}.")
 
 
-def _resumed(study: Study) -> Run:
+def _resumed(study: Study, workers: int) -> Run:
     from ensemble_core.engine.storage.store import Store
 
-    store, fits = Store(), plan(study)
+    store = Store()
     store.begin(study)
-    return Run(store.fill(study, fits), fits, keep=partial(store.keep, study))
+    return main_run(store.fill(study, plan(study)), workers, keep=partial(store.keep, study))

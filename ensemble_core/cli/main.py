@@ -28,6 +28,7 @@ _OWN_MODULES = {
     "benchmark": "benchmarking",
 }
 """Commands whose imports would slow the others' start."""
+_BUDGET_HELP = "the time that --methods best may spend (default: 120); Ctrl-C ends it sooner and keeps the study"
 _CUTOFF_HELP = "with two classes, the probability from which a row is flagged"
 
 
@@ -104,6 +105,7 @@ def _parser() -> argparse.ArgumentParser:
         _add_task(command, required=command is compare)
         _add_reading(command)
     _add_design(compare)
+    compare.add_argument("--budget", type=float, metavar="SECONDS", help=_BUDGET_HELP)
     _add_decision(compare)
     benchmark = commands.add_parser("benchmark", help="compare methods over many tables")
     benchmark.add_argument("files", nargs="+", metavar="FILE", help="the tables, or one zip from `benchmark --out`")
@@ -240,7 +242,9 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
 
 def _add_design(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the study")
-    group.add_argument("--methods", default="standard", metavar="A,B,...", help="ids, or quick, standard or everything")
+    group.add_argument(
+        "--methods", default="standard", metavar="A,B,...", help="ids, or quick, standard, best or everything"
+    )
     group.add_argument("--members", type=int, metavar="N", help="the size of every ensemble")
     group.add_argument("--set", **_repeated("change a setting", "METHOD.SETTING=VALUE"))
     group.add_argument("--folds", type=int, default=5, metavar="K")

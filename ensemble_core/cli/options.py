@@ -73,4 +73,5 @@ def design(args: Namespace, regression: bool) -> Design:
             raise InputError(f"Write --set as METHOD.SETTING=VALUE, such as tree.max_depth=3; not {text!r}.")
         settings.setdefault(match[1], {})[match[2]] = match[3]
     ids = expand(args.methods, regression)
-    return Design(ids, args.members, settings, args.folds, args.repeats, args.seed, args.scores_only)
+    budget = vars(args).get("budget")
+    return Design(ids, args.members, settings, args.folds, args.repeats, args.seed, args.scores_only, budget)

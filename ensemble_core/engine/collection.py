@@ -11,6 +11,7 @@ from ensemble_core.engine.plan import forecast_work, plan
 from ensemble_core.engine.selection import design_for
 from ensemble_core.engine.study import Design, Study, new_study
 from ensemble_core.errors import InputError
+from ensemble_core.methods.blend.portfolio import WHOLE_PORTFOLIO, widens
 from ensemble_core.methods.ids import resolve
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS
@@ -128,11 +129,13 @@ def _check_design(design: Design, tasks: Sequence[Task]) -> None:
     errors = []
     for task in tasks:
         try:
-            resolve(design.methods, design.settings, design.members, False, task.metric, task.classes)
+            methods = resolve(design.methods, design.settings, design.members, False, task.metric, task.classes)
         except InputError as error:
             errors.append(error)
-        else:
-            return
+            continue
+        if any(map(widens, methods)):
+            raise InputError(f"Best spends a time budget on one table. For many, use standard or {WHOLE_PORTFOLIO}.")
+        return
     if errors:
         raise errors[0]
 

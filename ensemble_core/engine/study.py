@@ -15,6 +15,7 @@ from ensemble_core.data.training import Rows
 from ensemble_core.engine.decision import Costs, Decision, check_costs, check_cutoff
 from ensemble_core.engine.fits import Fit, Problem, Result
 from ensemble_core.errors import InputError
+from ensemble_core.methods.blend.portfolio import as_asked, widens
 from ensemble_core.methods.catalog import PRESETS
 from ensemble_core.methods.ids import resolve, serves
 from ensemble_core.methods.spec import Method, Value
@@ -23,6 +24,7 @@ from ensemble_core.versions import are_installed, library_versions
 
 MOST_FOLDS = 20
 MOST_REPEATS = 50
+LONGEST_BUDGET = 24 * 3600
 IDENTITY = "[0-9a-f]{64}"
 _KEY_DIGITS = 32
 """An identity begins with this much of the study's key."""
@@ -40,12 +42,16 @@ class Design:
     repeats: int = 1
     seed: int = 0
     scores_only: bool = False
+    budget: float | None = None
+    """Seconds for a run with the Best preset; None is the usual."""
 
     def __post_init__(self) -> None:
         bounds = {"folds": (2, MOST_FOLDS), "repeats": (1, MOST_REPEATS), "seed": (0, 2**32 - 1)}
         for name, (low, high) in bounds.items():
             if not low <= getattr(self, name) <= high:
                 raise InputError(f"Choose {name} from {low} to {high}, not {getattr(self, name)}.")
+        if self.budget is not None and not 1 <= self.budget <= LONGEST_BUDGET:
+            raise InputError(f"Choose a budget from 1 to {LONGEST_BUDGET:,} seconds, not {self.budget:g}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -229,7 +235,9 @@ def new_study(task: Task, design: Design, earlier: Study | None = None) -> Study
     if earlier is None:
         return replace(study, identity=_identity(study))
     if earlier.key == study.key:
-        study = replace(study, splits=earlier.splits, results=earlier.results)
+        widened = {as_asked(method): method.bases for method in earlier.methods if widens(method)}
+        methods = tuple(replace(method, bases=widened.get(method, method.bases)) for method in methods)
+        study = replace(study, methods=methods, splits=earlier.splits, results=earlier.results)
     if earlier.key == study.key and _comparison(earlier) == _comparison(study):
         study = replace(study, identity=earlier.identity, name=earlier.name)
     else:
@@ -240,7 +248,8 @@ def new_study(task: Task, design: Design, earlier: Study | None = None) -> Study
 
 
 def _comparison(study: Study) -> tuple[object, ...]:
-    return [(method.id, method.key) for method in study.methods], study.design.repeats, study.design.scores_only
+    methods = [(method.id, as_asked(method).key) for method in study.methods]
+    return methods, study.design.repeats, study.design.scores_only
 
 
 def _identity(study: Study) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from ensemble_core.data.table import ReadOptions, Table
 from ensemble_core.data.task import TaskOptions
 from ensemble_core.engine.study import Design, Study
+from ensemble_core.engine.widening import repeatable_design
 from ensemble_core.metrics import Metric
 
 _SCRIPT = '''"""Repeats a study of Ensemble Lab. Put it and the data file in Ensemble Lab's folder, and there run:
@@ -32,7 +33,9 @@ print(results.leaderboard({metric!r}).to_string())
 
 
 def python_script(study: Study, metric: Metric) -> str:
-    options, design, table = study.task.options, study.design, study.task.table
+    options = study.task.options
+    table = study.task.table
+    design = repeatable_design(study)
     values = {"target": options.target, "methods": design.methods, "folds": design.folds, "seed": design.seed}
     values |= _changed(design, Design()) | _changed(options, TaskOptions(options.target))
     written = {"task" if name == "kind" else name: repr(value) for name, value in values.items()}

@@ -87,6 +87,7 @@ _CLASSICS = (
 PRESETS = {
     "Quick": ("tree", "linear", "knn", "random_forest", "gbdt", "voting", "blend@effort=light"),
     "Standard": (*_CLASSICS, "blend"),
+    "Best": (*_CLASSICS, "blend@effort=best"),
     "Everything": (
         *(spec.name for spec in _WHOLE_METHODS if not spec.missing),
         *("bagging:tree", "adaboost:tree", "adaboost:stump", "subspace:tree", "subspace:knn"),

@@ -7,7 +7,8 @@ from functools import lru_cache, partial
 from typing import Any
 
 from ensemble_core.engine.fits import Fit
-from ensemble_core.engine.plan import forecast_work
+from ensemble_core.engine.plan import forecast_work, plan
+from ensemble_core.engine.running.budgeted import main_run
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.work import Work
 from ensemble_core.engine.storage.store import Store
@@ -52,17 +53,20 @@ class Runs:
         study = None if self._source is self._shared else self.study
         return sum(result.nbytes for result in study.results.values()) if study else 0
 
-    def launch(self, study: Study, fits: Sequence[Fit]) -> None:
-        """Make this the study, and run whichever of these fits neither it nor the store has."""
+    def launch(self, study: Study, fits: Sequence[Fit] | None = None) -> None:
+        """Make this the study, and run the fits that neither it nor the store has: these, or its main run's."""
+        needed = plan(study) if fits is None else fits
         self._server.quotas.check_room()
         self._server.hosting.check_results(study)
-        self._server.hosting.check_work(forecast_work(study, fits))
+        self._server.hosting.check_work(forecast_work(study, needed))
         keep = None
         if store := self._store:
             store.begin(study)
-            study = store.fill(study, fits)
+            study = store.fill(study, needed)
             keep = partial(store.keep, study)
-        self.latest = run = self._server.pool.submit(Run(study, fits, keep=keep))
+        pool = self._server.pool
+        run = main_run(study, len(pool.workers), keep) if fits is None else Run(study, fits, keep)
+        self.latest = pool.submit(run)
         self.date = time.time()
         self._follow(run)
 

@@ -10,11 +10,12 @@ from ensemble_core.data.samples import Sample
 from ensemble_core.engine.collection import Fits
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.pairing import on_shared_folds
-from ensemble_core.engine.plan import forecast_work, outstanding, plan, slow_warning
+from ensemble_core.engine.plan import outstanding, plan, slow_warning
 from ensemble_core.engine.running.work import Work
 from ensemble_core.engine.storage.recognising import is_saved_collection, is_saved_study
 from ensemble_core.engine.storage.store import Store, Stored
 from ensemble_core.engine.study import Design, Study, new_study
+from ensemble_core.engine.widening import forecast_run
 from ensemble_core.errors import InputError
 from ensemble_core.server import history, opening
 from ensemble_core.server.history import OpenTable
@@ -108,7 +109,7 @@ class Workspace:
 
         def forecast() -> tuple[float, str]:
             study = new_study(wanted.task, wanted.design, earlier)
-            return sum(forecast_work(study, plan(study)).values()) / workers, slow_warning(study, workers)
+            return forecast_run(study, workers), slow_warning(study, workers)
 
         return self.remember(earlier, (Workspace.outlook, wanted.key, repr(wanted.design)), forecast)
 
@@ -268,7 +269,8 @@ class Workspace:
         """Choices that were made since the last Run stay unfitted, so the study on screen is never replaced."""
         if self.busy or (shown := self.study) is None:
             return
-        self._launch(new_study(shown.task, replace(shown.design, **changes(shown.design)), shown))
+        study = new_study(shown.task, replace(shown.design, **changes(shown.design)), shown)
+        self._launch(study, plan(study))
         task = self.setup.task
         if task and (task.options.target, task.kind) == (shown.task.options.target, shown.task.kind):
             self._current.setup = self.setup.with_design(**changes(self.setup.design))
@@ -282,10 +284,10 @@ class Workspace:
     def _new_table(self, setup: Setup, study: Study | None = None) -> OpenTable:
         return OpenTable(setup, Runs(self.server, self.store, study))
 
-    def _launch(self, study: Study) -> None:
+    def _launch(self, study: Study, fits: list[Fit] | None = None) -> None:
         """The study that it replaces stays in the library."""
         self.library.shelve_open_studies()
-        self.runs.launch(study, plan(study))
+        self.runs.launch(study, fits)
         self.loss = ""
         if self.shelf.studies:
             self.shrink_to(self.server.hosting.history_bytes)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from ensemble_core.engine.selection import preset_of
 from ensemble_core.engine.study import new_study
+from ensemble_core.engine.widening import USUAL_BUDGET, widening_blend
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS, SPECS, expand
 from ensemble_core.methods.combiners.families import STACKING, VOTING
@@ -21,7 +22,9 @@ from ensemble_core.ui.text import callout, note
 from ensemble_core.wording import count, duration, listed
 
 _HARD_VOTE = f"{VOTING.name}@rule=hard"
+_PRESET_IDS = {id for ids in PRESETS.values() for id in ids}
 _SAMPLE_ROWS = 10_000
+_BUDGETS = (15, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600)
 
 
 def _regression(space: Workspace) -> bool:
@@ -52,6 +55,8 @@ def run_bar(space: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium", border=True, key="run_bar"):
         shown = state.bound("preset", preset_of(design.methods, task), partial(_take_preset, space))
         st.segmented_control("Preset", list(PRESETS), label_visibility="collapsed", **shown)
+        if wanted and widening_blend(wanted):
+            _budget(space)
         run = state.action(space.start, then="results")
         idle = space.busy or not design.methods or wanted is None
         st.button("Run", "run", on_click=run, disabled=idle, type="primary", icon=":material/play_arrow:", width=140)
@@ -65,13 +70,29 @@ def run_bar(space: Workspace) -> None:
             note(f"{count(len(design.methods), 'method')}, compared with guessing; {left}.")
 
 
+def _budget(space: Workspace) -> None:
+    chosen = space.setup.design.budget or USUAL_BUDGET
+    longest = space.server.hosting.budget.run_seconds / len(space.server.pool.workers)
+    choices = sorted({chosen, *(seconds for seconds in _BUDGETS if seconds <= longest)})
+    st.selectbox(
+        "Time budget",
+        choices,
+        format_func=lambda seconds: f"Up to {duration(seconds)}",
+        label_visibility="collapsed",
+        width=150,
+        **state.bound("budget", chosen, lambda seconds: space.redesign(budget=seconds)),
+    )
+
+
 def warnings(space: Workspace) -> None:
-    """What was set aside, what will be slow, and what failed."""
+    """What was set aside, what a budget is for, what will be slow, and what failed."""
     task = space.setup.task
     assert task
     if preset_of(space.setup.design.methods, task) is None and (unsuited := space.setup.unsuited):
         names = listed(SPECS[id].label if id in SPECS else id for id in unsuited)
         note(f"Set aside until the target suits them again: {names}.")
+    if space.setup.wanted and widening_blend(space.setup.wanted):
+        note("Best runs Standard, then adds members to the blend until the time is up. Stop keeps the blend so far.")
     _, warning = space.outlook()
     if warning:
         callout(warning, tone="warning")
@@ -143,7 +164,9 @@ def _ticks(space: Workspace, spec: Spec) -> None:
             _tick(space, spec.name, "Voting (soft)", "The learners' probabilities are averaged.")
             _tick(space, _HARD_VOTE, "Voting (hard)", "Each learner names one class, and the most votes win.")
     else:
-        _tick(space, spec.name, spec.label, spec.summary)
+        # A preset may hold it with a setting, as it does the blend.
+        ids = (id for id in space.setup.design.methods if id.partition("@")[0] == spec.name and id in _PRESET_IDS)
+        _tick(space, next(ids, spec.name), spec.label, spec.summary)
 
 
 def _tick(space: Workspace, id: str, label: str, help: str) -> None:

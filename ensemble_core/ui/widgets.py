@@ -13,6 +13,7 @@ from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.study import Study
 from ensemble_core.export.spreadsheets import to_csv
+from ensemble_core.methods.blend.portfolio import as_asked
 from ensemble_core.methods.spec import Method
 from ensemble_core.ui import state
 from ensemble_core.ui.downloads import download_button
@@ -57,7 +58,7 @@ def stale_methods(study: Study) -> list[Method]:
     wanted = state.workspace().setup.wanted
     if wanted is None or (wanted.key, wanted.design.repeats) != (study.key, study.design.repeats):
         return list(study.methods)
-    return [method for method in study.methods if method not in wanted.methods]
+    return [method for method in study.methods if as_asked(method) not in wanted.methods]
 
 
 def out_of_date(study: Study) -> str:
@@ -66,7 +67,8 @@ def out_of_date(study: Study) -> str:
     stale = stale_methods(study)
     if wanted is None or study.baseline in stale:
         return f"these results are for “{study.task.options.target}”, before you changed the data or the folds."
-    changed = dict.fromkeys(m.label for m in (*stale, *(m for m in wanted.methods if m not in study.methods)))
+    studied = set(map(as_asked, study.methods))
+    changed = dict.fromkeys(m.label for m in (*stale, *(m for m in wanted.methods if m not in studied)))
     return f"you have since changed, added or removed {listed(changed)}." if changed else ""
 
 

@@ -9,7 +9,7 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.splits import Part
 from ensemble_core.engine.fits import Fit, Job, Problem, Result
-from ensemble_core.engine.running.prepared import PreparedRows
+from ensemble_core.engine.running.prepared import PreparedRows, add_label_noise
 from ensemble_core.methods.combiners.families import Combined, gather, learn_blend
 from ensemble_core.methods.fitting import fit_method, gives_scores
 from ensemble_core.methods.model import Model
@@ -48,7 +48,11 @@ def _combine_stored(problem: Problem, job: Job, rows: PreparedRows) -> Model:
 def walk_inner(problem: Problem, fit: Fit, rows: PreparedRows) -> tuple[Outputs, Array]:
     """An inner fit of a learner that stops early. Each of a pair's folds is answered without the other's labels."""
     folds = problem.splits.folds(fit.part.repeat)[rows.test] == fit.part.fold
-    return walk(fit.method, rows.training, rows.x, problem.rows.y[rows.test], folds)
+    y = problem.rows.y[rows.test]
+    if fit.part.noise:  # these are training rows of the outer fit, so clean labels would flatter it
+        for side in (folds, ~folds):
+            y[side] = add_label_noise(y[side], problem.rows.classes, fit.part.noise / 100, rows.training.rng())
+    return walk(fit.method, rows.training, rows.x, y, folds)
 
 
 def _train_to_stored_stop(problem: Problem, job: Job, rows: PreparedRows) -> Model:

@@ -74,7 +74,12 @@ class Pool:
 
     def finish(self, run: Run, watch: Watch | None = None) -> Study:
         """The study at the end of the run. `watch` is told how it is going."""
-        self.wait(run, watch)
+        try:
+            self.wait(run, watch)
+        except KeyboardInterrupt:
+            if not run.may_end_early:
+                raise
+            run.stop()
         return run.study()
 
     def result(self, calls: Calls[T], watch: Watch | None = None) -> T:
@@ -154,7 +159,7 @@ class Pool:
 
     def _check(self, worker: Worker, run: Work[Any], seconds: float) -> None:
         advice = "that one fit may have here. Try fewer members or a sample of the rows."
-        if run.stopped:
+        if run.is_called_off:
             raise _Stopped
         if seconds > self.budget.fit_seconds:
             raise _OverBudget(f"It needed more than the {self.budget.fit_seconds:g} seconds {advice}")

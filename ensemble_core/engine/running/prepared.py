@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ensemble_core.arrays import Array
+from ensemble_core.arrays import Array, spaced
 from ensemble_core.data.features import Features
 from ensemble_core.data.splits import Part
 from ensemble_core.data.training import Training
-from ensemble_core.engine.fits import MOST_TRAINING_ROWS, Problem, spaced
+from ensemble_core.engine.fits import MOST_TRAINING_ROWS, Problem
 
 _MOST_KEPT_CELLS = 4_000_000
 """About 32 MB, before the forms that methods derive from them."""
@@ -65,7 +65,7 @@ def _prepare(problem: Problem, part: Part) -> PreparedRows:
     rows = problem.rows.take(train)
     if part.noise:
         rng = np.random.default_rng((splits.seed, part.repeat, part.fold))
-        rows = replace(rows, y=_add_label_noise(rows.y, rows.classes, part.noise / 100, rng))
+        rows = replace(rows, y=add_label_noise(rows.y, rows.classes, part.noise / 100, rng))
     training = rows.prepare(splits.seed)
     checked = spaced(len(train), MOST_TRAINING_ROWS if part.inner < 0 else 0)
     x = training.encode(problem.rows.raw[np.concatenate([test, train[checked]])])
@@ -74,7 +74,7 @@ def _prepare(problem: Problem, part: Part) -> PreparedRows:
     return PreparedRows(training, train, test, checked, x)
 
 
-def _add_label_noise(y: Array, classes: int, share: float, rng: np.random.Generator) -> Array:
+def add_label_noise(y: Array, classes: int, share: float, rng: np.random.Generator) -> Array:
     """A share of the targets changed to another class, or to another row's number."""
     wrong = (y + rng.integers(1, classes, len(y))) % classes if classes else rng.permutation(y)
     return np.where(rng.random(len(y)) < share, wrong, y)

@@ -39,6 +39,11 @@ class Run(Work[Fit]):
         self._first_answer: tuple[float, float] | None = None
         """Its time, and `inside_fits` then."""
 
+    @property
+    def may_end_early(self) -> bool:
+        """Whether what is finished makes a study worth handing over if the user interrupts."""
+        return False
+
     def study(self) -> Study:
         """The study as it stands; the same object until something more arrives."""
         with self._lock:

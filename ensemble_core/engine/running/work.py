@@ -56,6 +56,11 @@ class Work(ABC, Generic[Key]):
         return bool(self._active)
 
     @property
+    def is_called_off(self) -> bool:
+        """Whether the jobs under way are no longer wanted."""
+        return bool(self.stopped)
+
+    @property
     def longest_active(self) -> float:
         """The expected seconds of the longest job that is under way."""
         with self._lock:
@@ -76,7 +81,7 @@ class Work(ABC, Generic[Key]):
         """The worker went away before it answered."""
         with self._lock:
             again = {key: self._active.pop(key) for key in map(self._key, jobs)}
-            if not self.stopped:
+            if not self.is_called_off:
                 self._waiting = again | self._waiting
                 self._deaths.update(list(again))
                 for key in again:

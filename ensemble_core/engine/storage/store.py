@@ -30,6 +30,7 @@ from ensemble_core.engine.storage.archive import DamagedStudy, open_study, pack_
 from ensemble_core.engine.storage.manifest import SavedMethod
 from ensemble_core.engine.storage.results import arrays_of, restore_result
 from ensemble_core.engine.study import IDENTITY, Study
+from ensemble_core.engine.widening import widening_fits, wider_blends, with_widest
 from ensemble_core.errors import InputError
 from ensemble_core.files import DRAFT_PREFIX, write_atomically
 from ensemble_core.versions import VERSION, are_installed
@@ -118,13 +119,13 @@ class Store:
         relatives = self._relatives(study)
         others = list(map(_KeptFits, relatives))
         results = dict(study.results)
-        for fit in outstanding(study, fits):
+        for fit in outstanding(study, chain(fits, widening_fits(study))):
             if result := own.read(study, fit):
                 results[fit] = result
             elif result := next(filter(_is_current, (other.read(study, fit) for other in others)), None):
                 results[fit] = result
                 self._share(study, fit, result, relatives)
-        return replace(study, results=results)
+        return with_widest(replace(study, results=results), wider_blends(study))
 
     def studies(self) -> list[Stored]:
         """The newest first."""
@@ -241,8 +242,9 @@ class _KeptFits:
 
     def fill(self, study: Study, fits: Iterable[Fit]) -> Study:
         """The study with whichever of these fits and their needs are here."""
-        found = {fit: result for fit in outstanding(study, fits) if (result := self.read(study, fit))}
-        return replace(study, results={**study.results, **found})
+        wanted = outstanding(study, chain(fits, widening_fits(study)))
+        found = {fit: result for fit in wanted if (result := self.read(study, fit))}
+        return with_widest(replace(study, results={**study.results, **found}), wider_blends(study))
 
     def others(self, study: Study) -> Iterator[Fit]:
         """The fits that may be here and that the study lacks. Files of format 1 do not say which fit they hold."""

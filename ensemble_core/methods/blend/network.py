@@ -105,10 +105,12 @@ AUTO_NET = Spec(
     "A neural network that goes on training until held-out rows stop gaining.",
     fit_stopped,
     (
-        Setting("units", "Hidden units", 0, "In each layer; 0 means 48 to 128, by the number of rows.", 0, 1024),
+        Setting(
+            "units", "Hidden units", 0, "In each layer. Automatic is 48 to 128, by the rows.", 0, 1024, zero="automatic"
+        ),
         Setting("layers", "Hidden layers", 2, "More can learn patterns of patterns, given enough rows.", 1, 4),
         Setting("penalty", "Penalty", 1.0, "A higher penalty gives a smoother model.", 1e-6, 1e6),
-        Setting("stages", "Most stages", 0, "Each doubles the training; 0 means 3 to 5, by the number of rows.", 0, 10),
+        Setting("stages", "Most stages", 0, "Each doubles the training. Automatic is 3 to 5.", 0, 10, zero="automatic"),
     ),
     seconds=_seconds,
     path=_Stages,

@@ -57,7 +57,7 @@ class Pooled(Blend):
         total = np.zeros(outputs.shape[1:])
         for member in np.flatnonzero(self.weights).tolist():
             total += self.weights[member] * self.term(member, outputs[member])
-        return total if total.shape[1] == 1 else softmax(self.sharpness * total)
+        return total if outputs.shape[2] == 1 else softmax(self.sharpness * total)
 
     def term(self, member: int, outputs: Outputs) -> Array:
         """A member's outputs on the scale on which they are averaged."""
@@ -80,7 +80,9 @@ def learn_pooling(method: Method, lesson: Lesson, training: Training) -> Pooled:
     floors = np.array([LEAST_PROBABILITY if base.spec.path else _LEAST_SHARE_OF_VOTES for base in method.bases])
     pooled = Pooled(np.full(count, 1 / count), floors, np.ones(count))
     used = spaced(len(lesson.y), _MOST_CELLS // (count * (training.classes or 1)))
-    outputs, y, weights = lesson.outputs[:, used], lesson.y[used], lesson.weights[used]
+    outputs = lesson.outputs[:, used]
+    y = lesson.y[used]
+    weights = lesson.weights[used]
     if not weights.any():
         return pooled
     units = len(np.unique(training.source.units[lesson.rows[used]]))
@@ -100,7 +102,7 @@ def learn_pooling(method: Method, lesson: Lesson, training: Training) -> Pooled:
 def _squared_error(outputs: Array, y: Array, shares: Array) -> Loss:
     overlap = error_overlap(outputs, y[:, None], shares)
     overlap /= overlap.diagonal().min() or 1.0  # so that the target's unit does not matter
-    return lambda weights: (weights @ overlap @ weights, 2 * overlap @ weights)
+    return lambda weights: (float(weights @ overlap @ weights), 2 * overlap @ weights)
 
 
 def _log_loss(logs: Array, y: Array, shares: Array) -> Loss:

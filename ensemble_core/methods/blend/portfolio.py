@@ -1,5 +1,7 @@
 """The blend: strong and unlike members, weighted by their out-of-fold answers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ensemble_core.data.training import Training
@@ -38,7 +40,9 @@ PORTFOLIO = {
     "auto_net@units=384@penalty=0.3@stages=7": "Large network",
 }
 """Ids and titles. A blend takes the first so many, so they stand in order of what they add for their time."""
-WIDTHS = {"light": 4, "standard": 7, "best": len(PORTFOLIO)}
+WIDTHS = {"light": 4, "standard": 7, "best": 7}
+"""By effort. The best blend widens from there: see `engine.widening`."""
+WHOLE_PORTFOLIO = f"blend@width={len(PORTFOLIO)}"
 
 
 def portfolio(method: Method) -> dict[str, str]:
@@ -46,10 +50,23 @@ def portfolio(method: Method) -> dict[str, str]:
     return dict(list(PORTFOLIO.items())[: method["width"] or WIDTHS[method["effort"]]])
 
 
+def widens(method: Method) -> bool:
+    """Whether it is a blend that takes on more of the portfolio while there is time."""
+    if method.spec != BLEND or method["effort"] != "best" or method["width"]:
+        return False
+    return [base.id for base in method.bases[: WIDTHS["best"]]] == list(portfolio(method))
+
+
+def as_asked(method: Method) -> Method:
+    """The method before any widening."""
+    return replace(method, bases=method.bases[: WIDTHS["best"]]) if widens(method) else method
+
+
 def _out_of_fold(base: Method, training: Training, folds: list[InnerFold]) -> OutOfFold:
     if base.spec.path:
         return walk_folds(base, training, folds)
-    return joined([OutOfFold(rows, fit_method(base, inner).predict(x), 0 * rows) for inner, x, rows in folds], training)
+    pieces = [OutOfFold(rows, fit_method(base, inner).predict(x), np.zeros(len(rows))) for inner, x, rows in folds]
+    return joined(pieces, training)
 
 
 def _fit(method: Method, training: Training) -> Model:
@@ -63,10 +80,10 @@ def _fit(method: Method, training: Training) -> Model:
     for base, member, weight in zip(method.bases, found, pooled.facts()["blend_weights"], strict=True):
         if not weight:
             members.append(Constant(training.targets.mean(axis=0)))
+        elif base.spec.path:
+            members.append(Stop.of(member, training).fit(base, training))
         else:
-            members.append(
-                Stop.of(member, training).fit(base, training) if base.spec.path else fit_method(base, training)
-            )
+            members.append(fit_method(base, training))
     return Combined(members, pooled)
 
 
@@ -82,7 +99,7 @@ BLEND = Spec(
             "Effort",
             "standard",
             f"light has {WIDTHS['light']} members and standard {WIDTHS['standard']}. best adds more, up to "
-            f"{WIDTHS['best']}, until the study's time budget is spent.",
+            f"{len(PORTFOLIO)}, until the study's time budget is spent.",
             choices=tuple(WIDTHS),
         ),
         Setting(

@@ -55,7 +55,7 @@ def usual_members(study: Study) -> Members:
     usable = candidates(study)
     stacked = (method.bases for method in study.scored if method.spec == STACKING)
     learners = [method for method in usable if method.spec.role == "learner"]
-    for group in (*stacked, learners):
+    for group in (*stacked, [method for method in learners if method in study.scored], learners):
         if len(chosen := tuple(method for method in usable if method in group)) > 1:
             return chosen
     return tuple(sorted(usable, key=lambda method: method.spec.role == "combiner"))[:_USUAL_MEMBERS]
