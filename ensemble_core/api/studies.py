@@ -4,7 +4,7 @@ import warnings
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -25,6 +25,9 @@ from ensemble_core.engine.storage.store import Store, Stored, checked_name, unus
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.wording import quote, quoted
+
+if TYPE_CHECKING:
+    from ensemble_core.views.view import Chart
 
 
 class Library:
@@ -129,6 +132,13 @@ class SideBySide:
         `a` and `b` are the scores. If the folds pair up, `gain` is how much better B is, from `low` to `high`.
         """
         return self._found.table
+
+    def charts(self) -> "dict[str, Chart]":
+        """The "scores" and, if the folds pair up, the "gain": each with a `reading`, `figure` and `table`."""
+        from ensemble_core.views.standalone import on_white
+        from ensemble_core.views.two_studies import charts_of
+
+        return {name: replace(chart, figure=on_white(chart)) for name, chart in charts_of(self._found).items()}
 
 
 def side_by_side(a: Results, b: Results, metric: str | None = None) -> SideBySide:

@@ -157,8 +157,8 @@ class Workspace:
         elif not (self.study and self.study.identity == identity):
             self.open_study(study)
         fits = [fit for fit in plan(study) if fit.method not in study.failures]
-        if outstanding(study, fits):
-            self.request(fits)
+        if outstanding(study, fits) and not self.busy:
+            self._launch(study)
 
     def open_as_before(self, identity: str, name: str, content: bytes) -> None:
         """Open a new file with the set-up of a study of the library."""

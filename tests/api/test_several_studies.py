@@ -59,6 +59,8 @@ def test_leaving_out_the_column_that_matters_is_found_and_leaving_out_noise_is_n
     assert worse.paired and worse.text.startswith("A is better.")
     assert worse.differences.to_dict("index") == {"Columns only here": {"a": "mass [kg]", "b": "none"}}
     assert (worse.table["high"] < 0).all()
+    drawn = worse.charts()["gain"].figure.data[0].x
+    assert set(drawn) == set(worse.table["gain"])
     assert side_by_side(study(classes, drop="mass [kg]"), study(classes)).text.startswith("B is better.")
     alike = side_by_side(study(classes), study(classes, drop="noise")).table.loc["linear"]
     assert alike["low"] <= 0 <= alike["high"]
@@ -91,6 +93,7 @@ def test_other_folds_give_no_difference_until_the_studies_are_run_on_shared_ones
     a, b = study(), study(drop="mass [kg]", seed=3, folds=4)
     found = side_by_side(a, b)
     assert not found.paired and "different folds" in found.text and found.table["gain"].isna().all()
+    assert list(found.charts()) == ["scores"]
     assert list(found.differences.index) == ["Columns only here", "Folds", "Seed"]
     same, again = on_shared_folds(a, b)
     assert same is a

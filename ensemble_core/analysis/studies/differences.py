@@ -7,7 +7,7 @@ from ensemble_core.data.task import Task
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.labels import setting_in_words
 from ensemble_core.methods.spec import Method
-from ensemble_core.wording import count, listed
+from ensemble_core.wording import count, duration, listed
 
 _NONE = "none"
 _MOST_NAMED = 8
@@ -56,6 +56,7 @@ def _procedure(study: Study) -> dict[str, str]:
         "Folds": f"{study.design.folds} {_dealing(task)}",
         "Repeats": str(study.design.repeats),
         "Seed": str(study.design.seed),
+        "Time budget": "the usual" if study.design.budget is None else duration(study.design.budget),
         "Ranked by": study.chosen_metric.label,
         "Chosen method": study.method(decision.method).label if decision.method else "the recommended one",
         "Cut-off": _NONE if decision.cutoff is None else f"{decision.cutoff:g}",
