@@ -95,7 +95,7 @@ def main() -> None:
         print_row(name, *(beside(board.loc[id], error) for id, error in zip(METHODS, published, strict=True)))
     print_row("mean rank", *(f"{found.ranks()[id]:.2f}" for id in METHODS))
     if verdict := found.verdict():
-        print("", verdict.headline, *verdict.sentences, sep="\n")
+        print("", verdict.headline, *verdict.sentences, verdict.overall, sep="\n")
     print_spheres()
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from ensemble_core.analysis.many_tables.standings import standings
 from ensemble_core.analysis.many_tables.verdict import Outcome, outcome
 from ensemble_core.api.results import Results
-from ensemble_core.data.inputs import all_as_written, as_written, opened
+from ensemble_core.data.inputs import all_as_written, opened
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.reading.sources import name_of
@@ -21,7 +21,9 @@ from ensemble_core.engine.collection import Collection, Fits, distinct_names, ne
 from ensemble_core.engine.running.collection_run import CollectionRun
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.workers import start_workers
+from ensemble_core.engine.storage.archive import open_study
 from ensemble_core.engine.storage.collection_archive import open_collection, pack_collection
+from ensemble_core.engine.storage.recognising import is_saved_study
 from ensemble_core.engine.storage.store import Store
 from ensemble_core.engine.study import Design
 from ensemble_core.errors import InputError
@@ -150,6 +152,7 @@ def benchmark(
 
     Args:
         tables: A list of whatever `compare` takes, such as paths and data frames; or a dict of them by name.
+            A study, saved or not, stands for its table as it was read and set up, with its own target.
         target: A column's name, or several: each table predicts the first that it has, or else its last column.
             Or a dict of them, by the table's name.
         methods: As for `compare`. One that cannot predict some table's target is not ranked.
@@ -190,18 +193,34 @@ def read_tasks(tables: Iterable[Any] | Mapping[str, Any], target: Targets) -> di
     sources = _by_name(tables)
     if isinstance(target, Mapping) and (unknown := [name for name in target if name not in sources]):
         raise InputError(f"A target is given for {unknown[0]!r}, but the tables are: {', '.join(sources)}.")
-    wanted = () if isinstance(target, Mapping) else all_as_written(target)
     tasks: dict[str, Task | str] = {}
     for name, source in sources.items():
         try:
-            given = opened(source, ReadOptions())
-            table = read_table(given.source, given.reading, name=name)
-            own = [as_written(target[name])] if isinstance(target, Mapping) and name in target else []
-            candidates = [*own, *(column for column in wanted if column in table.frame), table.frame.columns[-1]]
-            tasks[name] = make_task(table, TaskOptions(candidates[0]))
+            tasks[name] = _read_task(name, source, target)
         except InputError as error:
             tasks[name] = str(error)
+        except Exception as error:  # such as running out of memory; one table must not end the comparison
+            tasks[name] = f"Reading it met an error: {type(error).__name__}: {error}"
     return tasks
+
+
+def _read_task(name: str, source: Any, target: Targets) -> Task:
+    if isinstance(source, Results):
+        return source.study.task
+    given = opened(source, ReadOptions())
+    if _is_saved_study(given.source):
+        return open_study(given.source).task
+    table = read_table(given.source, given.reading, name=name)
+    if isinstance(target, Mapping):
+        wanted = all_as_written(target.get(name))
+    else:
+        wanted = tuple(column for column in all_as_written(target) if column in table.frame)
+    return make_task(table, TaskOptions(wanted[0] if wanted else table.frame.columns[-1]))
+
+
+def _is_saved_study(source: object) -> bool:
+    """A pipe is not looked into, since it can be read only once."""
+    return (isinstance(source, bytes) or (isinstance(source, Path) and source.is_file())) and is_saved_study(source)
 
 
 def _by_name(tables: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:

@@ -61,7 +61,7 @@ def _collection(args: Namespace, files: Sequence[str]) -> Collection:
     collection = new_collection(read_tasks(files, args.target), design).ranked_by(args.metric)
     for name, study in collection.studies.items():
         if args.target and (target := study.task.options.target) not in args.target:
-            say(f"{name} has no such target, so its last column is predicted: {target}.", sys.stderr)
+            say(f"{name} has none of the targets that you gave, and predicts {target}.", sys.stderr)
     return collection
 
 
@@ -83,5 +83,6 @@ def _as_text(collection: Collection) -> str:
         blocks.append(grid([f"{verdict.best.id} against", "wins", "ties", "losses", "after Holm"], records))
     blocks.append("\n".join(wrap(line, "- ") for line in left_out(collection, found)))
     if verdict:
-        blocks.append("\n".join(map(wrap, (verdict.headline, *verdict.sentences, *verdict.doubts))))
+        lines = (verdict.headline, " ".join(verdict.sentences), verdict.overall, *verdict.doubts)
+        blocks.append("\n".join(map(wrap, filter(None, lines))))
     return "\n\n".join(filter(None, blocks))

@@ -83,7 +83,7 @@ class ManyTables:
         return value
 
     def add_files(self, files: Iterable[tuple[str, bytes]]) -> None:
-        """Tables, each of which fails alone; or a saved comparison, which takes the place of this one."""
+        """Tables, each of which fails alone; or a saved comparison, if there are no results to lose."""
         refusals = []
         for name, content in files:
             try:
@@ -102,6 +102,16 @@ class ManyTables:
 
     def remove(self, name: str) -> None:
         self.setups = {other: setup for other, setup in self.setups.items() if other != name}
+
+    def clear(self) -> None:
+        """Let go of every table and result."""
+        self.stop("You started afresh.")
+        self.setups = {}
+        self.run = None
+        self._saved = None
+        self._memo = (None, {})
+        self._ranked.cache_clear()
+        self._wanted.cache_clear()
 
     def choose(self, name: str, **changes: Any) -> None:
         """Change these fields of one table's `TaskOptions`."""
@@ -148,8 +158,8 @@ class ManyTables:
 
     def _reopen(self, content: bytes) -> None:
         hosting = self._server.hosting
-        if self.busy:
-            raise InputError("Stop the run first.")
+        if self._latest:
+            raise InputError("It would replace the comparison that is open. Save that one, then choose Start afresh.")
         self._server.quotas.check_study(content)
         with self._server.quotas.reading():
             collection = open_collection(content, hosting.study_bytes, hosting.tables)

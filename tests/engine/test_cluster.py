@@ -10,7 +10,7 @@ import pytest
 from dashboard import free_port
 from distributed import Client
 
-from ensemble_core import InputError, Results
+from ensemble_core import InputError, Results, benchmark
 from ensemble_core.engine.plan import plan
 from ensemble_core.engine.running import cluster as module
 from ensemble_core.engine.running.pool import Pool
@@ -70,6 +70,14 @@ def test_the_dashboards_server_fits_on_the_cluster(cluster):
         space.start()
         assert space.run.finished.wait(60)
     assert len(space.study.scored) == 2
+
+
+def test_many_tables_share_the_cluster(cluster):
+    tables = [made.table(classes, 80) for classes in (0, 2, 3)]
+    design = {"methods": "stump,linear", "folds": 2, "scores_only": True}
+    assert (
+        benchmark(tables, **design, scheduler=cluster[0]).summary() == benchmark(tables, **design, workers=0).summary()
+    )
 
 
 def test_a_cluster_gives_the_same_numbers_even_when_it_loses_a_worker(cluster):

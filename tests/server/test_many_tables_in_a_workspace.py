@@ -69,6 +69,10 @@ def test_a_saved_comparison_reopens_with_its_choices_and_needs_no_fit(server):
     assert space.many.design.methods == ("stump", "linear") and not space.many.is_out_of_date
     finished(space)
     assert space.many.run.progress(1).total == 0
+    with pytest.raises(InputError, match="would replace"):
+        space.many.add_files([("saved.zip", saved)])
+    space.many.clear()
+    assert space.many.collection is None and space.many.nbytes == 0
 
 
 def test_a_demo_bounds_the_tables_their_memory_and_their_work_together(server):

@@ -19,6 +19,7 @@ from ensemble_core.stats.ranks import fewest_tables, friedman, ranks_within, sig
 Scores = dict[str, dict[str, float]]
 """By table, and then by method id."""
 
+UNFINISHED = "Its fits are not done."
 _DIGITS = 12
 """Means of the same fold scores in another order differ beyond this many digits, and are still a tie."""
 
@@ -182,7 +183,7 @@ def _unusable_tables(collection: Collection, scores: Scores, methods: Sequence[M
     first_with: dict[str, str] = {}
     for name, study in collection.studies.items():
         if any(method not in (*study.scored, *study.failed) for method in study.methods):
-            reasons[name] = "Its fits are not done."
+            reasons[name] = UNFINISHED
         elif not _complete(methods, [name], scores):
             undefined = f"{study.chosen_metric.label} is undefined on it."
             reasons[name] = undefined if scores[name] else "Every method failed on it."

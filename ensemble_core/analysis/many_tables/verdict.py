@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ensemble_core.analysis.many_tables.standings import Standings
+from ensemble_core.analysis.many_tables.standings import UNFINISHED, Standings
 from ensemble_core.engine.collection import Collection
 from ensemble_core.methods.spec import Method
 from ensemble_core.stats.inference import LEVEL
@@ -23,12 +23,14 @@ class Outcome:
     """With so few tables, no pair could have been shown to differ."""
     headline: str
     sentences: tuple[str, ...]
+    overall: str
+    """What Friedman's test says, where there is one."""
     doubts: tuple[str, ...]
     """Open questions about a table that could make its scores wrong."""
 
     @property
     def text(self) -> str:
-        return " ".join((self.headline, *self.sentences, *self.doubts))
+        return " ".join(filter(None, (self.headline, *self.sentences, self.overall, *self.doubts)))
 
 
 def outcome(collection: Collection, found: Standings) -> Outcome | None:
@@ -44,7 +46,7 @@ def outcome(collection: Collection, found: Standings) -> Outcome | None:
         for notice in (*collection.studies[name].task.table.notices, *collection.studies[name].task.notices)
         if notice.doubt
     )
-    return Outcome(best, tuple(beaten), found.too_few, _headline(found, beaten), evidence, doubts)
+    return Outcome(best, tuple(beaten), found.too_few, _headline(found, beaten), evidence, _overall(found), doubts)
 
 
 def key_figures(found: Standings) -> tuple[KeyFigure, ...]:
@@ -55,19 +57,25 @@ def key_figures(found: Standings) -> tuple[KeyFigure, ...]:
     evidence = KeyFigure("Clear differences", f"{real} of {len(found.pairs)}", "pairs of methods")
     if found.too_few:
         evidence = KeyFigure("Tables", f"{tables} of {found.tables_needed}", "needed to rule out luck")
-    return (
-        KeyFigure("Ranks first", listed((method.label for method in leaders(found)), 2)),
-        KeyFigure("Mean rank", f"{found.mean_ranks[best]:.2f}", f"among {len(found.methods)} methods; 1 is best"),
+    figures = (
+        KeyFigure("Best mean rank", f"{found.mean_ranks[best]:.2f}", f"of {len(found.methods)} methods; 1 is best"),
         KeyFigure("Best score on", f"{found.firsts[best]} of {tables}", f"tables, for {best.label}"),
         evidence,
     )
+    if math.isnan(found.friedman_p):
+        return figures
+    differ = "Yes" if found.friedman_p < LEVEL else "Not shown"
+    return (*figures, KeyFigure("Do any methods differ?", differ, f"Friedman's test, {p_value(found.friedman_p)}"))
 
 
 def left_out(collection: Collection, found: Standings) -> list[str]:
-    """A sentence for each table or method that is not in the ranks."""
+    """A sentence for each reason why tables or methods are not in the ranks."""
+    unfinished = [name for name, reason in found.tables_left_out.items() if reason == UNFINISHED]
+    others = {name: reason for name, reason in found.tables_left_out.items() if reason != UNFINISHED}
     return [
+        *([f"Not finished, and so not ranked: {listed(unfinished)}."] if unfinished else []),
         *(f"{name} could not be studied. {reason}" for name, reason in collection.failed.items()),
-        *(f"{name} is not ranked. {reason}" for name, reason in found.tables_left_out.items()),
+        *(f"{name} is not ranked. {reason}" for name, reason in others.items()),
         *(f"{method.label} is not ranked. {reason}" for method, reason in found.methods_left_out.items()),
     ]
 
@@ -98,18 +106,12 @@ def _headline(found: Standings, beaten: list[Method]) -> str:
 
 
 def _too_few(found: Standings) -> tuple[str, ...]:
-    methods = len(found.methods)
-    remedy = "Add tables" + (", or compare fewer methods." if len(found.tables) >= fewest_tables(2) else ".")
-    sentences = [
+    remedy = "Add tables, or compare fewer methods." if len(found.tables) >= fewest_tables(2) else "Add tables."
+    return (
         f"With {count(len(found.tables), 'table')}, even winning on every one would not rule out luck: "
-        f"{methods} methods need at least {found.tables_needed} tables. {remedy}"
-    ]
-    if found.friedman_p < LEVEL:
-        sentences.append(
-            f"The methods are not all alike (Friedman's test, {p_value(found.friedman_p)}), "
-            "but that does not say which differ."
-        )
-    return tuple(sentences)
+        f"{len(found.methods)} methods need at least {found.tables_needed} tables.",
+        "Finish the run." if UNFINISHED in found.tables_left_out.values() else remedy,
+    )
 
 
 def _tests(found: Standings, beaten: list[Method]) -> tuple[str, ...]:
@@ -121,7 +123,13 @@ def _tests(found: Standings, beaten: list[Method]) -> tuple[str, ...]:
     if rivals:
         names = listed(method.label for method in rivals)
         sentences.append(f"These tables do not show that {best.label} beats {names}; more tables might.")
-    if not math.isnan(found.friedman_p):
-        differ = "differ by more than" if found.friedman_p < LEVEL else "differ by no more than"
-        sentences.append(f"Overall, the ranks {differ} luck explains (Friedman's test, {p_value(found.friedman_p)}).")
     return tuple(sentences)
+
+
+def _overall(found: Standings) -> str:
+    if math.isnan(found.friedman_p):
+        return ""
+    test = f"Friedman's test, {p_value(found.friedman_p)}"
+    if found.friedman_p < LEVEL:
+        return f"Taken together, the methods are not all alike ({test})."
+    return f"Taken together, the ranks do not show that any methods differ ({test})."

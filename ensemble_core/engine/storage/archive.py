@@ -46,7 +46,7 @@ MOST_BYTES = 4 * 10**9
 _MOST_MANIFEST_BYTES = 200 * 10**6
 _MANIFEST = "study.json"
 _TASK_ARRAYS = ("rows", "x", "y", "units")
-_COMPRESSION_LEVEL = 4
+COMPRESSION_LEVEL = 4
 """Higher levels take twice as long, to save a few percent."""
 
 
@@ -94,7 +94,7 @@ def pack_study(study: Study, compress: bool = True) -> bytes:
     arrays += [(f"folds/{repeat}", folds) for repeat, folds in dealt.items()]
     content = io.BytesIO()
     compression = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-    with zipfile.ZipFile(content, "w", compression, compresslevel=_COMPRESSION_LEVEL) as archive:
+    with zipfile.ZipFile(content, "w", compression, compresslevel=COMPRESSION_LEVEL) as archive:
         archive.writestr(_MANIFEST, _adapter(Manifest).dump_json(manifest))
         archive.writestr("table.parquet", task.table.frame.to_parquet(index=False))
         for name, array in (*arrays, *joined.files()):

@@ -9,7 +9,15 @@ from typing import IO
 from pydantic import TypeAdapter
 
 from ensemble_core.engine.collection import Collection
-from ensemble_core.engine.storage.archive import MOST_BYTES, Refused, check_size, open_study, opening, pack_study
+from ensemble_core.engine.storage.archive import (
+    COMPRESSION_LEVEL,
+    MOST_BYTES,
+    Refused,
+    check_size,
+    open_study,
+    opening,
+    pack_study,
+)
 from ensemble_core.engine.storage.manifest import Header
 from ensemble_core.engine.storage.recognising import COLLECTION_MANIFEST
 from ensemble_core.engine.study import Design, Study
@@ -31,16 +39,16 @@ class _Manifest(Header):
 
 
 def pack_collection(collection: Collection) -> bytes:
-    """The zip's bytes."""
+    """The zip's bytes. It is the outer zip that compresses: if it did not, half a file would pass for a study."""
     tables = tuple(collection.studies)
     manifest = _Manifest(
         _FORMAT, _FORMAT_VERSION, collection.design, collection.metric, tables, dict(collection.failed)
     )
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=COMPRESSION_LEVEL) as archive:
         archive.writestr(COLLECTION_MANIFEST, TypeAdapter(_Manifest).dump_json(manifest))
         for place, study in enumerate(collection.studies.values()):
-            archive.writestr(_file(place), pack_study(study))
+            archive.writestr(_file(place), pack_study(study, compress=False))
     return content.getvalue()
 
 
@@ -56,7 +64,7 @@ def open_collection(
         studies = {}
         unpacked = 0
         for place, name in enumerate(saved.tables):
-            studies[name] = open_study(archive.read(_file(place)), most_bytes)
+            studies[name] = open_study(archive.read(_file(place)), most_bytes - unpacked)
             unpacked += _memory(studies[name])
             check_size(unpacked, most_bytes)
         if not studies or len(studies) < len(saved.tables) or studies.keys() & saved.failed.keys():

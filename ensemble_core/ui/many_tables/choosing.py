@@ -1,6 +1,7 @@
 """Choosing the tables, their targets and one design."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
@@ -9,11 +10,13 @@ from ensemble_core.data.samples import SAMPLES
 from ensemble_core.data.task import Task
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS, expand
+from ensemble_core.methods.ids import resolve
+from ensemble_core.metrics import CLASS_METRICS
 from ensemble_core.server.many_tables import CLASSIC, ManyTables
 from ensemble_core.server.setup import Setup
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.stats.ranks import fewest_tables
-from ensemble_core.ui import state
+from ensemble_core.ui import state, widgets
 from ensemble_core.ui.text import callout, heading, literal, note, say
 from ensemble_core.wording import count, duration, listed
 
@@ -35,6 +38,9 @@ def choose_tables(space: Workspace) -> None:
         with st.container(border=True, gap="small"):
             for place, (name, setup) in enumerate(many.setups.items()):
                 _table_row(many, place, name, setup)
+            with st.popover("Start afresh…", type="tertiary", icon=":material/delete:", key="many_clear"):
+                say("Remove all the tables, and this comparison's results?")
+                st.button("Remove them", "many_clear_confirmed", on_click=state.action(many.clear), type="primary")
 
 
 def choose_design(space: Workspace) -> None:
@@ -48,12 +54,11 @@ def choose_design(space: Workspace) -> None:
     preset = state.bound("many_preset", current, partial(_take_choice, space))
     st.segmented_control("Preset", choices, label_visibility="collapsed", wrap=True, **preset)
     with st.container(horizontal=True, vertical_alignment="top"):
-        offered = list(dict.fromkeys((*many.design.methods, *expand("everything", regression=False))))
         labels = _labels(many)
         chosen = state.bound("many_methods", list(many.design.methods), partial(_choose_methods, many))
         st.multiselect(
             "Methods",
-            offered,
+            list(labels),
             format_func=lambda id: labels.get(id, id),
             accept_new_options=True,
             help="Pick more, or type an id such as `bagging:knn`.",
@@ -123,10 +128,12 @@ def _described(task: Task) -> str:
 
 
 def _labels(many: ManyTables) -> dict[str, str]:
-    try:
-        return {id: method.label for id, method in many.wanted().methods.items()}
-    except InputError:
-        return {}
+    """By id, of the chosen methods and of those on offer. A mistyped id is its own label."""
+    offered = resolve(expand("everything", regression=False), {}, None, False, CLASS_METRICS[0].name)[1:]
+    labels = {id: id for id in many.design.methods} | {method.id: method.label for method in offered}
+    with suppress(InputError):
+        labels |= {id: method.label for id, method in many.wanted().methods.items()}
+    return widgets.distinct(labels)
 
 
 def _tick(many: ManyTables, names: Sequence[str]) -> None:

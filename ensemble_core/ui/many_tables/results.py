@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ensemble_core.analysis.many_tables import verdict
-from ensemble_core.analysis.many_tables.standings import Standings
+from ensemble_core.analysis.many_tables.standings import UNFINISHED, Standings
 from ensemble_core.engine.collection import Collection
 from ensemble_core.engine.storage.collection_archive import pack_collection
 from ensemble_core.export.many_tables import collection_report
@@ -19,7 +19,7 @@ from ensemble_core.ui.paper import paper_view
 from ensemble_core.ui.text import callout, heading, key_figures, literal, note
 from ensemble_core.views.many_tables.base import CollectionView
 from ensemble_core.views.many_tables.catalog import VIEWS
-from ensemble_core.views.many_tables.ranks import MeanRanks
+from ensemble_core.views.many_tables.grids import Scores
 from ensemble_core.views.view import Unavailable
 from ensemble_core.wording import count, duration
 
@@ -29,18 +29,15 @@ _OWN_METRIC = "Each table's own metric"
 
 def show_results(space: Workspace, collection: Collection) -> None:
     remember = partial(space.many.remember, collection)
-    found = MeanRanks(collection, remember).standings
-    _state_of_the_run(space, collection, found)
-    if outcome := verdict.outcome(collection, found):
-        sure = len(outcome.beaten) == len(found.methods) - 1 and not outcome.doubts
-        callout(*outcome.sentences, title=outcome.headline, tone="good" if sure else "info")
-        key_figures(*verdict.key_figures(found))
-        if outcome.doubts:
-            label = f"{count(len(outcome.doubts), 'open question')} about the tables could make scores wrong"
-            with st.expander(label, icon=":material/warning:"):
-                callout(*outcome.doubts, tone="warning")
-    if not space.many.busy and (left_out := verdict.left_out(collection, found)):
-        callout(*left_out, tone="warning")
+    found = Scores(collection, remember).standings
+    if space.many.busy and (unfinished := list(found.tables_left_out.values()).count(UNFINISHED)):
+        note(f"The verdict comes when the last {count(unfinished, 'table')} {'is' if unfinished == 1 else 'are'} done.")
+        _show(space, Scores(collection, remember))
+        _studies(space, collection)
+        return
+    if not space.many.busy:
+        _state_of_the_run(space, collection)
+    _verdict(collection, found)
     views = {view.tab: view for view in VIEWS.values()}
     tab = widgets.pick_view("many_tables", [*views, _FOR_A_PAPER])
     if tab == _FOR_A_PAPER:
@@ -51,11 +48,21 @@ def show_results(space: Workspace, collection: Collection) -> None:
     _take_away(space, collection)
 
 
-def _state_of_the_run(space: Workspace, collection: Collection, found: Standings) -> None:
+def _verdict(collection: Collection, found: Standings) -> None:
+    if outcome := verdict.outcome(collection, found):
+        sure = len(outcome.beaten) == len(found.methods) - 1 and not outcome.doubts
+        callout(" ".join(outcome.sentences), title=outcome.headline, tone="good" if sure else "info")
+        key_figures(*verdict.key_figures(found))
+        if outcome.doubts:
+            label = f"{count(len(outcome.doubts), 'open question')} about the tables could make scores wrong"
+            with st.expander(label, icon=":material/warning:"):
+                callout(*outcome.doubts, tone="warning")
+    if left_out := verdict.left_out(collection, found):
+        callout(*left_out, tone="warning")
+
+
+def _state_of_the_run(space: Workspace, collection: Collection) -> None:
     many = space.many
-    if many.busy:
-        note(f"So far, {len(found.tables)} of {count(len(collection.studies), 'table')} are ranked.")
-        return
     ended = f"The run ended early. {many.run.stopped if many.run else ''} What was finished is kept."
     if many.is_out_of_date:
         _offer_run(space, "Out of date: you have since changed the tables or the methods.", "Run")
@@ -96,7 +103,7 @@ def _studies(space: Workspace, collection: Collection) -> None:
 def _open(space: Workspace, name: str) -> None:
     """The Studies page stays as it was left, although each table has its own choices of view."""
     assert space.many.collection
-    views = {key: space.kept[key] for key in ("view_studies", "view_many_tables") if key in space.kept}
+    views = {key: tab for key, tab in space.kept.items() if key in ("view_studies", "view_many_tables")}
     space.open_study(space.many.collection.study(name))
     space.kept.update(views)
 

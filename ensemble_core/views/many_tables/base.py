@@ -12,6 +12,7 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.views import marks, style
 from ensemble_core.views.style import plain
 from ensemble_core.views.view import Remember, Unavailable, View
+from ensemble_core.wording import percent
 
 T = TypeVar("T")
 Shares = Mapping[Method, Mapping[str, float]]
@@ -19,6 +20,8 @@ Shares = Mapping[Method, Mapping[str, float]]
 
 _WIDEST_SHARE = 1.0
 """A share beyond all of it comes from a divisor near zero. It is drawn at the edge, so as not to flatten the rest."""
+_NARROWEST_SHARE = 0.2
+"""An axis reaches at least this far, so that small shares look small."""
 
 
 class CollectionView(View):
@@ -66,8 +69,8 @@ def typical(shares: Mapping[str, float]) -> float:
     return float(np.median(defined)) if defined else np.nan
 
 
-def share_bars(shares: Shares, axis: str = "x") -> list[Any]:
-    """For each of `style.named_rows`, a bar to the typical share, over a dot for each table."""
+def share_bars(shares: Shares, end: float, axis: str = "x") -> list[Any]:
+    """For each of `style.named_rows`, a bar to the typical share, a dot for each table, and the figure at `end`."""
     medians = [typical(by_table) for by_table in shares.values()]
     colours = [style.colour(method) for method in shares]
     dots = [
@@ -95,27 +98,23 @@ def share_bars(shares: Shares, axis: str = "x") -> list[Any]:
         hovertemplate="%{text}<extra></extra>",
         showlegend=False,
     )
-    labels = go.Scatter(
-        x=[_WIDEST_SHARE * 1.08] * len(medians),
-        y=list(range(len(medians))),
-        xaxis=axis,
-        mode="text",
-        text=["" if np.isnan(median) else f"<b>{round(100 * median)}&#37;</b>" for median in medians],
-        textposition="middle right",
-        textfont={"size": 15},
-        hoverinfo="skip",
-        showlegend=False,
-    )
+    texts = ["" if np.isnan(median) else f"<b>{plain(percent(median))}</b>" for median in medians]
+    labels = marks.printed([end] * len(medians), range(len(medians)), texts).update(xaxis=axis, textfont_size=15)
     return [bars, tables, labels]
 
 
-def share_axis(title: str, *all_shares: Shares) -> dict[str, Any]:
-    """An axis for `share_bars`, with the same range for each of these."""
+def reach(*all_shares: Shares) -> tuple[float, float]:
+    """The least and the most that `share_bars` draws of these."""
     values = [share for shares in all_shares for by_table in shares.values() for share in by_table.values()]
-    low = max(np.nanmin([*values, 0]), -_WIDEST_SHARE)
+    return max(np.nanmin([*values, 0]), -_WIDEST_SHARE), min(np.nanmax([*values, _NARROWEST_SHARE]), _WIDEST_SHARE)
+
+
+def share_axis(title: str, low: float, high: float) -> dict[str, Any]:
+    """An axis for `share_bars`, with room for their figures."""
+    step = 0.5 if high - low > 1 else 0.25 if high - low > 0.5 else 0.1
     return style.axis(title) | {
-        "range": [low - 0.06, _WIDEST_SHARE * 1.45],
-        "tickvals": [-1, -0.5, 0, 0.5, 1],
+        "range": marks.padded([low, high], 0.03, 0.35),
+        "tickvals": [tick for tick in np.arange(-1, 1.01, step).round(2).tolist() if low <= tick <= high],
         "tickformat": ".0%",
         "zeroline": True,
         "zerolinecolor": style.GREY,

@@ -14,7 +14,7 @@ from ensemble_core.analysis.many_tables.causes import WRONG_PERCENT, Cut, Spoile
 from ensemble_core.engine.collection import Fits
 from ensemble_core.methods.spec import Method
 from ensemble_core.views import style
-from ensemble_core.views.many_tables.base import CollectionView, Shares, share_axis, share_bars, typical
+from ensemble_core.views.many_tables.base import CollectionView, Shares, reach, share_axis, share_bars, typical
 from ensemble_core.views.style import plain
 from ensemble_core.views.view import LeftOut, Request, Unavailable, sentences
 from ensemble_core.wording import percent
@@ -76,14 +76,14 @@ class Cuts(CollectionView):
     def figure(self) -> go.Figure:
         variance = _shares(self.cuts, "variance")
         bias = _shares(self.cuts, "bias")
-        rows = style.named_rows(
-            [method.label for method in self.cuts], xaxis=share_axis("Variance cut", variance, bias)
-        )
+        low, high = reach(variance, bias)
+        rows = style.named_rows([method.label for method in self.cuts], xaxis=share_axis("Variance cut", low, high))
         start, _ = rows["xaxis"]["domain"]
         middle = (start + 1) / 2
         rows["xaxis"]["domain"] = [start, middle - _PANEL_GAP]
-        beside = rows["xaxis"] | share_axis("Bias cut", variance, bias) | {"domain": [middle + _PANEL_GAP, 1]}
-        return style.figure([*share_bars(variance), *share_bars(bias, "x2")], xaxis2=beside | {"anchor": "y"}, **rows)
+        beside = rows["xaxis"] | share_axis("Bias cut", low, high) | {"domain": [middle + _PANEL_GAP, 1]}
+        traces = [*share_bars(variance, high), *share_bars(bias, high, "x2")]
+        return style.figure(traces, xaxis2=beside | {"anchor": "y"}, **rows)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -138,7 +138,7 @@ class GainAndDiversity(CollectionView):
 
     def how_to_read(self) -> str:
         return (
-            "Each point is one ensemble on one table. Diversity is 1 less the correlation between two members' errors. "
+            "Each point is one ensemble on one table. Diversity is 0 if members err together, and 1 if independently. "
             "Weak members leave more to gain, so a large gain need not mean a good score."
         )
 
@@ -155,7 +155,7 @@ class GainAndDiversity(CollectionView):
             )
             for method, tables in self.points.items()
         ]
-        titles = ("Diversity (0: members err together; 1: independently)", "Members' error saved by combining them")
+        titles = ("Diversity of the members' errors", "Members' error saved by combining them")
         return style.figure(traces, *titles, yaxis={"tickformat": ".0%"}, showlegend=True)
 
     def table(self) -> pd.DataFrame:
@@ -210,8 +210,10 @@ class WrongLabels(CollectionView):
 
     def figure(self) -> go.Figure:
         shares = _shares({method: self.spoiled[method] for method in self.losses}, "lead_lost")
-        xaxis = share_axis("Lead over guessing that is lost", shares)
-        return style.figure(share_bars(shares), **style.named_rows([method.label for method in shares], xaxis=xaxis))
+        low, high = reach(shares)
+        xaxis = share_axis("Lead over guessing that is lost", low, high)
+        rows = style.named_rows([method.label for method in shares], xaxis=xaxis)
+        return style.figure(share_bars(shares, high), **rows)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(

@@ -17,6 +17,7 @@ from ensemble_core.wording import count, listed
 
 _BAR_STEP = 0.4
 """Between two bars, in rows of names."""
+_MOST_TICKS = 12
 _ROW_PIXELS = 46
 _NAME_LETTERS = 15
 _NAME_PIXELS = 80
@@ -62,23 +63,23 @@ class MeanRanks(CollectionView):
         methods = len(found.methods)
         groups = self.groups()
         first_row = _BAR_STEP * len(groups) + 0.9
+        room = 0.08 * (methods - 1)
         traces = []
         names = []
         for place, (method, rank) in enumerate(found.mean_ranks.items()):
             on_left = place < math.ceil(methods / 2)
             row = first_row + (place if on_left else methods - 1 - place)
-            edge = 1 if on_left else methods
+            edge = 1 - room if on_left else methods + room
             traces.append(_elbow(method, rank, row, edge))
             names += _labels(method, rank, row, edge, on_left)
         ranks = list(found.mean_ranks.values())
         traces += [_bar(ranks[group[0]], ranks[group[-1]], _BAR_STEP * (n + 1.3)) for n, group in enumerate(groups)]
         depth = first_row + math.ceil(methods / 2) - 0.4
-        room = 0.03 * (methods - 1)
         xaxis = style.axis("Mean rank (1 is best)", grid=False) | {
             "side": "top",
             "domain": [_NAME_SHARE, 1 - _NAME_SHARE],
             "range": [1 - room, methods + room],
-            "dtick": 1 if methods <= 20 else 5,
+            "tickvals": list(range(1, methods + 1, math.ceil(methods / _MOST_TICKS))),
             "showline": True,
             "linecolor": style.GREY,
             "ticks": "outside",
