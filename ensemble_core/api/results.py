@@ -275,7 +275,7 @@ class Results:
         study = self._decided(method, metric)
         new, _ = self._read(source, reading)
         found = checking(study, new, method_to_use(self.study, method), all_methods, self._result)
-        return FileCheck(**vars(found) | {"notes": (*found.notes, *new.notes)})
+        return FileCheck(**vars(replace(found, notes=(*found.notes, *new.notes))))
 
     def held_out(self, method: str | None = None, *, cutoff: float | None = None) -> pd.DataFrame:
         """The study's rows, then each one's `prediction` from a model that had not learned from it.
