@@ -112,6 +112,8 @@ def test_a_library_that_is_installed_but_did_not_load_is_not_recorded(done, monk
     "change",
     [
         lambda saved: saved["task"]["options"].update(target="absent"),
+        lambda saved: saved["task"]["options"].update(log_target=True),
+        lambda saved: saved["task"].update(classes=["1", "absent"]),
         lambda saved: saved["task"].update(positive=2),
         lambda saved: saved["task"].update(positive=-1),
         lambda saved: saved["task"].update(classes=["1", "1"]),

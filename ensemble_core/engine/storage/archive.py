@@ -17,6 +17,7 @@ from pydantic import TypeAdapter
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.reading.parquet import unpacked_size
+from ensemble_core.data.schema import coded
 from ensemble_core.data.splits import Splits
 from ensemble_core.data.table import Table
 from ensemble_core.data.task import FILE_ORDER, Task
@@ -231,7 +232,7 @@ def _check(task: Task, splits: Splits, saved: Manifest) -> None:
         "identity": re.fullmatch(IDENTITY, saved.identity),
         "methods": 0 < saved.own_methods <= len(saved.methods),
         "columns": columns == [column.name for column in task.table.columns] and set(task.used) <= set(columns),
-        "target": task.options.target in columns and task.options.target not in task.used,
+        "target": task.options.target in columns and task.options.target not in task.used and _fits_its_column(task),
         "group": task.group in (None, *columns),
         "time": task.time in (None, FILE_ORDER, *columns),
         "features": task.x.shape == (rows, len(task.features)) and task.x.dtype.kind == "f",
@@ -244,6 +245,14 @@ def _check(task: Task, splits: Splits, saved: Manifest) -> None:
     }
     if unsound := [part for part, is_sound in sound.items() if not is_sound]:
         raise ValueError(f"impossible {', '.join(unsound)}")
+
+
+def _fits_its_column(task: Task) -> bool:
+    """Whether the target column holds the task's classes, or else numbers."""
+    column = task.table.frame[task.options.target]
+    if task.classes:
+        return set(task.classes) <= set(coded(column)[1]) and not task.options.log_target
+    return bool(column.dtype.kind == "f")
 
 
 def _are_positions(values: Array, count: int, below: int) -> bool:
