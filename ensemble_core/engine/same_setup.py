@@ -22,8 +22,9 @@ def read_as_before(old: Table, read: Reader) -> tuple[Table, ReadOptions, Lost]:
     """The new table, and the corrections that it was read with."""
     table, layout = _find_layout(old, read)
     by_column = carrying.renamed_reading(old.reading, carrying.respellings(old, table))
-    corrections = carrying.corrections_by_column(carrying.reading_for(by_column, table.frame))
-    reading = replace(layout, **(_conventions(old, table) | corrections))
+    corrections = _conventions(old, table)
+    corrections.update(carrying.corrections_by_column(carrying.reading_for(by_column, table.frame)))
+    reading = replace(layout, **corrections)
     lost = []
     if absent := [name for name in carrying.corrected_columns(by_column) if name not in table.frame]:
         lost.append(f"You corrected how to read {quoted(absent)}, not found here.")
