@@ -33,6 +33,8 @@ _NEARLY_AS_WEAK = 0.75
 _SAME_ROWS = 0.8
 """Two segments that share this much of their rows tell one story."""
 _STANDARD_ERRORS = 2
+_FEWEST_UNITS = 3
+"""A segment that is one or two of the folds' groups, such as a single shop, has only the luck of its rows."""
 
 
 class _Faults(NamedTuple):
@@ -93,7 +95,10 @@ def by_segment(study: Study, method: Method, column: str, metric: Metric, cutoff
     for code in np.unique(codes):
         inside = codes == code
         y = held.y[inside]
-        score = score_range(metric, y, outputs[inside], task.positive, task.units[held.rows[inside]])
+        units = task.units[held.rows[inside]]
+        if len(np.unique(units)) < _FEWEST_UNITS:
+            units = np.arange(len(y))
+        score = score_range(metric, y, outputs[inside], task.positive, units)
         group = {"group": names[code], "rows": len(y), metric.name: score.mean, "low": score.low, "high": score.high}
         if task.positive is not None:
             group["of_interest"] = np.count_nonzero(y == task.positive)
