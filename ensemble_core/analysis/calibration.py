@@ -87,9 +87,9 @@ def reliability(y: Array, outputs: Outputs, positive: int | None) -> Reliability
 
 def describe_correction(method: Method, correction: Correction) -> str:
     if not correction.curves:
-        return f"The probabilities are those of {method.label} itself: correcting them did not clearly help."
+        return f"The chances are given as {method.label} works them out. No adjustment was shown to make them truer."
     order = " Rows keep their order." if len(correction.curves) == 1 else ""
     return (
-        f"The probabilities of {method.label} were too far from what really happened, so they are corrected by a "
-        f"curve learned from held-out rows.{order}"
+        f"The chances that {method.label} works out were too high or too low, so they are adjusted to match what "
+        f"happened in your table.{order}"
     )

@@ -19,7 +19,7 @@ SHARES: dict[str, Any] = {"tickformat": ".0%", "range": [-0.02, 1.02]}
 """An axis from none to all."""
 WHOLE: dict[str, Any] = {"tickformat": ".0%", "range": [0, 1.06]}
 """An axis for bars that add up to all."""
-STACKED: dict[str, Any] = {"barmode": "stack", "uniformtext": {"minsize": 11, "mode": "hide"}}
+STACKED: dict[str, Any] = {"barmode": "stack", "uniformtext": {"minsize": 10, "mode": "hide"}}
 """A layout that leaves out the values that do not fit their bars."""
 INSIDE: dict[str, Any] = {"textposition": "inside", "insidetextanchor": "start", "textangle": 0}
 SHARE_INSIDE = INSIDE | {"texttemplate": "%{x:.0%}", "hovertemplate": "%{x:.1%}"}
@@ -197,7 +197,7 @@ def valued_rows(
     across = {"range": padded([min(start, 0), *ends], 0.02 * (start < 0), room_for(values))} | (xaxis or {})
     rows = range(len(names))
     texts = value_column(across["range"], rows, values) if aligned else printed(ends, rows, values)
-    layout = {"bargap": 0.35} | style.named_rows(names, 20 * any(trace.name for trace in traces), xaxis=across) | layout
+    layout = {"bargap": 0.3} | style.named_rows(names, 20 * any(trace.name for trace in traces), xaxis=across) | layout
     return style.figure([*traces, texts], x, **layout)
 
 

@@ -21,8 +21,14 @@ def not_refitted(view: View, unfinished: Iterable[Method] = ()) -> LeftOut:
     """The methods that are never refitted, such as tuned ones, and those whose refits are not there."""
     return {
         "refitting would take too long": [method for method in ranked(view) if not method.spec.curves],
-        "the extra training has not been done": unfinished,
+        "this chart needs more training, which has not been done": unfinished,
     }
+
+
+def adding(view: View, otherwise: str) -> str:
+    """A button's label. It names the method that a chart lacks, if that is only one which waits to be asked for."""
+    first, *others = dict.fromkeys(fit.method.spec for fit in view.missing_fits())
+    return f"Add {first.label} to this chart" if first.curves_on_request and not others else otherwise
 
 
 def family_leaders(best_first: Sequence[Method], used: str = "") -> list[Method]:

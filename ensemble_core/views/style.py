@@ -205,7 +205,7 @@ def named_rows(
     ticks = [row_name(name) for name in names]
     lines = max(map(lines_in, ticks), default=1)
     # Few rows get more air. A name of three lines may borrow from its neighbours.
-    pixels = max(min(360 // max(len(names), 1), 52), 24, 15 * min(lines, 2) + 6 * (lines > 2))
+    pixels = max(min(360 // max(len(names), 1), 52), 24, LINE_PIXELS * min(lines, 2) + 6 * (lines > 2))
     height = max(100 + pixels * len(names) + more_height, least_height)
     return rows_at(range(len(names)), ticks, height, xaxis)
 
@@ -250,8 +250,9 @@ def band(x: Sequence[float], intervals: Sequence[Interval], tint: str, name: str
     )
 
 
-def vertical_line(x: float, label: str = "", anchor: str = "center") -> dict[str, Any]:
-    """For a layout's `shapes`. The label stands above the plot, with its `anchor` at the line."""
-    text = {"text": plain(label), "textposition": "end", "textangle": 0, "xanchor": anchor, "yanchor": "bottom"}
+def vertical_line(x: float, label: str = "", below: bool = False) -> dict[str, Any]:
+    """For a layout's `shapes`. The label stands above the plot, or below it."""
+    end, edge = ("start", "top") if below else ("end", "bottom")
+    text = {"text": plain(label), "textposition": end, "textangle": 0, "xanchor": "center", "yanchor": edge}
     place = {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
     return place | {"line": REFERENCE_LINE, "label": text}

@@ -26,6 +26,11 @@ def numbers(visitor, key):
     return table.set_index(table.columns[0]).iloc[:, 0]
 
 
+def remove_member(visitor, name):
+    visitor.widget("combined").get_by_role("button", name=f"Remove {name}").click()
+    visitor.settle()
+
+
 def nudge(visitor, key, button):
     visitor.widget(key).get_by_role("slider").press(button)
     visitor.page.wait_for_timeout(300)
@@ -34,20 +39,25 @@ def nudge(visitor, key, button):
 
 def test_a_combination_joins_the_leaderboard_with_the_score_that_it_showed(visitor, tmp_path):
     open_combine(visitor, tmp_path, lambda values: np.where(values > 0.4, IMAGE, "common"))
-    expect(visitor.main).to_contain_text(f"The veto answers “{IMAGE}”")
+    expect(visitor.main).to_contain_text(f"The veto answers “y: {IMAGE}”")
     visitor.main.get_by_text("The veto's settings").click()
     visitor.select("veto_class", "common")
+    visitor.select("metric", "ROC AUC")
+    expect(visitor.main).to_contain_text("These settings cannot change ROC AUC")
+    visitor.select("metric", "Accuracy")
+    expect(visitor.main).not_to_contain_text("These settings cannot change")
     visitor.main.get_by_text("The veto's settings").click()
     visitor.settle()
-    expect(visitor.main).to_contain_text("The veto answers “common”")
+    expect(visitor.main).to_contain_text("The veto answers “y: common”")
     for view in ("Declining to answer", "How many members", "Weights", "Rules"):
         visitor.view(view)
         assert visitor.charts()[0] >= 3
         assert visitor.problems() == []
 
-    visitor.view("Decision stump")
+    visitor.select("combined", "Decision stump")
+    visitor.page.keyboard.press("Escape")
     expect(visitor.main).to_contain_text("other rows of the same held-out fold")
-    visitor.click("request_fit_the_inner_folds")
+    visitor.click("request_learn_from_all_the_rows")
     visitor.wait_for_run()
     expect(visitor.main).to_contain_text("as on the leaderboard")
     shown = numbers(visitor, "rules")
@@ -65,16 +75,16 @@ def test_combining_numbers(visitor, tmp_path):
     assert {"Median", "Stacking", "Oracle"} <= set(numbers(visitor, "rules").index)
     expect(visitor.main).not_to_contain_text("Declining to answer")
     visitor.view("Weights")
-    visitor.view("Decision tree")
+    remove_member(visitor, "Decision tree")
     visitor.select("weights_of", "Stacking")
-    expect(visitor.main).to_contain_text("no stacker over just these members")
+    expect(visitor.main).to_contain_text("have not been stacked yet")
     visitor.click("request_stack_these_members")
     visitor.wait_for_run()
     expect(visitor.main).to_contain_text("Stacking gives most say to")
     visitor.select("weights_of", "Greedy selection")
     assert numbers(visitor, "weights").sum() == pytest.approx(1)
-    visitor.view("Linear model")
-    expect(visitor.main).to_contain_text("Tick at least two members")
+    remove_member(visitor, "Linear model")
+    expect(visitor.main).to_contain_text("Choose at least two members")
     assert visitor.problems() == []
 
 
@@ -88,5 +98,10 @@ def test_learning_needs_no_table(visitor):
         assert visitor.problems() == []
     nudge(visitor, "learn_round", "End")
     expect(visitor.main).to_contain_text("The stump of round 60")
+    nudge(visitor, "learn_round", "ArrowLeft")
+    nudge(visitor, "learn_round", "ArrowLeft")
+    visitor.click("play")
+    expect(visitor.main).to_contain_text("The stump of round 60")
+    expect(visitor.widget("play")).to_contain_text("Play")
     visitor.view("The families")
     expect(visitor.main).to_contain_text("Random forest")

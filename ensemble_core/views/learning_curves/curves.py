@@ -1,5 +1,6 @@
 """Scores against the number of rows, and of members."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -17,10 +18,11 @@ from ensemble_core.metrics import Metric
 from ensemble_core.stats.inference import Interval
 from ensemble_core.views import compact, labels, marks, panels, style
 from ensemble_core.views.options import METRIC, SomeMethods, ranked, used_method
-from ensemble_core.views.refits import MOST_CURVES, TOO_FEW_ROWS, family_leaders, not_refitted, refittable
+from ensemble_core.views.refits import MOST_CURVES, TOO_FEW_ROWS, adding, family_leaders, not_refitted, refittable
 from ensemble_core.views.view import NOT_FITTED, UNDEFINED, Glance, LeftOut, Request, Unavailable, View, sentences
 from ensemble_core.wording import listed, number
 
+_IN_FINDING = 2
 _ROOMY_GAP = 0.3
 """Of a panel's height, what two labels need."""
 
@@ -39,18 +41,22 @@ def score_lines(
     return labels.lines(marks.told_apart(lines), x, marks.metric_title(metric), 440, [band], xaxis=xaxis)
 
 
-def _outlooks(more: str, outlooks: Mapping[Method, str]) -> str:
+def _outlooks(more: str, outlooks: Mapping[Method, str]) -> list[str]:
     """A sentence for each outlook, with the methods that have it."""
     names: dict[str, list[str]] = {}
     for method, outlook in outlooks.items():
         names.setdefault(outlook, []).append(method.label)
     if len(names) == 1 and len(outlooks) > 2:
-        return f"For all {len(outlooks)} methods here, more {more} {next(iter(names))}."
-    return sentences(*(f"For {listed(each)}, more {more} {outlook}." for outlook, each in names.items()))
+        return [f"For all {len(outlooks)} methods here, more {more} {next(iter(names))}."]
+    return [f"For {listed(each, 3)}, more {more} {outlook}." for outlook, each in names.items()]
 
 
 def _leading(view: View) -> list[Method]:
-    return family_leaders(refittable(view), used_method(view))[:MOST_CURVES]
+    """The method in use comes on top of the usual number while its curve waits to be asked for."""
+    leaders = family_leaders(refittable(view), used_method(view))
+    waiting = [m for m in leaders if m.spec.curves_on_request and not view.study.has(_halves(view.study, m))]
+    used = [method for method in waiting if method.id == used_method(view)]
+    return [*used, *[method for method in leaders if method not in waiting][:MOST_CURVES]]
 
 
 def _halves(study: Study, method: Method) -> list[Fit]:
@@ -68,7 +74,8 @@ def _learning_lines(method: Method, points: Sequence[LearningPoint], reach: Sequ
     is_wide = abs(training[-1] - unseen[-1]) > _ROOMY_GAP * (reach[1] - reach[0])
     unseen_on_top = (training[-1] > unseen[-1]) == is_wide
     above = [unseen_on_top, not unseen_on_top]
-    levels = [(np.nanmax if up else np.nanmin)(line[-2:]) for line, up in zip((unseen, training), above, strict=True)]
+    ends = (unseen[-2:], training[-3:])  # the longer label reaches further back
+    levels = [(np.nanmax if up else np.nanmin)(end) for end, up in zip(ends, above, strict=True)]
     return [
         style.band(rows, [point.test for point in points], colour, style.LIKELY_RANGE),
         marks.line("Rows it learned from", rows, training, colour, "dash").update(line_width=1.5, showlegend=False),
@@ -83,7 +90,21 @@ def _score_range(curves: Sequence[Sequence[LearningPoint]]) -> list[float]:
     return marks.padded(means, 0.16, 0.16)
 
 
-class LearningCurves(View):
+class _OfOutlooks(View):
+    """Its finding is the first of its outlooks, which are of the better methods. The rest stand under the chart."""
+
+    @property
+    @abstractmethod
+    def outlooks(self) -> list[str]: ...
+
+    def finding(self) -> str:
+        return sentences(*self.outlooks[:_IN_FINDING])
+
+    def footnote(self) -> str:
+        return sentences(*self.outlooks[_IN_FINDING:])
+
+
+class LearningCurves(_OfOutlooks):
     id = "learning_curves"
     tab = "Rows"
     question = "Would more rows help?"
@@ -104,7 +125,8 @@ class LearningCurves(View):
         ]
 
     def request(self) -> Request:
-        return Request("Fit on fewer rows", "See how each method scores when it learns from a part of the rows.")
+        about = "See how each method scores when it learns from a part of the rows."
+        return Request(adding(self, "Fit on fewer rows"), about)
 
     @cached_property
     def fitted(self) -> dict[Method, list[LearningPoint]]:
@@ -118,7 +140,8 @@ class LearningCurves(View):
             raise Unavailable(UNDEFINED if self.fitted else NOT_FITTED)
         return curves
 
-    def finding(self) -> str:
+    @cached_property
+    def outlooks(self) -> list[str]:
         study = self.study
         halved = (method for method in self.curves if study.has(_halves(study, method)))
         return _outlooks("rows", {method: more_rows(study, method, self.metric) for method in halved})
@@ -164,7 +187,7 @@ class LearningCurves(View):
         reach = _score_range([points])
         lines = _learning_lines(subject, points, reach)
         figure = compact.plot(lines, "Rows learned from", self.metric.label, across, {"range": reach})
-        return Glance(_outlooks("rows", {subject: more_rows(study, subject, self.metric)}), figure)
+        return Glance(_outlooks("rows", {subject: more_rows(study, subject, self.metric)})[0], figure)
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -189,7 +212,7 @@ def _resizable(view: View) -> list[Method]:
     return sorted(methods, key=lambda method: method.id != used)[:MOST_CURVES]
 
 
-class SizeCurves(View):
+class SizeCurves(_OfOutlooks):
     id = "size_curves"
     tab = "Members"
     question = "Would more members help?"
@@ -206,13 +229,14 @@ class SizeCurves(View):
             raise Unavailable(UNDEFINED)
         return curves
 
-    def finding(self) -> str:
+    @cached_property
+    def outlooks(self) -> list[str]:
         found = {method: more_members(self.study, method, self.metric) for method in self.curves}
         fixed = listed(method.label for method, more in found.items() if more is None)
-        return sentences(
-            _outlooks("members", {method: more.outlook for method, more in found.items() if more}),
-            fixed and f"The members of {fixed} are the methods chosen for it, so it cannot simply be given more.",
-        )
+        outlooks = _outlooks("members", {method: more.outlook for method, more in found.items() if more})
+        if fixed:
+            outlooks.append(f"The members of {fixed} are the methods chosen for it, so it cannot simply be given more.")
+        return outlooks
 
     def how_to_read(self) -> str:
         return (

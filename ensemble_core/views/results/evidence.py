@@ -15,6 +15,7 @@ from ensemble_core.views.style import plain
 from ensemble_core.views.view import LeftOut, Unavailable
 from ensemble_core.wording import number, percent
 
+_MOST_IN_GRID = 16
 _MOST_TICKS = 15
 _STANDINGS = {
     -2: ("Clearly worse", style.RED),
@@ -90,7 +91,13 @@ class EveryPair(_OfPairs):
 
     def finding(self) -> str:
         beaten = self.pairs.proven[0].sum()
-        return f"{self.names[0]} is clearly better than {beaten or 'none'} of the other {len(self.names) - 1}."
+        if not beaten:
+            return f"The leader, {self.names[0]}, is not clearly better than any other method."
+        return f"{self.names[0]} is clearly better than {beaten} of the other {len(self.names) - 1}."
+
+    def footnote(self) -> str:
+        too_many = len(self.names) > _MOST_IN_GRID
+        return f"The best {_MOST_IN_GRID} methods are drawn. The download has every pair." if too_many else ""
 
     def how_to_read(self) -> str:
         return (
@@ -100,8 +107,8 @@ class EveryPair(_OfPairs):
 
     def figure(self) -> go.Figure:
         pairs = self.pairs
-        names = self.names
-        lead = pairs.proven.astype(int) + pairs.likely
+        names = self.names[:_MOST_IN_GRID]
+        lead = (pairs.proven.astype(int) + pairs.likely)[: len(names), : len(names)]
         standing = lead - lead.T
         hover = [
             [

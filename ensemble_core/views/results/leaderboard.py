@@ -12,7 +12,7 @@ from ensemble_core.analysis.verdict import verdict
 from ensemble_core.methods.spec import Method
 from ensemble_core.stats.inference import Interval
 from ensemble_core.views import labels, marks, style
-from ensemble_core.views.options import METRIC
+from ensemble_core.views.options import METRIC, OneOf
 from ensemble_core.views.results.leaderboard_text import OUT_OF_BAG, OUT_OF_BAG_NOTE, leaderboard_text
 from ensemble_core.views.view import LeftOut, NeedsMethod, Unavailable, View, sentences
 from ensemble_core.wording import count, duration, listed, number
@@ -22,11 +22,14 @@ _QUICKEST = 1e-4
 """Seconds. A coarse clock can give 0, which a logarithmic axis cannot show."""
 _WIDE_RATIO = 100
 """Times that span more than this get a tick at each power of ten only."""
-_ROWS_PIXELS = 350
+_ROWS_DRAWN = {"best": "The best", "all": "All of them"}
+_MOST_ROWS = 14
+"""As many as fit the first screen of a laptop."""
+_ROWS_PIXELS = 340
 """What the first screen of a laptop has left for the leaderboard's rows."""
-_ROW_PIXELS = (20, 44)
+_ROW_PIXELS = (21, 44)
 """The least and the most for a name of one line."""
-_FURTHER_LINE_PIXELS = 14
+_FURTHER_LINE_PIXELS = 16
 
 
 class OfScores(View):
@@ -45,8 +48,9 @@ class OfScores(View):
 
 def _row_places(names: list[str]) -> tuple[list[float], list[float], float]:
     """Each row's middle and height, and the pixels to one unit of those. Only a long name gets a taller row."""
-    pixels = float(np.clip(_ROWS_PIXELS / len(names), *_ROW_PIXELS))
-    needed = np.array([_ROW_PIXELS[0] + _FURTHER_LINE_PIXELS * (style.lines_in(name) - 1) for name in names])
+    further = _FURTHER_LINE_PIXELS * (np.array([style.lines_in(name) for name in names]) - 1)
+    pixels = float(np.clip((_ROWS_PIXELS - further.sum()) / len(names), *_ROW_PIXELS))
+    needed = _ROW_PIXELS[0] + further
     heights = np.maximum(needed / pixels, 1)
     return (np.cumsum(heights) - heights / 2 - 0.5).tolist(), heights.tolist(), pixels
 
@@ -57,18 +61,17 @@ def _highlight(place: float, height: float) -> dict[str, Any]:
     return extent | {"type": "rect", "layer": "below", "fillcolor": style.faint(style.ORANGE, 0.2), "line_width": 0}
 
 
-def _badge(score: Interval, place: float, reach: list[float]) -> go.Scatter:
-    """On the side of the score that has more room."""
-    badge = ["<b>★ Recommended</b>"]
-    if score.mean > sum(reach) / 2:
-        return marks.printed([np.fmin(score.low, score.mean)], [place], badge, "middle left")
-    return marks.printed([np.fmax(score.high, score.mean)], [place], badge)
-
-
 class Leaderboard(OfScores):
     id = "leaderboard"
     tab = "Leaderboard"
     question = "Which method scores best?"
+    rows: OneOf[str] = OneOf(
+        "Methods drawn",
+        "leaderboard_rows",
+        lambda _: {name: name for name in _ROWS_DRAWN},
+        label_of=_ROWS_DRAWN.__getitem__,
+        shown=lambda view: len(view.entries) > _MOST_ROWS,
+    )
 
     def check(self) -> None:
         if not self.entries:
@@ -82,6 +85,21 @@ class Leaderboard(OfScores):
             return None
         found = self.computed(verdict, self.metric)
         return found.recommended if found and found.beats_baseline else None
+
+    @cached_property
+    def drawn(self) -> list[Entry]:
+        """The recommended method, the best single learner and guessing are drawn whatever their places."""
+        entries = self.entries
+        if self.rows == "all":
+            return entries
+        baseline = self.study.baseline
+        learners = [entry.method for entry in entries if entry.method.spec.role == "learner"]
+        always = {self.recommended, baseline, next((each for each in learners if each != baseline), None)}
+        kept = {entry.method for entry in sorted(entries, key=lambda entry: entry.method not in always)[:_MOST_ROWS]}
+        return [entry for entry in entries if entry.method in kept]
+
+    def left_out(self) -> LeftOut:
+        return {"only the best are drawn": [entry.method for entry in self.entries if entry not in self.drawn]}
 
     def finding(self) -> str:
         best = self.entries[0]
@@ -108,25 +126,24 @@ class Leaderboard(OfScores):
         return sentences(*texts)
 
     def figure(self) -> go.Figure:
-        methods = [entry.method for entry in self.entries]
-        scores = [entry.score for entry in self.entries]
+        methods = [entry.method for entry in self.drawn]
+        scores = [entry.score for entry in self.drawn]
         names = [style.row_name(method.label) for method in methods]
         values = [number(score.mean) for score in scores]
+        marked = [row for row, method in enumerate(methods) if method == self.recommended]
+        for row in marked:
+            names[row] = f"<b>{names[row]}</b><br>★ Recommended"
+            values[row] = f"<b>{values[row]}</b>"
         places, heights, pixels = _row_places(names)
         reach = [end for score in scores for end in (score.low, score.mean, score.high)]
-        shown = marks.padded(reach, 0.03, 0.02 + marks.room_for(values))
+        shown = marks.padded(reach, 0.03, 0.02 + marks.room_for([number(score.mean) for score in scores]))
+        layout = style.rows_at(places, names, 112 + round(pixels * sum(heights)), {"range": shown})
 
-        shapes = []
-        for entry in self.entries:
-            if entry.method == self.study.baseline and not np.isnan(entry.score.mean):
-                shapes.append(style.vertical_line(entry.score.mean))
-        marked = []
-        if self.recommended:
-            row = methods.index(self.recommended)
-            names[row] = f"<b>{names[row]}</b>"
-            values[row] = f"<b>{values[row]}</b>"
-            shapes.append(_highlight(places[row], heights[row]))
-            marked = [_badge(scores[row], places[row], marks.padded(reach, 0, 0))]
+        shapes = [_highlight(places[row], heights[row]) for row in marked]
+        for method, score in zip(methods, scores, strict=True):
+            if method == self.study.baseline and not np.isnan(score.mean):
+                shapes.append(style.vertical_line(score.mean, "Guessing", below=layout["xaxis"]["side"] == "top"))
+        layout["margin"]["b" if layout["xaxis"]["side"] == "top" else "t"] = 54
 
         dots = go.Scatter(
             x=[score.mean for score in scores],
@@ -145,22 +162,9 @@ class Leaderboard(OfScores):
             marker={"color": [style.faint(style.colour(method), 0.35) for method in methods], "line_width": 0},
             hoverinfo="skip",
         )
-        column = marks.value_column(shown, places, values)
-        height = 100 + round(pixels * sum(heights))
-        return style.figure(
-            [
-                ranges,
-                dots,
-                column,
-                *marked,
-                *marks.family_key(methods),
-                marks.range_key().update(line_width=5, opacity=0.4),
-            ],
-            marks.metric_title(self.metric),
-            shapes=shapes,
-            legend=marks.FIXED_KEY,
-            **style.rows_at(places, names, height, {"range": shown}),
-        )
+        key = [*marks.family_key(methods), marks.range_key().update(line_width=5, opacity=0.4)]
+        traces = [ranges, dots, marks.value_column(shown, places, values), *key]
+        return style.figure(traces, marks.metric_title(self.metric), shapes=shapes, legend=marks.FIXED_KEY, **layout)
 
     def table(self) -> pd.DataFrame:
         return leaderboard_table(self.study, self.metric).reset_index()
@@ -191,7 +195,9 @@ class EnsembleGains(OfScores):
         clear = sum(gain.low > 0 for _, _, gain in self.gains)
         method, base, gain = self.gains[0]
         most = f" {method.label} gains most: {number(gain.mean)} over {base.label}." if gain.mean > 0 else ""
-        return f"The gain is beyond luck for {clear or 'none'} of {count(len(self.gains), 'ensemble')}.{most}"
+        if not clear:
+            return f"No ensemble beats its learner by more than luck.{most}"
+        return f"The gain is more than luck for {clear} of {count(len(self.gains), 'ensemble')}.{most}"
 
     def how_to_read(self) -> str:
         return (
