@@ -40,7 +40,7 @@ def plot(traces: Sequence[Any], x: str, y: str, xaxis: dict[str, Any], yaxis: di
         y,
         _HEIGHT,
         xaxis=xaxis | fixed,
-        yaxis=yaxis | fixed | {"nticks": 4},
+        yaxis=yaxis | fixed,
         margin={"l": 56, "r": 8, "t": 4, "b": 46},
         font=_FONT,
         showlegend=False,

@@ -1,5 +1,6 @@
 """Lines, bars, printed values and axes that the charts of several pages share."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -70,6 +71,15 @@ def padded(values: Iterable[float], before: float = 0.06, after: float = 0.06) -
     high = max(finite)
     span = high - low or abs(high) / 10 or 1
     return [low - before * span, high + after * span]
+
+
+def score_axis(metric: Metric, reach: Sequence[float], most_ticks: int = 7) -> dict[str, Any]:
+    """An axis with this range. Where that is widened for labels, it has no ticks at scores that cannot be had."""
+    rough = (reach[1] - reach[0]) / most_ticks
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
+    lowest, highest = np.clip(reach, *metric.bounds) / step
+    return {"range": list(reach), "tickvals": [step * tick for tick in range(math.ceil(lowest), math.floor(highest) + 1)]}
 
 
 def line(name: str, x: Sequence[float], y: Sequence[float], colour: str, dash: str = "solid") -> go.Scatter:

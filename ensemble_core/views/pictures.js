@@ -1,22 +1,23 @@
 // Saves a chart as a picture for a slide: one width on every screen, on white, under its question and its finding.
+// Streamlit's sanitiser drops a script that holds anything like an HTML tag, even in a string.
 if (!window.labSavesPictures) {
   window.labSavesPictures = true;
   document.addEventListener("click", (event) => {
     const button = event.target.closest("button[data-picture]");
     if (!button) return;
-    const { plot, name, title, finding } = button.closest(".lab-pictures").dataset;
+    const { plot, name, title, finding, lines } = button.closest(".lab-pictures").dataset;
     const shown = document.querySelector(`${plot}.js-plotly-plot, ${plot} .js-plotly-plot`);
     if (!shown) return;
 
     const layout = structuredClone(shown.layout);
     const side = 24;
-    const head = 56 + 19 * finding.split("<br>").length;
+    const head = 56 + 19 * Number(lines);
     const height = layout.height + head + side;
     const { l, r, t, b } = layout.margin;
     layout.margin = { l: l + side, r: r + side, t: t + head, b: b + side };
     layout.paper_bgcolor = "white";
     const width = 1100;
-    layout.title = { text: `<b>${title}</b>`, font: { size: 20 }, subtitle: { text: finding, font: { size: 14 } } };
+    layout.title = { text: title, font: { size: 22 }, subtitle: { text: finding, font: { size: 14 } } };
     Object.assign(layout.title, { x: side / width, xanchor: "left", y: 1 - side / height, yanchor: "top" });
     if (layout.legend?.yref === "container") Object.assign(layout.legend, { x: side / width, y: 1 - head / height });
     const format = button.dataset.picture;

@@ -3,7 +3,7 @@
 from html import escape
 from pathlib import Path
 
-from ensemble_core.views.style import plain
+from ensemble_core.views.style import lines_in, plain
 from ensemble_core.views.view import Chart
 
 SCRIPT = Path(__file__).with_name("pictures.js").read_text("utf-8")
@@ -14,7 +14,8 @@ _FINDING_LETTERS = 150
 
 def buttons(chart: Chart, name: str, plot: str) -> str:
     """HTML. `name` is the file's, and `plot` a CSS selector for the drawn chart or what holds it."""
-    data = {"plot": plot, "name": name, "title": plain(chart.title), "finding": plain(chart.finding, _FINDING_LETTERS)}
+    finding = plain(chart.finding, _FINDING_LETTERS)
+    data = {"plot": plot, "name": name, "title": plain(chart.title), "finding": finding, "lines": str(lines_in(finding))}
     attributes = "".join(f' data-{key}="{escape(value)}"' for key, value in data.items())
     each = "".join(
         f'<button type="button" data-picture="{kind}" title="Save the chart as {kind.upper()}">{kind.upper()}</button>'

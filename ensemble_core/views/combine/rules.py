@@ -189,7 +189,7 @@ class Rules(OfLearnedWeights):
         reach = marks.padded([*references, *ends], 0.04, 0.04 + marks.room_for(values))
         traces += [marks.value_column(reach, range(len(values)), values), marks.range_key()]
         names = [*_REFERENCES.values(), *(each.combiner.label for each in self.standings)]
-        layout = style.named_rows(names, 20, xaxis={"range": reach})
+        layout = style.named_rows(names, 20, xaxis=marks.score_axis(self.metric, reach))
         return style.figure(
             traces, marks.metric_title(self.metric), shapes=[style.vertical_line(self.single)], **layout
         )

@@ -58,9 +58,9 @@ class AloneAndTogether(OfMembers):
         traces = [marks.backdrop(((pair, (row, row)) for row, pair in enumerate(pairs)), line=thick)]
         texts = []
         for name, errors, look, sides in (
-            ("Together", together, {"color": [style.colour(each.method) for each in found]}, ("left", "right")),
+            ("Error together", together, {"color": [style.colour(each.method) for each in found]}, ("left", "right")),
             (
-                "Average member alone",
+                "A member alone",
                 alone,
                 {"color": style.GREY, "symbol": "circle-open", "line_width": 2.5},
                 ("right", "left"),

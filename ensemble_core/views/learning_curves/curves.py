@@ -63,8 +63,11 @@ def _halves(study: Study, method: Method) -> list[Fit]:
     return share_fits(study, method, 2, 2)
 
 
-def _learning_lines(method: Method, points: Sequence[LearningPoint], reach: Sequence[float]) -> list[go.Scatter]:
-    """The band, the score on training rows and that on unseen rows, and their labels. `reach` is the y range."""
+def _learning_lines(method: Method, points: Sequence[LearningPoint], reach: Sequence[float], back: int = 2) -> list[go.Scatter]:
+    """The band, the score on training rows and that on unseen rows, and their labels.
+
+    `reach` is the y range, and `back` the number of points that the label of unseen rows runs past.
+    """
     rows = [point.rows for point in points]
     colour = style.colour(method)
     unseen = [point.test.mean for point in points]
@@ -74,7 +77,7 @@ def _learning_lines(method: Method, points: Sequence[LearningPoint], reach: Sequ
     is_wide = abs(training[-1] - unseen[-1]) > _ROOMY_GAP * (reach[1] - reach[0])
     unseen_on_top = (training[-1] > unseen[-1]) == is_wide
     above = [unseen_on_top, not unseen_on_top]
-    ends = (unseen[-2:], training[-3:])  # the longer label reaches further back
+    ends = (unseen[-back:], training[-3:])
     levels = [(np.nanmax if up else np.nanmin)(end) for end, up in zip(ends, above, strict=True)]
     return [
         style.band(rows, [point.test for point in points], colour, style.LIKELY_RANGE),
@@ -172,7 +175,7 @@ class LearningCurves(_OfOutlooks):
             drawn.append(panels.Panel(method.label, [*key, *rest], style.colour(method)))
         across = marks.log_axis([point.rows for points in self.curves.values() for point in points])
         titles = ("Rows learned from", marks.metric_title(self.metric))
-        return panels.grid(drawn, *titles, across, {"range": reach}, showlegend=True, legend=marks.FIXED_KEY)
+        return panels.grid(drawn, *titles, across, marks.score_axis(self.metric, reach), showlegend=True, legend=marks.FIXED_KEY)
 
     def compact(self, method: Method) -> Glance:
         study = self.study
@@ -185,8 +188,8 @@ class LearningCurves(_OfOutlooks):
             raise Unavailable(UNDEFINED)
         across = marks.log_axis([point.rows for point in points])
         reach = _score_range([points])
-        lines = _learning_lines(subject, points, reach)
-        figure = compact.plot(lines, "Rows learned from", self.metric.label, across, {"range": reach})
+        lines = _learning_lines(subject, points, reach, back=3)
+        figure = compact.plot(lines, "Rows learned from", self.metric.label, across, marks.score_axis(self.metric, reach, 6))
         return Glance(_outlooks("rows", {subject: more_rows(study, subject, self.metric)})[0], figure)
 
     def table(self) -> pd.DataFrame:

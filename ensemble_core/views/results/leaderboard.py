@@ -137,7 +137,7 @@ class Leaderboard(OfScores):
         places, heights, pixels = _row_places(names)
         reach = [end for score in scores for end in (score.low, score.mean, score.high)]
         shown = marks.padded(reach, 0.03, 0.02 + marks.room_for([number(score.mean) for score in scores]))
-        layout = style.rows_at(places, names, 112 + round(pixels * sum(heights)), {"range": shown})
+        layout = style.rows_at(places, names, 112 + round(pixels * sum(heights)), marks.score_axis(self.metric, shown))
 
         shapes = [_highlight(places[row], heights[row]) for row in marked]
         for method, score in zip(methods, scores, strict=True):
