@@ -7,7 +7,6 @@ from typing import TypeVar
 import streamlit as st
 
 from ensemble_core.engine.fits import Fit
-from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.study import Study
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import charts, controls, state, widgets
@@ -17,7 +16,8 @@ from ensemble_core.views.view import NeedsMethod, Unavailable, View
 
 Kind = TypeVar("Kind", bound=View)
 _MORE = "More…"
-_QUICK_SECONDS = 20
+_COMING = "This chart will appear when the run is done."
+_QUICK_SECONDS = 60
 """A longer wait should be the visitor's own choice."""
 
 
@@ -73,7 +73,10 @@ def _show(view: View, drawn: Collection[str]) -> bool:
         if view.starts_itself:
             _start_if_quick(view, missing)
         heading(view.question, view.request().about)
-        widgets.on_request(view.study, missing, view.request().button)
+        if view.starts_itself and state.workspace().busy:
+            callout(_COMING)
+        else:
+            widgets.on_request(view.study, missing, view.request().button)
         return False
     busy = state.workspace().busy
     charted = True
@@ -81,7 +84,7 @@ def _show(view: View, drawn: Collection[str]) -> bool:
         charts.show_chart(view)
         controls.draw_panels(view, drawn)
     except Unavailable as reason:
-        _explain(Unavailable("This chart will appear when the run is done.") if missing and busy else reason)
+        _explain(Unavailable(_COMING) if missing and busy else reason)
         charted = False
     if missing and not busy:
         widgets.on_request(view.study, missing, view.request().button)
@@ -98,10 +101,8 @@ def _start_if_quick(view: View, missing: Sequence[Fit]) -> None:
     """Once for these fits, so that a run that fails or is stopped does not begin again."""
     space = state.workspace()
     begun = (view.study.key, missing[0])
-    if space.busy or space.kept.get("begun") == begun:
-        return
-    seconds = sum(state.computed(forecast_work, view.study, tuple(missing)).values()) / len(space.server.pool.workers)
-    if seconds <= _QUICK_SECONDS:
+    is_new = space.kept.get("begun") != begun
+    if is_new and not space.busy and widgets.seconds_for(view.study, missing) <= _QUICK_SECONDS:
         space.kept["begun"] = begun
         state.action(space.request, missing)()
         st.rerun()

@@ -116,6 +116,12 @@ def pick_method(key: str, methods: Sequence[Method], default: Method | None = No
     return by_id[st.selectbox(label, list(by_id), format_func=labels.__getitem__, width=380, **keywords)]
 
 
+def seconds_for(study: Study, fits: Sequence[Fit]) -> float:
+    """The forecast of the wait for these fits."""
+    workers = len(state.workspace().server.pool.workers)
+    return sum(state.computed(forecast_work, study, tuple(fits)).values()) / workers
+
+
 def on_request(study: Study, fits: Sequence[Fit], label: str) -> bool:
     """Whether these fits are done. If not, offers a button that runs them."""
     if study.has(fits):
@@ -123,8 +129,10 @@ def on_request(study: Study, fits: Sequence[Fit], label: str) -> bool:
     space = state.workspace()
     if reasons := failures(study, fits):
         callout(*reasons, tone="error")
-    seconds = sum(state.computed(forecast_work, study, tuple(fits)).values()) / len(space.server.pool.workers)
+    seconds = seconds_for(study, fits)
     key = re.sub(r"\W+", "_", label.lower())
-    st.button(label, f"request_{key}", on_click=state.action(space.request, fits), disabled=space.busy, type="primary")
-    note("Wait for the run to end." if space.busy else f"This needs more fits: roughly {duration(max(seconds, 1))}.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        request = state.action(space.request, fits)
+        st.button(label, f"request_{key}", on_click=request, disabled=space.busy, type="primary")
+        note("Wait for the run to end." if space.busy else f"This takes roughly {duration(max(seconds, 1))}.")
     return False

@@ -79,7 +79,10 @@ def score_axis(metric: Metric, reach: Sequence[float], most_ticks: int = 7) -> d
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
     lowest, highest = np.clip(reach, *metric.bounds) / step
-    return {"range": list(reach), "tickvals": [step * tick for tick in range(math.ceil(lowest), math.floor(highest) + 1)]}
+    return {
+        "range": list(reach),
+        "tickvals": [step * tick for tick in range(math.ceil(lowest), math.floor(highest) + 1)],
+    }
 
 
 def line(name: str, x: Sequence[float], y: Sequence[float], colour: str, dash: str = "solid") -> go.Scatter:

@@ -11,13 +11,15 @@ if (!window.labSavesPictures) {
 
     const layout = structuredClone(shown.layout);
     const side = 24;
-    const head = 56 + 19 * Number(lines);
+    const head = 68 + 19 * Number(lines);
     const height = layout.height + head + side;
     const { l, r, t, b } = layout.margin;
     layout.margin = { l: l + side, r: r + side, t: t + head, b: b + side };
     layout.paper_bgcolor = "white";
+    layout.font.family = "Arial, Helvetica, sans-serif"; // a picture cannot use the page's own font
     const width = 1100;
-    layout.title = { text: title, font: { size: 22 }, subtitle: { text: finding, font: { size: 14 } } };
+    const subtitle = { text: finding, font: { size: 14, weight: 400 } };
+    layout.title = { text: title, font: { size: 22, weight: 700 }, subtitle };
     Object.assign(layout.title, { x: side / width, xanchor: "left", y: 1 - side / height, yanchor: "top" });
     if (layout.legend?.yref === "container") Object.assign(layout.legend, { x: side / width, y: 1 - head / height });
     const format = button.dataset.picture;

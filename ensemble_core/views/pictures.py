@@ -15,7 +15,13 @@ _FINDING_LETTERS = 150
 def buttons(chart: Chart, name: str, plot: str) -> str:
     """HTML. `name` is the file's, and `plot` a CSS selector for the drawn chart or what holds it."""
     finding = plain(chart.finding, _FINDING_LETTERS)
-    data = {"plot": plot, "name": name, "title": plain(chart.title), "finding": finding, "lines": str(lines_in(finding))}
+    data = {
+        "plot": plot,
+        "name": name,
+        "title": plain(chart.title),
+        "finding": finding,
+        "lines": str(lines_in(finding)),
+    }
     attributes = "".join(f' data-{key}="{escape(value)}"' for key, value in data.items())
     each = "".join(
         f'<button type="button" data-picture="{kind}" title="Save the chart as {kind.upper()}">{kind.upper()}</button>'

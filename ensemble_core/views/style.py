@@ -250,9 +250,14 @@ def band(x: Sequence[float], intervals: Sequence[Interval], tint: str, name: str
     )
 
 
-def vertical_line(x: float, label: str = "", below: bool = False) -> dict[str, Any]:
-    """For a layout's `shapes`. The label stands above the plot, or below it."""
-    end, edge = ("start", "top") if below else ("end", "bottom")
-    text = {"text": plain(label), "textposition": end, "textangle": 0, "xanchor": "center", "yanchor": edge}
+def vertical_line(x: float, label: str = "") -> dict[str, Any]:
+    """For a layout's `shapes`. Plotly cuts this label off at the plot's sides, which it does not a `line_label`."""
+    text = {"text": plain(label), "textposition": "end", "textangle": 0, "xanchor": "center", "yanchor": "bottom"}
     place = {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
     return place | {"line": REFERENCE_LINE, "label": text}
+
+
+def line_label(x: float, label: str, below: bool = False) -> dict[str, Any]:
+    """For a layout's `annotations`: the name of a vertical line, above the plot or below it."""
+    end = {"y": 0, "yanchor": "top"} if below else {"y": 1, "yanchor": "bottom"}
+    return {"x": x, "yref": "paper", "xanchor": "center", "text": plain(label), "showarrow": False} | end

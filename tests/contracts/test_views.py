@@ -11,10 +11,12 @@ import plotly.graph_objects as go
 import pytest
 
 from ensemble_core import InputError, compare
-from ensemble_core.views.catalog import PAGES, REPORT, VIEWS, open_view
+from ensemble_core.views.catalog import GLANCES, PAGES, REPORT, VIEWS, open_view
 from ensemble_core.views.view import new_memo
 
 METHODS = ["tree", "naive_bayes", "bagging:stump", "adaboost:stump", "voting"]
+MOST_WORDS = 45
+"""Of a finding: one or two short sentences."""
 MARKUP = "<b>x</b>"
 FOR_NUMBERS = {"predicted_and_actual", "residuals", "averaging"}
 FOR_CLASSES = {"confusion", "classes", "roc", "precision", "gains", "calibration", "declining", "helpful_variance"}
@@ -60,12 +62,24 @@ def test_with_its_defaults_a_view_has_words_a_figure_and_numbers(kind, id):
     chart = results_of(kind).view(id)
     assert chart.title == VIEWS[id].question
     assert chart.finding.endswith(".") and chart.reading.startswith(chart.finding)
+    assert len(chart.finding.split()) <= MOST_WORDS
     assert not re.search(r"\b(nan|inf|None)\b|n/a|  ", chart.reading)
     assert isinstance(chart.figure, go.Figure) and chart.figure.data
     assert MARKUP not in json.dumps(json.loads(chart.figure.to_json()))
     assert len(chart.table) and chart.table.columns.is_unique
     assert chart.table.select_dtypes("number").notna().any(axis=None)
     assert all(isinstance(cell, str) for table in chart.text_tables for cell in table.to_numpy().flat)
+
+
+@pytest.mark.parametrize("kind", ["two classes", "a number"])
+@pytest.mark.parametrize("view", GLANCES.values())
+def test_a_glance_is_one_sentence_about_the_method_and_a_small_figure(kind, view):
+    results = results_of(kind)
+    study = made.finish(results.study, view(results.study).missing_fits())
+    glance = view(study).glance(study.method("bagging:stump"))
+    assert glance.finding.endswith(".") and ". " not in glance.finding
+    assert study.method("bagging:stump").label in glance.finding + glance.figure.to_json().replace("\\u00b7", "·")
+    assert glance.figure.layout.height <= 220
 
 
 @pytest.mark.parametrize("id", VIEWS)

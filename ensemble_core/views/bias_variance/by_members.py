@@ -67,7 +67,7 @@ class ByMembers(OfPieces):
 
     def request(self) -> Request:
         about = "See how much of its members' bias and variance an ensemble cancels as it grows."
-        return Request("Fit and keep the members", about)
+        return Request("Measure the members", about)
 
     @cached_property
     def by_size(self) -> dict[int, Wood]:

@@ -36,9 +36,7 @@ class ByRows(View):
         return [fit for method in self.methods for share in self.shares for fit in share_fits(study, method, share, 2)]
 
     def request(self) -> Request:
-        return Request(
-            "Fit on fewer rows", "See whether more rows would lower a method's bias, its variance, or neither."
-        )
+        return Request("Try fewer rows", "See whether more rows would lower a method's bias, its variance, or neither.")
 
     @cached_property
     def curves(self) -> dict[Method, list[BiasVariance]]:

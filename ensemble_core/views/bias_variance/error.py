@@ -15,13 +15,14 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.views import compact, labels, marks, style
 from ensemble_core.views.bias_variance.terms import stacked_terms, terms_table
 from ensemble_core.views.options import Whole, never
-from ensemble_core.views.refits import TOO_FEW_ROWS, not_refitted, refittable
+from ensemble_core.views.refits import TOO_FEW_ROWS, adding, not_refitted, refittable
 from ensemble_core.views.view import NOT_FITTED, Glance, LeftOut, Request, Unavailable, View
 from ensemble_core.wording import percent
 
-_CLEAR_OF_TEXT = 0.32
+_CLEAR_OF_TEXT = 0.44
 """How far from the middle of a bar its whisker is drawn, so that it misses the numbers."""
-_MOST_STARTS = 4
+_MOST_ARROWS = 8
+"""More would cover the points."""
 MOST_REPEATS = 9
 """Beyond this, dealing the same rows again hardly narrows the intervals."""
 
@@ -53,7 +54,8 @@ class _OfHalves(View):
 
     def request(self) -> Request:
         return Request(
-            "Fit on halves of the rows", "Variance is how much models differ when they learn from other rows."
+            adding(self, "Measure bias and variance"),
+            "Variance is how much models differ when they learn from other rows.",
         )
 
     @cached_property
@@ -175,6 +177,7 @@ class ErrorMap(_OfHalves):
         return (
             "An arrow leads from a learner to an ensemble built on it, and the bottom left is best. Bagging and "
             "forests mostly move left, to less variance. Boosting can also move down, to less bias."
+            + (f" Only the best {_MOST_ARROWS} ensembles have arrows." if len(self.moves) > _MOST_ARROWS else "")
         )
 
     def figure(self) -> go.Figure:
@@ -188,10 +191,10 @@ class ErrorMap(_OfHalves):
                 showlegend=False,
                 hoverinfo="skip",
             )
-            for start, end in self.moves
+            for start, end in self.moves[:_MOST_ARROWS]
         ]
         # The learners that arrows start from are named first.
-        starts = {start.method for start, _ in self.moves[:_MOST_STARTS]}
+        starts = {start.method for start, _ in self.moves[:_MOST_ARROWS]}
         points = sorted(self.points, key=lambda terms: terms.method not in starts)
         return labels.points(
             [terms.method for terms in points],

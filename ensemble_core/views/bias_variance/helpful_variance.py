@@ -40,7 +40,7 @@ class HelpfulVariance(OfPieces):
 
     def request(self) -> Request:
         about = "Variance spoils right answers, but it also corrects some wrong ones. See how much of each it does."
-        return Request("Fit on separate pieces", about)
+        return Request("Measure both kinds", about)
 
     @cached_property
     def found(self) -> dict[Method, Domingos]:

@@ -16,10 +16,11 @@ from ensemble_core.views.style import plain
 from ensemble_core.views.view import View
 from ensemble_core.wording import percent
 
-_PANEL_PIXELS = 470
+_PANEL_PIXELS = 420
 _PANELS = ([0, 0.485], [0.515, 1])
 PROJECTED = style.FONT | {"size": 16}
 """Type that can be read from the back of a room."""
+_KEY = {"itemsizing": "constant", "itemwidth": 40, "yref": "paper", "y": 0, "x": 0.5, "xanchor": "center"}
 _PEACH = "#ff9a4d"
 _REGIONS = [[0, style.faint(style.BLUE, 0.1)], [1, style.faint(_PEACH, 0.32)]]
 _ENSEMBLES = {
@@ -67,9 +68,9 @@ def _maps(plane: Plane, shape: str, panels: Sequence[_Panel]) -> go.Figure:
             "xanchor": "center",
         }
         titles.append(above | {"text": text, "showarrow": False})
-    margin = {"l": 0, "r": 0, "t": 84, "b": 4}
+    margin = {"l": 0, "r": 0, "t": 46, "b": 40}
     height = _PANEL_PIXELS + margin["t"] + margin["b"]
-    layout: dict[str, Any] = axes | {"legend": {"itemsizing": "constant", "itemwidth": 40}}
+    layout: dict[str, Any] = axes | {"legend": _KEY}
     return style.figure(
         traces, height=height, margin=margin, annotations=titles, font=PROJECTED, dragmode=False, **layout
     )

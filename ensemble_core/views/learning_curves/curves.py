@@ -63,7 +63,9 @@ def _halves(study: Study, method: Method) -> list[Fit]:
     return share_fits(study, method, 2, 2)
 
 
-def _learning_lines(method: Method, points: Sequence[LearningPoint], reach: Sequence[float], back: int = 2) -> list[go.Scatter]:
+def _learning_lines(
+    method: Method, points: Sequence[LearningPoint], reach: Sequence[float], back: int = 2
+) -> list[go.Scatter]:
     """The band, the score on training rows and that on unseen rows, and their labels.
 
     `reach` is the y range, and `back` the number of points that the label of unseen rows runs past.
@@ -129,7 +131,7 @@ class LearningCurves(_OfOutlooks):
 
     def request(self) -> Request:
         about = "See how each method scores when it learns from a part of the rows."
-        return Request(adding(self, "Fit on fewer rows"), about)
+        return Request(adding(self, "Try fewer rows"), about)
 
     @cached_property
     def fitted(self) -> dict[Method, list[LearningPoint]]:
@@ -175,7 +177,9 @@ class LearningCurves(_OfOutlooks):
             drawn.append(panels.Panel(method.label, [*key, *rest], style.colour(method)))
         across = marks.log_axis([point.rows for points in self.curves.values() for point in points])
         titles = ("Rows learned from", marks.metric_title(self.metric))
-        return panels.grid(drawn, *titles, across, marks.score_axis(self.metric, reach), showlegend=True, legend=marks.FIXED_KEY)
+        return panels.grid(
+            drawn, *titles, across, marks.score_axis(self.metric, reach), showlegend=True, legend=marks.FIXED_KEY
+        )
 
     def compact(self, method: Method) -> Glance:
         study = self.study
@@ -189,7 +193,9 @@ class LearningCurves(_OfOutlooks):
         across = marks.log_axis([point.rows for point in points])
         reach = _score_range([points])
         lines = _learning_lines(subject, points, reach, back=3)
-        figure = compact.plot(lines, "Rows learned from", self.metric.label, across, marks.score_axis(self.metric, reach, 6))
+        figure = compact.plot(
+            lines, "Rows learned from", self.metric.label, across, marks.score_axis(self.metric, reach, 6)
+        )
         return Glance(_outlooks("rows", {subject: more_rows(study, subject, self.metric)})[0], figure)
 
     def table(self) -> pd.DataFrame:

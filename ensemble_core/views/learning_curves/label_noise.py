@@ -54,7 +54,7 @@ class WrongLabels(View):
 
     def request(self) -> Request:
         about = "See how each method scores when some of its training targets are made wrong on purpose."
-        return Request("Fit with wrong labels", about)
+        return Request("Try wrong labels", about)
 
     @cached_property
     def curves(self) -> dict[Method, dict[int, Interval]]:

@@ -13,7 +13,7 @@ from ensemble_core.views.options import METHOD, CostsOption, CutoffOption
 from ensemble_core.views.view import View, sentences
 from ensemble_core.wording import percent
 
-_LABEL_SHARE = 0.08
+_LABEL_SHARE = 0.09
 """Of the plot's height, what one label takes."""
 _SHARES_TO_REACH = (0.25, 0.5, 0.75, 0.9)
 
@@ -90,6 +90,7 @@ class Cutoff(View):
             "xanchor": "left" if side > 0 else "right",
             "xshift": 9 * side,
             "showarrow": False,
+            "borderpad": 3,
         }
         levels = labels.spread(chosen, [_LABEL_SHARE * top] * len(chosen), 0, top)
         tags = [
@@ -101,8 +102,8 @@ class Cutoff(View):
             f"Cut-off: chance of “{self.wanted}”",
             "Rows",
             380,
-            shapes=[style.vertical_line(self.drawn_at, f"Cut-off {self.drawn_at:g}")],
-            annotations=tags,
+            shapes=[style.vertical_line(self.drawn_at)],
+            annotations=[*tags, style.line_label(self.drawn_at, f"Cut-off {self.drawn_at:g}")],
             showlegend=False,
             hovermode="x unified",
             xaxis={"range": [-0.02, 1.02]},

@@ -139,11 +139,11 @@ class Leaderboard(OfScores):
         shown = marks.padded(reach, 0.03, 0.02 + marks.room_for([number(score.mean) for score in scores]))
         layout = style.rows_at(places, names, 112 + round(pixels * sum(heights)), marks.score_axis(self.metric, shown))
 
-        shapes = [_highlight(places[row], heights[row]) for row in marked]
-        for method, score in zip(methods, scores, strict=True):
-            if method == self.study.baseline and not np.isnan(score.mean):
-                shapes.append(style.vertical_line(score.mean, "Guessing", below=layout["xaxis"]["side"] == "top"))
-        layout["margin"]["b" if layout["xaxis"]["side"] == "top" else "t"] = 54
+        guess = [e.score.mean for e in self.drawn if e.method == self.study.baseline and not np.isnan(e.score.mean)]
+        shapes = [*(_highlight(places[row], heights[row]) for row in marked), *map(style.vertical_line, guess)]
+        is_tall = layout["xaxis"]["side"] == "top"
+        layout["annotations"] = [style.line_label(x, "Guessing", below=is_tall) for x in guess]
+        layout["margin"] |= {"b": 24} if is_tall else {"t": 54}
 
         dots = go.Scatter(
             x=[score.mean for score in scores],

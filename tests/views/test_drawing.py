@@ -1,0 +1,85 @@
+"""Colours, labels and marks, held to what they stand for."""
+
+import numpy as np
+import pytest
+from decision_tables import customers, quick
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ensemble_core.methods.ids import resolve
+from ensemble_core.metrics import METRICS
+from ensemble_core.views import labels, marks, style
+from ensemble_core.views.learn import toys
+
+
+def methods_of(*ids):
+    return {method.id: method for method in resolve(ids, {}, 10, regression=False, metric="accuracy")}
+
+
+@pytest.fixture(scope="module")
+def crowded():
+    stumps = [f"tree@max_depth={depth}" for depth in range(1, 17)]
+    return quick(customers(120), "left", [*stumps, "linear", "bagging:stump"], members=5, folds=3)
+
+
+def test_colour_goes_by_family_and_not_by_place():
+    one = methods_of("random_forest", "gbdt", "tree", "tuned:gbdt", "voting")
+    other = methods_of("knn", "xgboost", "bagging:knn", "random_forest")
+    assert style.marker(one["random_forest"]) == style.marker(other["random_forest"])
+    assert style.colour(one["random_forest"]) == style.colour(other["bagging:knn"])
+    assert style.colour(one["tuned:gbdt"]) == style.colour(other["xgboost"])
+    assert len({style.colour(one[id]) for id in ("random_forest", "gbdt", "tree", "voting", "baseline")}) == 5
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.floats(0, 100), st.floats(1, 10)), min_size=1, max_size=10))
+def test_spread_labels_keep_their_order_and_their_room(wishes):
+    wanted, sizes = np.array(wishes).T
+    order = np.argsort(wanted, kind="stable")
+    centres = np.array(labels.spread(wanted, sizes, 0, 100))[order]
+    edges = np.column_stack([centres - sizes[order] / 2, centres + sizes[order] / 2]).ravel()
+    assert (np.diff([0, *edges, 100]) > -1e-9).all()
+
+
+def test_labels_that_have_room_stay_where_they_are():
+    assert labels.spread([70, 20], [10, 10], 0, 100) == [70, 20]
+
+
+def test_an_axis_has_no_tick_at_a_score_that_cannot_be_had():
+    assert marks.score_axis(METRICS["accuracy"], [0.47, 1.15])["tickvals"] == pytest.approx(np.arange(5, 11) / 10)
+
+
+def test_a_long_leaderboard_fits_a_screen_and_names_what_it_leaves_out(crowded):
+    chart = crowded.view("leaderboard")
+    names = chart.figure.layout.yaxis.ticktext
+    (marked,) = [name for name in names if "Recommended" in name]
+    assert style.row_name(crowded.verdict().recommended.label) in marked
+    assert len(names) == 14 and "Baseline (guessing)" in names
+    assert chart.figure.layout.height <= 520
+    assert chart.left_out.startswith("Left out") and len(chart.table) == 19
+
+    whole = crowded.view("leaderboard", rows="all").figure
+    printed = [text.strip("</b>") for trace in whole.data for text in trace.text or ()]
+    assert printed == [f"{score:.3f}" for score in crowded.leaderboard()[crowded.study.metric().name]]
+
+
+@pytest.mark.parametrize("id", ["speed", "bias_variance_map"])
+def test_every_point_is_named_beside_it_or_in_the_key(crowded, id):
+    notes = " ".join(note.text for note in crowded.view(id).figure.layout.annotations)
+    words = " ".join(notes.replace("<br>", " ").split())
+    assert all(method.label in words for method in crowded.study.methods[1:])
+
+
+def test_the_kappa_error_diagram_has_the_pairs_of_every_fold(crowded):
+    chart = crowded.view("kappa_error")
+    assert len(chart.table) == 3 * (5 * 4 // 2)
+    assert "120 unseen rows" in chart.how_to_read
+    assert chart.table.error.mean() == pytest.approx(crowded.view("diversity").table.member_error[0])
+
+
+@pytest.mark.parametrize("shape", toys.SHAPES)
+def test_the_true_boundary_parts_the_classes(shape):
+    across, up = toys.OUTLINES[shape]
+    steps = [(0.01, 0), (-0.01, 0), (0, 0.01), (0, -0.01)]
+    around = np.array([toys.SHAPES[shape](across + right, up + higher) for right, higher in steps])
+    assert (around.any(axis=0) & ~around.all(axis=0)).all()
