@@ -1,14 +1,17 @@
 """A list to act on: new rows in order, the first so many marked, and what to expect of those."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ensemble_core.analysis.held_out import held_out
+from ensemble_core.analysis.learned_rows import learned_rows
 from ensemble_core.analysis.payoff import Payoff, Stakes, TrackRecord, values_of
 from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.task import Task
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.new_rows import NewRows
@@ -62,7 +65,14 @@ def likeliest(
         f"“rank” orders the rows by their chance of “{name}”{by_value}, and the first {kept:,} are predicted as that.",
         describe_payoff(payoff, kept, name),
     )
-    return Shortlist(order, kept, notes, _cautions((chances * values)[order], length or 0), record.about, payoff)
+    return Shortlist(
+        order,
+        kept,
+        notes,
+        tuple(_cautions(record.task, new, (chances * values)[order], length or 0)),
+        record.about,
+        payoff,
+    )
 
 
 def highest(study: Study, method: Method, new: NewRows, outputs: Outputs, length: int) -> Shortlist:
@@ -78,7 +88,9 @@ def highest(study: Study, method: Method, new: NewRows, outputs: Outputs, length
         f"“rank” marks the {count(len(listed), 'row')} with the highest predictions. Expect them to average about "
         f"{number(average)}, against {number(predicted.mean())} for the whole file.",
     )
-    return Shortlist(order, len(listed), notes, _cautions(predicted[order], length), average=average)
+    return Shortlist(
+        order, len(listed), notes, tuple(_cautions(study.task, new, predicted[order], length)), average=average
+    )
 
 
 def describe_payoff(payoff: Payoff, length: int, name: str) -> str:
@@ -101,11 +113,15 @@ def describe_payoff(payoff: Payoff, length: int, name: str) -> str:
     return f"{found} {outcome} The first {payoff.best:,} would save {whole(payoff.gain[payoff.best])}."
 
 
-def _cautions(scores: Array, length: int) -> tuple[str, ...]:
+def _cautions(task: Task, new: NewRows, scores: Array, length: int) -> Iterator[str]:
     """`scores` are in the list's order."""
+    if learned := int(learned_rows(task, new.table.frame).sum()):
+        yield (
+            f"The model learned from {learned:,} of these rows, with their “{task.options.target}”. "
+            "What to expect holds only for new rows."
+        )
     if length > len(scores):
-        return (f"The file has only {count(len(scores), 'row')}, so all are on the list.",)
-    if 0 < length < len(scores) and scores[length - 1] == scores[length]:
+        yield f"The file has only {count(len(scores), 'row')}, so all are on the list."
+    elif 0 < length < len(scores) and scores[length - 1] == scores[length]:
         tied = np.count_nonzero(scores == scores[length])
-        return (f"{tied:,} rows are tied for the last places, and the earliest in the file were taken.",)
-    return ()
+        yield f"{tied:,} rows are tied for the last places, and the earliest in the file were taken."

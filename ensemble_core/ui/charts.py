@@ -19,13 +19,16 @@ _MOST_WRAPPED_COLUMNS = 12
 
 def show_chart(view: View) -> None:
     """All of it. Raises Unavailable if the view has nothing to show."""
-    chart = view.chart()
-    st.html(f'<h2 class="lab-heading">{escape(chart.title)}</h2><p class="lab-finding">{escape(chart.finding)}</p>')
+    show_finding(view.chart())
     if view.is_table:
         show_tables(view)
     show_figure(view)
     if not view.is_table:
         show_tables(view)
+
+
+def show_finding(chart: Chart) -> None:
+    st.html(f'<h2 class="lab-heading">{escape(chart.title)}</h2><p class="lab-finding">{escape(chart.finding)}</p>')
 
 
 def show_figure(view: View) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, tally
+from ensemble_core.analysis.payoff import value_columns
 from ensemble_core.engine.decision import Costs
 from ensemble_core.methods.spec import Method
 from ensemble_core.ui import state, widgets
@@ -15,6 +16,8 @@ from ensemble_core.ui.text import callout, note
 from ensemble_core.views.options import (
     METHOD,
     METRIC,
+    Amount,
+    AmountOrColumn,
     CostsOption,
     CutoffOption,
     OneOf,
@@ -25,6 +28,7 @@ from ensemble_core.views.options import (
 from ensemble_core.views.view import Option, View
 
 _STEP_SECONDS = 0.6
+_AMOUNT_PIXELS = 170
 _COST_FIELDS = {"false_alarm_cost": "Cost of a false alarm", "miss_cost": "Cost of a missed row"}
 
 
@@ -63,7 +67,7 @@ def _bound(option: Option[Any], shown: Any, scale: int = 1) -> dict[str, Any]:
     space = state.workspace()
 
     def change(picked: Any) -> None:
-        value = picked if scale == 1 else picked / scale
+        value = picked if scale == 1 or picked is None else picked / scale
         if option.decides:
             space.decide(**{option.name: value})
         else:
@@ -149,6 +153,37 @@ def _share(option: Share, view: View) -> None:
     st.slider(
         option.label, values[0], values[-1], step=values.step, format="%d%%", help=option.help or None, **keywords
     )
+
+
+@draw.register
+def _amount(option: Amount, view: View) -> None:
+    scale = 100 if option.is_share else 1
+    chosen = view.chosen(option)
+    st.number_input(
+        f"{option.label} (%)" if option.is_share else option.label,
+        float(option.low),
+        100.0 if option.is_share else None,
+        None,
+        1.0,
+        "%.0f" if option.is_whole else "%.10g",
+        help=option.help or None,
+        placeholder=option.otherwise,
+        width=_AMOUNT_PIXELS,
+        **_bound(option, None if chosen is None else float(scale * chosen), scale),
+    )
+
+
+@draw.register
+def _amount_or_column(option: AmountOrColumn, view: View) -> None:
+    """Two controls for one choice: filling in either empties the other."""
+    chosen = view.chosen(option)
+    column = chosen if isinstance(chosen, str) else None
+    keywords = _bound(option, None if column else chosen)
+    look: dict[str, Any] = {"placeholder": "optional", "width": _AMOUNT_PIXELS}
+    st.number_input(option.label, 0.0, None, None, 1.0, "%.10g", help=option.help or None, **look, **keywords)
+    if columns := value_columns(view.study.task):
+        keywords = state.bound(f"{option.key}_column", column, partial(state.workspace().kept.__setitem__, option.key))
+        st.selectbox("…or from a column", columns, None, **look, **keywords)
 
 
 @draw.register

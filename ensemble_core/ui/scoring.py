@@ -3,20 +3,23 @@
 from functools import partial
 from pathlib import PurePath
 
+import numpy as np
 import streamlit as st
 
 from ensemble_core.analysis.cutoff import in_rows, tally
+from ensemble_core.arrays import Array
 from ensemble_core.engine.study import Study
 from ensemble_core.export.scored_file import guard_note, scored_csv, scored_workbook
 from ensemble_core.export.spreadsheets import EXCEL_ROWS
 from ensemble_core.methods.spec import Method
-from ensemble_core.model.predictions import Predictions
+from ensemble_core.model.predictions import Predictions, predictions
 from ensemble_core.server import checking
-from ensemble_core.server.predicting import NewFile
+from ensemble_core.server.predicting import NewFile, kept_model
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import decision, state, widgets
 from ensemble_core.ui.exports import offer
-from ensemble_core.ui.new_file import pick_coverage, pick_file, scored
+from ensemble_core.ui.new_file import coverage, pick_coverage, pick_file, scored
+from ensemble_core.ui.reasons import pick_reasons, reasons_for
 from ensemble_core.ui.text import callout, heading, key_figures, note
 from ensemble_core.wording import count, listed
 
@@ -38,8 +41,22 @@ def scoring_view(space: Workspace, study: Study, method: Method) -> None:
         shown = decision.pick_cutoff(study)
         outcome = in_rows(study, state.computed(tally, study, method, shown).at(shown))
         note(f"In the study, a cut-off of {shown:g} would {outcome}.")
+    found = _with_reasons(space, file, study, method) or found
     downloads(file, found)
     widgets.panel("How these answers were made", "scoring_notes", lambda: callout(*found.notes))
+
+
+def _with_reasons(space: Workspace, file: NewFile, study: Study, method: Method) -> Predictions | None:
+    """None unless reasons are wanted, and have been found."""
+    most = pick_reasons("file_reasons", usual=0)
+    model = kept_model(space).model(study, method)
+    outputs = file.outputs(study, method)
+    if model is None or file.rows is None or outputs is None:
+        return None
+    if (reasons := reasons_for(study, model, file.rows, outputs, np.arange(len(outputs)), most)) is None:
+        return None
+    make = partial(predictions, study, model, file.rows, outputs, coverage(), reasons=reasons)
+    return file.remember("explained", (reasons, study.decision.cutoff, coverage(), study.task), make)
 
 
 def _changes(file: NewFile, study: Study, method: Method) -> tuple[str, ...]:
@@ -52,18 +69,23 @@ def _changes(file: NewFile, study: Study, method: Method) -> tuple[str, ...]:
     return (" ".join([*found, "See Check a later file."]),) if found else ()
 
 
-def downloads(file: NewFile, found: Predictions) -> None:
-    """The scored file's buttons, and its first rows."""
-    name = f"{PurePath(file.setup.name).stem}_predictions"
+def downloads(file: NewFile, found: Predictions, chosen: Array | None = None) -> None:
+    """The scored file's buttons, and its first rows. With the rows of a list, those come first."""
+    stem = PurePath(file.setup.name).stem
+    shown = found if chosen is None else file.remember("list", found, partial(found.take, chosen))
+    label, name = ("Predictions", "predictions") if chosen is None else ("The list", "list")
     reading = found.new.table.reading  # the spreadsheet that wrote the file expects its own marks back
     marks = (";", reading.decimal or ".") if reading.separator == ";" else (",", ".")
     with st.container(horizontal=True):
-        as_csv = partial(scored_csv, found.new, found.answers, *marks)
-        offer("Predictions (CSV)", "predictions_csv", f"{name}.csv", as_csv, primary=True)
-        if len(found.answers) <= EXCEL_ROWS:
-            as_workbook = partial(scored_workbook, found.new, found.answers)
-            offer("Predictions (Excel)", "predictions_excel", f"{name}.xlsx", as_workbook)
-    if guarded := file.remember("guarded", found, partial(guard_note, found.new, found.answers)):
+        as_csv = partial(scored_csv, shown.new, shown.answers, *marks)
+        offer(f"{label} (CSV)", f"{name}_csv", f"{stem}_{name}.csv", as_csv, primary=True)
+        if len(shown.answers) <= EXCEL_ROWS:
+            as_workbook = partial(scored_workbook, shown.new, shown.answers)
+            offer(f"{label} (Excel)", f"{name}_excel", f"{stem}_{name}.xlsx", as_workbook)
+        if chosen is not None:
+            whole_file = partial(scored_csv, found.new, found.answers, *marks)
+            offer("Whole file, ranked (CSV)", "ranked_csv", f"{stem}_ranked.csv", whole_file)
+    if guarded := file.remember("guarded", shown, partial(guard_note, shown.new, shown.answers)):
         note(guarded)
-    st.dataframe(found.preview(_PREVIEW_ROWS, _PREVIEW_COLUMNS), hide_index=True, height=320, placeholder="")
+    st.dataframe(shown.preview(_PREVIEW_ROWS, _PREVIEW_COLUMNS), hide_index=True, height=320, placeholder="")
     note("The first rows, answers first. The download has every row, with your own columns first.")

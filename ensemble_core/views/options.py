@@ -1,5 +1,6 @@
 """The kinds of option, and the options that many views share."""
 
+import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
@@ -7,6 +8,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from ensemble_core.analysis import scores
+from ensemble_core.analysis.payoff import value_columns
 from ensemble_core.engine.decision import Costs, check_costs, check_cutoff
 from ensemble_core.errors import InputError
 from ensemble_core.methods.spec import Method
@@ -136,6 +138,45 @@ class Share(Option[float]):
         high = self.percentages[-1] / 100
         if not low <= _number(self.name, given) <= high:
             raise InputError(f"The option {self.name} takes a share from {low:g} to {high:g}, not {given!r}.")
+        return float(given)
+
+
+@dataclass(eq=False)
+class Amount(Option[float | None]):
+    """A number that is typed in, and may be left out."""
+
+    _: KW_ONLY
+    low: float = 0
+    is_whole: bool = False
+    is_share: bool = False
+    """It goes up to 1, and its control shows it as a percentage."""
+    otherwise: str = ""
+    """What its control says while it is empty."""
+
+    def default(self, view: View) -> None:
+        return None
+
+    def parse(self, view: View, given: Any) -> float:
+        amount = _number(self.name, given)
+        high = 1 if self.is_share else sys.float_info.max
+        if not self.low <= amount <= high or (self.is_whole and not amount.is_integer()):
+            noun = "a whole number" if self.is_whole else "a number"
+            limit = "to 1" if self.is_share else "up"
+            raise InputError(f"The option {self.name} takes {noun} from {self.low:g} {limit}, not {given!r}.")
+        return amount
+
+
+class AmountOrColumn(Option[float | str | None]):
+    """A number from 0 up, or the name of a column that holds one for each row. It may be left out."""
+
+    def default(self, view: View) -> None:
+        return None
+
+    def parse(self, view: View, given: Any) -> Hashable:
+        if isinstance(given, str):
+            return _id_among(self.name, value_columns(view.study.task), given)
+        if not 0 <= _number(self.name, given) <= sys.float_info.max:
+            raise InputError(f"The option {self.name} takes a number from 0 up, not {given!r}.")
         return float(given)
 
 

@@ -32,15 +32,22 @@ def grid(
     yaxis: Mapping[str, Any] | None = None,
     columns: int = _COLUMNS,
     shared_y: bool = True,
+    own_x: Sequence[Mapping[str, Any]] = (),
     **layout: Any,
 ) -> go.Figure:
-    """The panels in rows, from the top left. Only the outer ones have ticks and titles on their axes."""
+    """The panels in rows, from the top left. Only the outer ones have ticks and titles on their axes.
+
+    With `own_x`, each panel has an x axis of its own instead, with those settings.
+    """
     columns = min(columns, len(panels))
     rows = -(-len(panels) // columns)
     titles = [plain(panel.title, _TITLE_LETTERS * _COLUMNS // columns) for panel in panels]
     gap = 16 + LINE_PIXELS * max(map(lines_in, titles))
     tall = _ONE_ROW_PIXELS if rows == 1 else _PANEL_PIXELS * min(columns, 1.5) / 1.5
-    if len(panels) % columns:
+    ticks = LINE_PIXELS * max((lines_in(tick) - 1 for axis in own_x for tick in axis.get("ticktext", ())), default=0)
+    if own_x:
+        gap += 24 + ticks
+    elif len(panels) % columns:
         gap += 30  # the panel above the empty place needs ticks of its own
     plot = rows * (tall + gap) - gap
     wide = (1 + _COLUMN_GAP) / columns - _COLUMN_GAP
@@ -60,6 +67,8 @@ def grid(
         if place:
             across["matches"] = "x"
             up["matches"] = "y" if shared_y else None
+        if own_x:
+            across |= {"matches": None, "showticklabels": True, **own_x[place]}
         layout[f"xaxis{suffix}"] = across | dict(xaxis or {})
         layout[f"yaxis{suffix}"] = up | dict(yaxis or {})
         traces += [trace.update(xaxis=f"x{suffix}", yaxis=f"y{suffix}") for trace in panel.traces]
@@ -69,7 +78,7 @@ def grid(
 
     has_legend = layout.pop("showlegend", False)
     above = 8 + LINE_PIXELS * max(map(lines_in, titles[:columns])) + 38 * has_legend
-    below = 38 + LINE_PIXELS * lines_in(plain(x, _AXIS_LETTERS * _COLUMNS // columns))
+    below = 38 + ticks + LINE_PIXELS * lines_in(plain(x, _AXIS_LETTERS * _COLUMNS // columns))
     return style.figure(
         traces,
         height=round(plot) + above + below,
