@@ -11,9 +11,11 @@ from ensemble_core.engine.storage.archive import pack_study
 from ensemble_core.engine.study import Study
 from ensemble_core.export.document import html_report, workbook
 from ensemble_core.export.script import python_script
-from ensemble_core.model.choice import chosen_method
+from ensemble_core.methods.spec import Method
+from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.downloads import download_button
+from ensemble_core.ui.handover import handover_card
 from ensemble_core.ui.text import heading, note, say
 
 
@@ -21,8 +23,9 @@ def offer(label: str, key: str, name: str, make: Callable[[], bytes | str], prim
     download_button(label, key, name, make, type="primary" if primary else "secondary", width=220)
 
 
-def exports_view(study: Study) -> None:
-    stem, method = PurePath(study.task.table.name).stem or "table", chosen_method(study)
+def exports_view(space: Workspace, study: Study, method: Method) -> None:
+    handover_card(space, study, method)
+    stem = PurePath(study.task.table.name).stem or "table"
     cutoff = "" if study.decision.cutoff is None else f" at a cut-off of {study.decision.cutoff:g}"
     files: dict[str, tuple[str, str, Callable[[], bytes | str], str]] = {
         "report": (
@@ -52,7 +55,7 @@ def exports_view(study: Study) -> None:
             "Repeats the study from your data file, with the same numbers.",
         ),
     }
-    heading("What can I take away?")
+    heading("What else can I take away?")
     st.text_input(
         "Title of the report",
         placeholder="Such as: Which customers will leave this year?",

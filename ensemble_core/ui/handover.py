@@ -9,7 +9,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.server.explaining import handover_of
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui.exports import offer
+from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.new_file import coverage
 from ensemble_core.ui.text import callout, heading, note
 from ensemble_core.ui.waiting import awaited, fitted_model
@@ -23,7 +23,7 @@ def handover_card(space: Workspace, study: Study, method: Method) -> None:
         if not handover:
             return
         name = f"{PurePath(study.task.table.name).stem or 'table'}_model.zip"
-        offer("Model (zip)", "export_model", name, partial(handover.zip, study, coverage()), primary=True)
+        download_button("Model (zip)", "export_model", name, partial(handover.zip, study, coverage()), type="primary")
         holds_data = handover.portable.holds_rows or handover.portable.holds_targets
         callout(handover.contents, tone="warning" if holds_data else "good")
         note("Unpacked, it runs with:")

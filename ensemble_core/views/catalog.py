@@ -32,6 +32,7 @@ from ensemble_core.views.mistakes.hard_rows import HardRows
 from ensemble_core.views.mistakes.ranking import Gains, PrecisionRecall, Roc
 from ensemble_core.views.mistakes.reliability import Calibration
 from ensemble_core.views.mistakes.residuals import PredictedAndActual, Residuals
+from ensemble_core.views.predict.payoff import ListPayoff
 from ensemble_core.views.results.evidence import EveryPair, Evidence
 from ensemble_core.views.results.leaderboard import EnsembleGains, Leaderboard, Speed
 from ensemble_core.views.view import Unavailable, View, new_memo
@@ -49,6 +50,7 @@ PAGES: dict[str, tuple[type[View], ...]] = {
         *(Drivers, ColumnEffect, Cutoff, Confusion, Classes, Gains, PredictedAndActual, Residuals),
         *(Roc, PrecisionRecall, Calibration, HardRows),
     ),
+    "predict": (ListPayoff,),
     "learn": (WhyVote, Boundaries, AdaBoostRounds, GradientRounds, NoiseBiasVariance),
 }
 VIEWS = {view.id: view for views in PAGES.values() for view in views}
