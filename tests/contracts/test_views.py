@@ -20,7 +20,7 @@ MOST_WORDS = 45
 MARKUP = "<b>x</b>"
 FOR_NUMBERS = {"predicted_and_actual", "residuals", "averaging"}
 FOR_CLASSES = {"confusion", "classes", "roc", "precision", "gains", "calibration", "declining", "helpful_variance"}
-FOR_CLASSES |= {"vote", "good_and_bad_diversity", "margins", "strength"}
+FOR_CLASSES |= {"vote", "good_and_bad_diversity", "margins", "strength", "payoff"}
 STUDIES = {
     "two classes": (2, {}, FOR_NUMBERS),
     "many classes": (4, {}, FOR_NUMBERS | {"cutoff"}),
