@@ -20,7 +20,7 @@ _PANEL_PIXELS = 420
 _PANELS = ([0, 0.485], [0.515, 1])
 PROJECTED = style.FONT | {"size": 16}
 """Type that can be read from the back of a room."""
-_KEY = {"itemsizing": "constant", "itemwidth": 40, "yref": "paper", "y": 0, "x": 0.5, "xanchor": "center"}
+_KEY = {"itemsizing": "constant", "itemwidth": 40, "xref": "paper", "yref": "paper", "y": 0}
 _PEACH = "#ff9a4d"
 _REGIONS = [[0, style.faint(style.BLUE, 0.1)], [1, style.faint(_PEACH, 0.32)]]
 _ENSEMBLES = {
