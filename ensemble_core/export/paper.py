@@ -18,6 +18,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.export.spreadsheets import to_csv
 from ensemble_core.export.typesetting import PaperTable, to_html, to_latex
 from ensemble_core.files import write_atomically
+from ensemble_core.methods.ensembles.tuning import TUNED
 from ensemble_core.methods.spec import Method
 from ensemble_core.wording import count, listed, number
 
@@ -110,6 +111,7 @@ def collection_procedure(collection: Collection, found: Standings) -> str:
     sentences = [
         f"We studied {count(len(studies), 'table')} for {kinds}.",
         _compared(collection.methods.values()),
+        *_variations(collection),
         f"Each was scored by {validations}, with seed {collection.design.seed} and the same folds for every method.",
         _WITHIN_FOLDS,
         f"Methods were ranked within each table by {metrics}, with ties sharing their mean rank (Demšar 2006). "
@@ -184,6 +186,18 @@ def _training_choices(study: Study) -> list[str]:
 def _compared(methods: Iterable[Method]) -> str:
     described = list(map(_described, methods))
     return f"We compared {listed(described, len(described))}; other settings were at their defaults."
+
+
+def _variations(collection: Collection) -> list[str]:
+    """How a method with one id was not the same on every table."""
+    methods = [method for study in collection.studies.values() for method in study.methods[1:]]
+    pairs = [(method, collection.methods[method.id]) for method in methods]
+    sentences = []
+    if any(len(own.bases) != len(described.bases) for own, described in pairs):
+        sentences.append("Where the target was a number, combiners did without the methods that predict only classes.")
+    if any(own.spec == TUNED and own["metric"] != described["metric"] for own, described in pairs):
+        sentences.append("Tuning went by the metric that suits each table, which is not always the one named.")
+    return sentences
 
 
 def _described(method: Method) -> str:

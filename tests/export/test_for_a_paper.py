@@ -91,6 +91,14 @@ def test_fold_scores_are_those_of_the_held_out_rows_and_average_to_the_table(man
     assert folds.query("method == 'tree' and repeat == 2 and fold == 1").accuracy.iloc[0] == pytest.approx(expected)
 
 
+def test_the_paragraph_says_where_a_method_was_not_the_same_on_every_table(many):
+    tables = [made.table(classes, 60, messy=False) for classes in (3, 0)]
+    methods = "stump,linear,naive_bayes,voting,tuned:knn@trials=2"
+    paragraph = benchmark(tables, methods=methods, folds=2, scores_only=True, workers=0).paper().methods
+    for remark in ("combiners did without", "Tuning went by"):
+        assert remark in paragraph and remark not in many.paper().methods
+
+
 def test_the_paragraph_states_the_design_and_the_versions(many):
     for paragraph in (many.paper().methods, many[AWKWARD].paper().methods):
         for fact in ("2 repeats of stratified 2-fold", "seed 7", "members = 4", f"scikit-learn {sklearn.__version__}"):

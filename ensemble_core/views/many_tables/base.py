@@ -12,7 +12,6 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.views import marks, style
 from ensemble_core.views.style import plain
 from ensemble_core.views.view import Remember, Unavailable, View
-from ensemble_core.wording import percent
 
 T = TypeVar("T")
 Shares = Mapping[Method, Mapping[str, float]]
@@ -69,6 +68,11 @@ def typical(shares: Mapping[str, float]) -> float:
     return float(np.median(defined)) if defined else np.nan
 
 
+def whole_percent(share: float) -> str:
+    """A median of a few tables is too rough for decimals."""
+    return f"{round(100 * share)}%"
+
+
 def share_bars(shares: Shares, end: float, axis: str = "x") -> list[Any]:
     """For each of `style.named_rows`, a bar to the typical share, a dot for each table, and the figure at `end`."""
     medians = [typical(by_table) for by_table in shares.values()]
@@ -98,7 +102,7 @@ def share_bars(shares: Shares, end: float, axis: str = "x") -> list[Any]:
         hovertemplate="%{text}<extra></extra>",
         showlegend=False,
     )
-    texts = ["" if np.isnan(median) else f"<b>{plain(percent(median))}</b>" for median in medians]
+    texts = ["" if np.isnan(median) else f"<b>{plain(whole_percent(median))}</b>" for median in medians]
     labels = marks.printed([end] * len(medians), range(len(medians)), texts).update(xaxis=axis, textfont_size=15)
     return [bars, tables, labels]
 

@@ -14,10 +14,17 @@ from ensemble_core.analysis.many_tables.causes import WRONG_PERCENT, Cut, Spoile
 from ensemble_core.engine.collection import Fits
 from ensemble_core.methods.spec import Method
 from ensemble_core.views import style
-from ensemble_core.views.many_tables.base import CollectionView, Shares, reach, share_axis, share_bars, typical
+from ensemble_core.views.many_tables.base import (
+    CollectionView,
+    Shares,
+    reach,
+    share_axis,
+    share_bars,
+    typical,
+    whole_percent,
+)
 from ensemble_core.views.style import plain
 from ensemble_core.views.view import LeftOut, Request, Unavailable, sentences
-from ensemble_core.wording import percent
 
 _DOTS = "Each dot is a table, and the bar and the figure are their median."
 _PANEL_GAP = 0.02
@@ -68,7 +75,7 @@ class Cuts(CollectionView):
         if not medians or max(medians.values()) <= 0:
             return f"On the typical table, no ensemble cuts {term}."
         best = max(medians, key=medians.__getitem__)
-        return f"{best.label} cuts {term} most: by {percent(medians[best])} on the typical table."
+        return f"{best.label} cuts {term} most: by {whole_percent(medians[best])} on the typical table."
 
     def how_to_read(self) -> str:
         return f"{_DOTS} Left of zero, the ensemble has more than its learner. Bias includes noise that none can cut."
@@ -123,7 +130,8 @@ class GainAndDiversity(CollectionView):
     def finding(self) -> str:
         gains = _typical_of_each(_shares(self.points, "gain"))
         best = max(gains, key=gains.__getitem__)
-        most = f"{best.label} gains most: it typically saves {percent(gains[best])} of its average member's error."
+        saved = whole_percent(gains[best])
+        most = f"{best.label} gains most: it typically saves {saved} of its average member's error."
         return sentences(self._trend(), most if gains[best] > 0 else "No ensemble typically beats its average member.")
 
     def _trend(self) -> str:
@@ -194,11 +202,11 @@ class WrongLabels(CollectionView):
         (sturdiest, least), *others = self.losses.items()
         opening = f"With {WRONG_PERCENT}% of the training labels wrong,"
         if not others:
-            return f"{opening} {sturdiest.label} typically loses {percent(least)} of its lead over guessing."
+            return f"{opening} {sturdiest.label} typically loses {whole_percent(least)} of its lead over guessing."
         frailest, most = others[-1]
         return (
-            f"{opening} {frailest.label} suffers most: it typically loses {percent(most)} of its lead over guessing. "
-            f"{sturdiest.label} loses {percent(least) if least > 0 else 'nothing'}."
+            f"{opening} {frailest.label} suffers most: it typically loses {whole_percent(most)} of its lead over "
+            f"guessing. {sturdiest.label} loses {whole_percent(least) if least > 0 else 'nothing'}."
         )
 
     def how_to_read(self) -> str:

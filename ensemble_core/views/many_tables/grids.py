@@ -17,6 +17,8 @@ from ensemble_core.views.view import Unavailable
 from ensemble_core.wording import count, listed, number
 
 _COLUMN_LETTERS = 13
+_MOST_ROOMY_COLUMNS = 8
+"""With more, a cell on a printed page is too narrow for the usual type."""
 
 
 class Scores(CollectionView):
@@ -33,14 +35,21 @@ class Scores(CollectionView):
         """The ranked ones, best first, and then the rest."""
         return list(dict.fromkeys((*self.standings.methods, *self.collection.methods.values())))
 
+    @property
+    def only_metric(self) -> str:
+        """Its label, if all the tables have the same one."""
+        labels = {metric.label for metric in self.standings.metrics.values()}
+        return labels.pop() if len(labels) == 1 else ""
+
     def finding(self) -> str:
         found = self.standings
         if len(found.methods) < 2:
-            return "There are not yet two methods to rank on the same tables."
+            return f"Each cell is a mean {self.only_metric or 'score'} on unseen rows. Nothing can be ranked yet."
         most = max(found.firsts.values())
         best = [method.label for method, firsts in found.firsts.items() if firsts == most]
         verb = "has" if len(best) == 1 else "each have"
-        return f"{listed(best)} {verb} the best score on {most} of {count(len(found.tables), 'table')}."
+        score = self.only_metric or "score"
+        return f"{listed(best)} {verb} the best {score} on {most} of {count(len(found.tables), 'table')}."
 
     def how_to_read(self) -> str:
         return "A stronger colour is a better rank on that table, and the best score is bold. Small gaps may be luck."
@@ -56,7 +65,7 @@ class Scores(CollectionView):
             best = shades[row] == np.nanmin([*shades[row], np.inf])
             cells = [number(scores[method.id]) if method.id in scores else "–" for method in methods]
             texts.append([f"<b>{cell}</b>" if is_best else cell for cell, is_best in zip(cells, best, strict=True)])
-        rows = [f"{name} ({metric.label})" for name, metric in found.metrics.items()]
+        rows = [name if self.only_metric else f"{name} · {metric.label}" for name, metric in found.metrics.items()]
         colours = [[0, style.faint(style.BLUE, 0.6)], [1, style.faint(style.BLUE, 0.03)]]
         scale = {"colorscale": colours, "zmin": 1, "zmax": max(len(found.methods), 2)}
         return _grid(shades, texts, rows, methods, **scale, hovertemplate="Rank %{z}<extra></extra>")
@@ -117,7 +126,7 @@ class Pairs(CollectionView):
 
 def _record(pair: Pair) -> str:
     record = f"{pair.wins}–{pair.ties}–{pair.losses}"
-    return f"<b>{record} ★</b>" if pair.differs else record
+    return f"<b>{record}</b><br>★" if pair.differs else record
 
 
 def _tested(pair: Pair) -> str:
@@ -134,7 +143,7 @@ def _grid(
         y=[row for row in range(len(rows)) for _ in columns],
         text=[text for row in texts for text in row],
         mode="text",
-        textfont={"size": 13 if len(columns) <= 12 else 9},
+        textfont={"size": 13 if len(columns) <= _MOST_ROOMY_COLUMNS else 11},
         hoverinfo="skip",
     )
     xaxis = {
@@ -144,4 +153,4 @@ def _grid(
         "range": [-0.5, len(columns) - 0.5],
         "showgrid": False,
     }
-    return style.figure([cells, labels], showlegend=False, **style.named_rows(rows, xaxis=xaxis))
+    return style.figure([cells, labels], showlegend=False, **style.named_rows(rows, 60 + 6 * len(rows), xaxis=xaxis))
