@@ -1,7 +1,6 @@
 """Any column's values in a few named bands: its labels, or ranges of its numbers or dates."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -49,10 +48,15 @@ class Bands:
         if edges[0] == ranked[0] < ranked[-1]:  # a commonest least value, such as 0, gets a band of its own
             edges[edges == ranked[0]] = ranked[np.searchsorted(ranked, ranked[0], "right")]
         edges = np.unique([_rounded(edge, ranked) for edge in edges])
-        texts = [cell_text(pd.Timestamp(edge)) if edges.dtype.kind == "M" else in_full(edge) for edge in edges]
-        below, above = ("before {}", "from {}") if edges.dtype.kind == "M" else ("under {}", "{} or more")
-        between = (f"{low} to {below.format(high)}" for low, high in pairwise(texts))
-        return cls((below.format(texts[0]), *between, above.format(texts[-1]), BLANK), edges=edges)
+        return cls((*(_range_name(edges, code, code) for code in range(len(edges) + 1)), BLANK), edges=edges)
+
+    def joined(self, included: Array) -> tuple[str, ...]:
+        """The names of the marked bands, with neighbouring ranges as one."""
+        if self.edges is None or included[:-1].all():
+            return tuple(name for name, marked in zip(self.names, included, strict=True) if marked)
+        changes = np.flatnonzero(np.diff(included[:-1], prepend=False, append=False))
+        ranges = [_range_name(self.edges, first, after - 1) for first, after in changes.reshape(-1, 2)]
+        return (*ranges, BLANK) if included[-1] else tuple(ranges)
 
     def codes(self, column: pd.Series) -> Array:
         """Each row's position in `names`."""
@@ -67,6 +71,19 @@ class Bands:
 
     def counts(self, column: pd.Series) -> Array:
         return np.bincount(self.codes(column), minlength=len(self.names))
+
+
+def _range_name(edges: Array, first: int, last: int) -> str:
+    """For the bands from the first to the last, which are not all of them."""
+    is_date = edges.dtype.kind == "M"
+    below, above = ("before {}", "from {}") if is_date else ("under {}", "{} or more")
+
+    def edge(place: int) -> str:
+        return cell_text(pd.Timestamp(edges[place])) if is_date else in_full(edges[place])
+
+    if last == len(edges):
+        return above.format(edge(first - 1))
+    return f"{edge(first - 1)} to {below.format(edge(last))}" if first else below.format(edge(last))
 
 
 def _rounded(edge: Any, ranked: Array) -> Any:

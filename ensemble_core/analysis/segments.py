@@ -1,5 +1,6 @@
 """A method's held-out results for each group of rows, and the groups where it does worst."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -86,7 +87,7 @@ def by_segment(study: Study, method: Method, column: str, metric: Metric, cutoff
     """A row for each group of the column: its size, its score with a 95% interval, and its mistakes."""
     task = study.task
     held, said = _answered(study, method, cutoff)
-    names, codes = _groups(study, held, column)
+    bands, codes = _groups(study, held, column)
     outputs = held.outputs
     if cutoff is not None and metric.name not in ("roc_auc", "log_loss"):  # the others score answers
         outputs = np.eye(2)[said]
@@ -99,7 +100,13 @@ def by_segment(study: Study, method: Method, column: str, metric: Metric, cutoff
         if len(np.unique(units)) < _FEWEST_UNITS:
             units = np.arange(len(y))
         score = score_range(metric, y, outputs[inside], task.positive, units)
-        group = {"group": names[code], "rows": len(y), metric.name: score.mean, "low": score.low, "high": score.high}
+        group = {
+            "group": bands.names[code],
+            "rows": len(y),
+            metric.name: score.mean,
+            "low": score.low,
+            "high": score.high,
+        }
         if task.positive is not None:
             group["of_interest"] = np.count_nonzero(y == task.positive)
         if task.classes:
@@ -125,10 +132,10 @@ def weak_segments(study: Study, method: Method, cutoff: float | None, most: int 
     tested: list[Segment] = []
     segments = 0
     for column in columns:
-        names, codes = _groups(study, held, column)
+        bands, codes = _groups(study, held, column)
         segments += int(np.count_nonzero(np.bincount(codes)))
         for name, fault in faults.items():
-            tested += _segments(column, names, codes, name, fault)
+            tested += _segments(column, bands.names, codes, name, fault)
     if not tested:
         return Search((), segments, len(columns))
     counts = np.array([(s.made, s.possible, s.made_elsewhere, s.possible_elsewhere) for s in tested]).T
@@ -136,7 +143,7 @@ def weak_segments(study: Study, method: Method, cutoff: float | None, most: int 
     beyond_luck = p * len(p) < LEVEL  # Bonferroni
     clear = [replace(s, clear=True) for s, sure in zip(tested, beyond_luck, strict=True) if sure]
     clear = [segment for segment in clear if segment.rate > segment.rate_elsewhere]
-    ranked = sorted(_merged(clear) if clear else tested, key=lambda segment: -segment.sure_gap)
+    ranked = _worst_first(list(_merged(clear))) if clear else sorted(tested, key=lambda segment: -segment.sure_gap)
     return Search(_distinct(study, held, said, ranked, most), segments, len(columns))
 
 
@@ -148,11 +155,11 @@ def _answered(study: Study, method: Method, cutoff: float | None) -> tuple[HeldO
     return held, decide(held.outputs, calibration(study, method).correction, study.task.positive, cutoff)
 
 
-def _groups(study: Study, held: HeldOut, column: str) -> tuple[tuple[str, ...], Array]:
-    """The names of the column's groups, and each held-out row's position among them."""
+def _groups(study: Study, held: HeldOut, column: str) -> tuple[Bands, Array]:
+    """The column's groups, and each held-out row's position among them."""
     cells = study.task.table.frame[column].iloc[study.task.rows[held.rows]]
     bands = Bands.of(cells, _RANGES, _MOST_LABELS)
-    return bands.names, bands.codes(cells)
+    return bands, bands.codes(cells)
 
 
 def _faults(study: Study, held: HeldOut, said: Array) -> dict[Fault, _Faults]:
@@ -205,18 +212,27 @@ def _merged(clear: list[Segment]) -> Iterator[Segment]:
         )
 
 
+def _worst_first(clear: list[Segment]) -> list[Segment]:
+    """The gaps of a segment that fails both ways add up. Any method misses more where the class is rarer."""
+    gaps: Counter[tuple[str, str]] = Counter()
+    for segment in clear:
+        gaps.update({(segment.column, group): segment.sure_gap for group in segment.groups})
+    return sorted(clear, key=lambda each: (-max(gaps[each.column, group] for group in each.groups), -each.sure_gap))
+
+
 def _distinct(study: Study, held: HeldOut, said: Array, ranked: list[Segment], most: int) -> tuple[Segment, ...]:
     """The first few that are not mostly the same rows as an earlier one, with their average misses."""
     kept: dict[Segment, Array] = {}
     misses = np.abs(said - held.y)
     for segment in ranked[: most * most]:
-        names, codes = _groups(study, held, segment.column)
-        inside = np.isin(names, segment.groups)[codes]
+        bands, codes = _groups(study, held, segment.column)
+        included = np.isin(bands.names, segment.groups)
+        inside = included[codes]
         overlaps = (ratio((inside & rows).sum(), (inside | rows).sum()) for rows in kept.values())
         if len(kept) < most and all(overlap < _SAME_ROWS for overlap in overlaps):
             if not study.task.classes:
                 segment = replace(
                     segment, average_miss=misses[inside].mean(), average_miss_elsewhere=misses[~inside].mean()
                 )
-            kept[segment] = inside
+            kept[replace(segment, groups=bands.joined(included))] = inside
     return tuple(kept)

@@ -32,6 +32,7 @@ from ensemble_core.views.mistakes.hard_rows import HardRows
 from ensemble_core.views.mistakes.ranking import Gains, PrecisionRecall, Roc
 from ensemble_core.views.mistakes.reliability import Calibration
 from ensemble_core.views.mistakes.residuals import PredictedAndActual, Residuals
+from ensemble_core.views.mistakes.segments import Segments, WeakSegments
 from ensemble_core.views.predict.payoff import ListPayoff
 from ensemble_core.views.results.evidence import EveryPair, Evidence
 from ensemble_core.views.results.leaderboard import EnsembleGains, Leaderboard, Speed
@@ -47,8 +48,8 @@ PAGES: dict[str, tuple[type[View], ...]] = {
     ),
     "combine": (Rules, HowManyMembers, Weights, Declining),
     "mistakes": (
-        *(Drivers, ColumnEffect, Cutoff, Confusion, Classes, Gains, PredictedAndActual, Residuals),
-        *(Roc, PrecisionRecall, Calibration, HardRows),
+        *(Drivers, ColumnEffect, WeakSegments, Segments, Cutoff, Confusion, Classes, Gains),
+        *(PredictedAndActual, Residuals, Roc, PrecisionRecall, Calibration, HardRows),
     ),
     "predict": (ListPayoff,),
     "learn": (WhyVote, Boundaries, AdaBoostRounds, GradientRounds, NoiseBiasVariance),
@@ -64,7 +65,7 @@ GLANCES: dict[str, type[View]] = {
 WHAT_TO_EXPECT = "What to expect from {method}"
 REPORT: dict[str, tuple[type[View], ...]] = {
     "How the methods compare": (Leaderboard, Evidence),
-    WHAT_TO_EXPECT: (Cutoff, Gains, Confusion, Classes, Calibration, PredictedAndActual, Residuals),
+    WHAT_TO_EXPECT: (Cutoff, Gains, Confusion, Classes, Calibration, PredictedAndActual, Residuals, WeakSegments),
     "What drives the predictions": (Drivers,),
     "Why the methods differ": (EnsembleGains, ErrorBars, LearningCurves, SizeCurves, AloneAndTogether),
 }
