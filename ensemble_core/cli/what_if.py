@@ -49,7 +49,7 @@ def _in_words(found: WhatIf) -> str:
         f"{curve.column}: "
         + ", ".join(
             f"{curve.label(point)} gives {found.shown(curve.answers[point])}"
-            for point in np.unique(np.linspace(0, len(curve.values) - 1, _CURVE_POINTS).round().astype(int))
+            for point in _some_points(len(curve.values))
         )
         for curve in found.curves
     )
@@ -60,6 +60,11 @@ def _in_words(found: WhatIf) -> str:
         "\n".join(text.wrap(curve, "- ") for curve in curves),
     )
     return "\n\n".join(filter(None, blocks))
+
+
+def _some_points(count: int) -> list[int]:
+    """The first, the last, and a few between."""
+    return sorted({round(place) for place in np.linspace(0, count - 1, _CURVE_POINTS)})
 
 
 def _change(setting: str, columns: tuple[str, ...]) -> tuple[str, str]:

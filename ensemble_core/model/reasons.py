@@ -18,6 +18,7 @@ from ensemble_core.wording import count, number
 USUAL_REASONS = 3
 _FEWEST_ROWS_A_STEP = 20
 _MOST_STEPS = 200
+_LEAST_POINTS = 0.01
 _ROUNDING_ERROR = 1e-9
 """A push under this share of the average answer is none."""
 
@@ -101,7 +102,10 @@ def signed(push: float, of_a_chance: bool) -> str:
     """As in: +12 points. A point is one percentage point."""
     if not of_a_chance:
         return f"{'+' if push >= 0 else '-'}{number(abs(push))}"
-    return f"{100 * push:+.{0 if abs(push) >= 0.095 else 1 if abs(push) >= 0.00095 else 3}f} points"
+    points = 100 * push
+    if abs(points) < _LEAST_POINTS:
+        return f"under {_LEAST_POINTS} points"
+    return f"{points:+.{0 if abs(points) >= 10 else 1 if abs(points) >= 0.1 else 2}f} points"
 
 
 def _worded(
@@ -115,7 +119,7 @@ def _worded(
         found = zip(cells, pushes.sizes[places, reasons], about[places], strict=True)
         texts[places, reasons] = [f"{with_value(column, cell)} ({_effect(schema, *push)})" for cell, *push in found]
     texts[new.blank[rows]] = ""
-    return pd.DataFrame(texts, rows, [f"reason_{place + 1}" for place in range(texts.shape[1])], dtype="str")
+    return pd.DataFrame(texts, rows, [f"reason_{place + 1}" for place in range(pushes.sizes.shape[1])], dtype="str")
 
 
 def _effect(schema: Schema, push: float, about: int) -> str:

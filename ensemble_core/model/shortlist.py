@@ -93,6 +93,11 @@ def highest(study: Study, method: Method, new: NewRows, outputs: Outputs, length
     )
 
 
+def rough_sum(gain: float) -> str:
+    """The size of a gain or a loss. More than three digits would claim too much for a forecast."""
+    return whole(float(f"{abs(gain):.3g}"))
+
+
 def describe_payoff(payoff: Payoff, length: int, name: str) -> str:
     """How many of the class a list of this length holds, and what it saves."""
     if not length:
@@ -105,12 +110,12 @@ def describe_payoff(payoff: Payoff, length: int, name: str) -> str:
     if payoff.gain is None:
         return found
     gain = payoff.gain[length]
-    outcome = f"Acting on them {'saves' if gain >= 0 else 'loses'} about {whole(abs(gain))} after costs."
+    outcome = f"Acting on them {'saves' if gain >= 0 else 'loses'} about {rough_sum(gain)} after costs."
     if not payoff.best:
         return f"{found} {outcome} At these figures no row is worth acting on."
     if payoff.gain[payoff.best] <= gain:
         return f"{found} {outcome}"
-    return f"{found} {outcome} The first {payoff.best:,} would save {whole(payoff.gain[payoff.best])}."
+    return f"{found} {outcome} The first {payoff.best:,} would save {rough_sum(payoff.gain[payoff.best])}."
 
 
 def _cautions(task: Task, new: NewRows, scores: Array, length: int) -> Iterator[str]:

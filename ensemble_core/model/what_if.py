@@ -50,6 +50,7 @@ class WhatIf:
     case: NewRows
     columns: pd.Series
     """As a scored file would have them: `prediction`, the probabilities or the range, and `unusual`."""
+    target: str
     subject: str
     """What `answer`, `average`, the pushes and the curves are of: the target's name, or that and a class."""
     is_chance: bool
@@ -77,7 +78,7 @@ class WhatIf:
         if self.is_chance:
             return [
                 KeyFigure(f"Chance of “{self.subject}”", percent(self.answer), average),
-                KeyFigure("Prediction", str(self.columns["prediction"])),
+                KeyFigure(f"Predicted {self.target}", str(self.columns["prediction"])),
             ]
         limits = f"{number(self.columns['low'])} to {number(self.columns['high'])}"
         return [
@@ -141,6 +142,7 @@ def trying(
         return WhatIf(
             case=case,
             columns=model.columns(case, outputs[:1], cutoff, coverage).iloc[0],
+            target=task.options.target,
             subject=task.class_name(task.classes[output]) if task.classes else task.options.target,
             is_chance=bool(task.classes),
             coverage=min(coverage, model.ranges.most_coverage) if model.ranges else coverage,

@@ -17,7 +17,11 @@ class Aside(Generic[T]):
 
     def __init__(self, space: Workspace) -> None:
         self._space = space
-        self.forget()
+        self._key: Hashable = None
+        self._work: Calls[T] | None = None
+        self._value: T | None = None
+        self.problem = ""
+        """Why the work gave nothing, if it failed or was stopped."""
 
     @property
     def nbytes(self) -> int:
@@ -29,7 +33,8 @@ class Aside(Generic[T]):
     def result(self, key: Hashable, make: Callable[[], Calls[T]]) -> T | None:
         """What the work of this key came to. It is begun when the workspace is free, and gives None until it ends.
 
-        Work that failed or was stopped raises its InputError, and is not tried again until `forget`.
+        Work under way for another key is stopped. Work that failed or was stopped raises its InputError, and is
+        not tried again until `forget`.
         """
         with self._space.lock:
             if key != self._key:
@@ -51,20 +56,21 @@ class Aside(Generic[T]):
             return self._value
 
     def forget(self) -> None:
-        self._key: Hashable = None
-        self._work: Calls[T] | None = None
-        self._value: T | None = None
+        self._key = None
+        self._work = None
+        self._value = None
         self.problem = ""
 
     def _collect(self, work: Calls[T]) -> None:
         try:
-            if self._space.nbytes > self._space.server.hosting.visitor_bytes:
-                raise InputError("That takes more memory than one visitor may have here. Use a smaller file or model.")
             self._value = work.result()
         except InputError as error:
             self.problem = str(error)
         self._work = None
         work.values.clear()
+        if self.nbytes and self._space.nbytes > self._space.server.hosting.visitor_bytes:
+            self._value = None
+            self.problem = "That takes more memory than one visitor may have here. Use a smaller file or model."
 
 
 def aside(space: Workspace, name: str) -> Aside[Any]:

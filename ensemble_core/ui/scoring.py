@@ -87,5 +87,9 @@ def downloads(file: NewFile, found: Predictions, chosen: Array | None = None) ->
             offer("Whole file, ranked (CSV)", "ranked_csv", f"{stem}_ranked.csv", whole_file)
     if guarded := file.remember("guarded", shown, partial(guard_note, shown.new, shown.answers)):
         note(guarded)
-    st.dataframe(shown.preview(_PREVIEW_ROWS, _PREVIEW_COLUMNS), hide_index=True, height=320, placeholder="")
+    preview = shown.preview(_PREVIEW_ROWS, _PREVIEW_COLUMNS)
+    if chosen is not None:  # a list is read for who is on it, and a file's first column most often says that
+        first = ["rank", preview.columns[shown.answers.shape[1]]]
+        preview = preview[[*first, *preview.columns.drop(first)]]
+    st.dataframe(preview, hide_index=True, height=320, placeholder="")
     note("The first rows, answers first. The download has every row, with your own columns first.")

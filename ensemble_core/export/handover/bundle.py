@@ -50,6 +50,10 @@ class Handover:
     """From the model as it is here, so that they check the one that leaves."""
 
     @property
+    def nbytes(self) -> int:
+        return self.model.nbytes
+
+    @property
     def contents(self) -> str:
         """What it holds of the table."""
         if self.portable.holds_rows:

@@ -10,7 +10,7 @@ from ensemble_core.analysis.payoff import Payoff, Stakes, TrackRecord, class_to_
 from ensemble_core.arrays import Array, spaced
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
-from ensemble_core.model.shortlist import describe_payoff
+from ensemble_core.model.shortlist import describe_payoff, rough_sum
 from ensemble_core.views import labels, marks, style
 from ensemble_core.views.options import METHOD, Amount, AmountOrColumn, OneOf
 from ensemble_core.views.view import Chart, View, for_classes
@@ -118,11 +118,11 @@ def payoff_figures(payoff: Payoff, length: int, name: str) -> list[KeyFigure]:
         return [found, KeyFigure("A random pick", whole(payoff.at_random(payoff.found, length)), "would find")]
     gain = payoff.gain[length]
     at_random = payoff.at_random(payoff.gain, length)
-    remark = f"a random pick would {'save' if at_random >= 0 else 'lose'} {whole(abs(at_random))}"
-    worth = f"to save {whole(payoff.gain[payoff.best])}" if payoff.gain[payoff.best] > 0 else "no clear saving"
+    remark = f"a random pick would {'save' if at_random >= 0 else 'lose'} {rough_sum(at_random)}"
+    worth = f"to save {rough_sum(payoff.gain[payoff.best])}" if payoff.gain[payoff.best] > 0 else "no clear saving"
     return [
         found,
-        KeyFigure("Saving after costs" if gain >= 0 else "Loss after costs", whole(abs(gain)), remark),
+        KeyFigure("Saving after costs" if gain >= 0 else "Loss after costs", rough_sum(gain), remark),
         KeyFigure("Rows worth acting on", f"{payoff.best:,}", worth),
     ]
 
