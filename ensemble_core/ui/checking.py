@@ -43,7 +43,7 @@ def checking_view(space: Workspace, study: Study, method: Method) -> None:
 def _verdict(check: Check) -> None:
     label = check.method.label
     if check.held_up:
-        callout(f"{label} does as well here as the study promised.", tone="good", title="It held up")
+        callout(f"{label} does no worse here than in the study, allowing for luck.", tone="good", title="It held up")
     else:
         advice = f"{label} does worse here than luck explains. Run a new study that includes recent rows."
         callout(advice, tone="warning", title="It did not hold up")
@@ -57,7 +57,7 @@ def _scores(space: Workspace, file: NewFile, study: Study, check: Check) -> None
             callout(str(error), tone="error")
             every = None
         shown = every if every and every.own else check
-        heading("Is the score where it should be?", later_file.ranking(shown) if shown is every else "")
+        heading("Is the score where it should be?", later_file.ranking(shown, study.baseline) if shown is every else "")
         _chart(later_file.score_figure(shown), "check")
         if failures := [each for each in shown.notes if each not in check.notes]:
             callout(*failures, tone="warning")

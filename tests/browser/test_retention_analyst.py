@@ -11,11 +11,11 @@ from playwright.sync_api import expect
 
 
 def downloaded(visitor, key):
-    return pd.read_csv(io.BytesIO(visitor.download(key)), float_precision="round_trip")
+    return pd.read_csv(io.BytesIO(visitor.download(key)))
 
 
 def test_from_upload_to_hand_over(visitor, tmp_path):
-    old = customers(500)
+    old = customers(500, 4)
     old.to_csv(tmp_path / "old.csv", index=False)
     visitor.upload(tmp_path / "old.csv")
     visitor.start("Quick")
@@ -42,7 +42,7 @@ def test_from_upload_to_hand_over(visitor, tmp_path):
     visitor.view("Take away")
     zipfile.ZipFile(io.BytesIO(visitor.download("export_model"))).extractall(tmp_path / "model")
     subprocess.run([sys.executable, "-E", "predict.py", "../now.csv", "out.csv"], cwd=tmp_path / "model", check=True)
-    handed_over = pd.read_csv(tmp_path / "model" / "out.csv", float_precision="round_trip")
+    handed_over = pd.read_csv(tmp_path / "model" / "out.csv")
     pd.testing.assert_frame_equal(handed_over, scored, check_exact=True)
     assert visitor.problems() == []
 
@@ -63,7 +63,7 @@ def see_whom_it_fails(visitor, old):
 
 def check_later_files(visitor, old, folder):
     visitor.view("Check a later file")
-    pd.concat([old.tail(40), customers(300, 1)]).to_csv(folder / "may.csv", index=False)
+    pd.concat([old.tail(40), customers(300, 5)]).to_csv(folder / "may.csv", index=False)
     score(visitor, folder / "may.csv")
     expect(visitor.main.locator(".lab-good")).to_contain_text("It held up")
     expect(visitor.main).to_contain_text("40 kept out")

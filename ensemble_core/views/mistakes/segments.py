@@ -1,5 +1,6 @@
 """For whom a method fails: its weakest segments, and its results in each group of any column."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -54,7 +55,7 @@ class WeakSegments(_OfSegments):
 
     def describe(self, segment: Segment) -> str:
         """A segment's mistakes in a sentence."""
-        opening = f"Where “{segment.column}” is {_either(segment)}, {self.subject}"
+        opening = f"Where “{segment.column}” is {_either([f'“{group}”' for group in segment.groups])}, {self.subject}"
         if segment.fault == "large_misses":
             return (
                 f"{opening} is off by {number(segment.average_miss)} on average, against "
@@ -93,8 +94,8 @@ class WeakSegments(_OfSegments):
             marks.bars(elsewhere, name="Elsewhere", marker_color=style.GREY, text=others, **look),
         ]
         across = {"range": [0, 1.25 * max(*here, *elsewhere) or 1], "showticklabels": False}
-        title = "Share of the rows where that mistake was possible" if self.study.task.classes else "Average miss"
-        names = [f"{segment.column}: {listed(segment.groups, _MOST_GROUPS_NAMED)}" for segment in weakest]
+        title = "How often it makes that mistake" if self.study.task.classes else "Average miss"
+        names = [f"{segment.column}: {_either(segment.groups)}" for segment in weakest]
         return style.figure(bars, title, **style.named_rows(names, 20 * len(names) + 20, xaxis=across))
 
     def table(self) -> pd.DataFrame:
@@ -102,8 +103,7 @@ class WeakSegments(_OfSegments):
         return table.dropna(axis=1, how="all")
 
 
-def _either(segment: Segment) -> str:
-    groups = [f"“{group}”" for group in segment.groups]
+def _either(groups: Sequence[str]) -> str:
     return " or ".join(groups) if len(groups) <= _MOST_GROUPS_NAMED else f"one of {listed(groups, _MOST_GROUPS_NAMED)}"
 
 

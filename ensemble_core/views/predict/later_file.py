@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.shift import Shift
+from ensemble_core.methods.spec import Method
 from ensemble_core.model.check import Check
 from ensemble_core.views import marks, style
 from ensemble_core.views.style import plain
@@ -97,8 +98,8 @@ def shift_figure(shift: Shift) -> go.Figure:
     return style.figure(bars, shift.column, "Rows", _SHIFT_HEIGHT, xaxis=across, yaxis={"tickformat": ".0%"})
 
 
-def ranking(check: Check) -> str:
-    """A sentence on several methods."""
+def ranking(check: Check, baseline: Method) -> str:
+    """A sentence on several methods. Guessing always holds up, so it is not counted."""
     scored = [each for each in check.methods if each.held_up is not None]
-    held = sum(bool(each.held_up) for each in scored)
-    return f"{held} of {count(len(scored), 'method')} held up. On this file, {scored[0].method.label} scores best."
+    held = [bool(each.held_up) for each in scored if each.method != baseline]
+    return f"{sum(held)} of {count(len(held), 'method')} held up. On this file, {scored[0].method.label} scores best."
