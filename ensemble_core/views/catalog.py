@@ -10,6 +10,7 @@ from ensemble_core.views.bias_variance.by_members import ByMembers
 from ensemble_core.views.bias_variance.by_rows import ByRows
 from ensemble_core.views.bias_variance.error import ErrorBars, ErrorMap
 from ensemble_core.views.bias_variance.helpful_variance import HelpfulVariance
+from ensemble_core.views.combine.blend import BlendGains, BlendWeights
 from ensemble_core.views.combine.declining import Declining
 from ensemble_core.views.combine.growth import HowManyMembers
 from ensemble_core.views.combine.rules import Rules
@@ -46,7 +47,7 @@ PAGES: dict[str, tuple[type[View], ...]] = {
         *(AloneAndTogether, KappaError, MemberPairs, Measures, Averaging),
         *(VoteAgainstIndependent, GoodAndBadDiversity, Margins, StrengthAndCorrelation),
     ),
-    "combine": (Rules, HowManyMembers, Weights, Declining),
+    "combine": (Rules, BlendWeights, BlendGains, HowManyMembers, Weights, Declining),
     "mistakes": (
         *(Drivers, ColumnEffect, WeakSegments, Segments, Cutoff, Confusion, Classes, Gains),
         *(PredictedAndActual, Residuals, Roc, PrecisionRecall, Calibration, HardRows),

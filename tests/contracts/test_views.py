@@ -14,7 +14,7 @@ from ensemble_core import InputError, compare
 from ensemble_core.views.catalog import GLANCES, PAGES, REPORT, VIEWS, open_view
 from ensemble_core.views.view import new_memo
 
-METHODS = ["tree", "naive_bayes", "bagging:stump", "adaboost:stump", "voting"]
+METHODS = ["tree", "naive_bayes", "bagging:stump", "adaboost:stump", "voting", "blend:tree+naive_bayes"]
 MOST_WORDS = 45
 """Of a finding: one or two short sentences."""
 MARKUP = "<b>x</b>"
