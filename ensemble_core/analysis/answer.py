@@ -97,7 +97,7 @@ def _simpler(found: Verdict, pairs: Comparison) -> KeyFigure:
         remark = f"Only {number(behind)} behind." if behind > 0 else "It scores at least as well."
         return KeyFigure(_SIMPLER, found.simpler.label, remark)
     if _is_ensemble(found.recommended):
-        return KeyFigure(_SIMPLER, "None", "None is proven as good.")
+        return KeyFigure(_SIMPLER, "None found", "Simpler methods may score worse.")
     return KeyFigure(_SIMPLER, "Not needed", "It is a single learner.")
 
 

@@ -10,7 +10,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.ui import widgets
 from ensemble_core.ui.text import grid, note
 from ensemble_core.views import pictures, style
-from ensemble_core.views.view import Chart, Glance, View
+from ensemble_core.views.view import Chart, View
 
 _STYLE = f"<style>{Path(__file__).with_name('chart.css').read_text('utf-8')}</style>"
 _MOST_WRAPPED_COLUMNS = 12
@@ -61,12 +61,6 @@ def show_tables(view: View) -> None:
         grid(list(rows), rows.to_numpy().tolist(), wrap=rows.shape[1] <= _MOST_WRAPPED_COLUMNS)
     if chart.footnote:
         note(chart.footnote)
-
-
-def show_glance(glance: Glance, key: str) -> None:
-    """The figure of a view made small. It does not respond to the mouse, which makes it quicker to draw."""
-    height = glance.figure.layout.height
-    st.plotly_chart(glance.figure, theme=None, config={"staticPlot": True}, key=f"glance_{key}", height=height)
 
 
 def _marking_stale(table: pd.DataFrame, study: Study) -> pd.DataFrame:

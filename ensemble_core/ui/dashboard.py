@@ -4,7 +4,7 @@ import streamlit as st
 
 from ensemble_core.analysis.answer import Answer, answer
 from ensemble_core.engine.study import Study
-from ensemble_core.ui import charts, decision, state, views, widgets
+from ensemble_core.ui import charts, controls, decision, state, still, views, widgets
 from ensemble_core.ui.shell import TITLES
 from ensemble_core.ui.text import callout, heading, key_figures, note, say
 from ensemble_core.views.catalog import GLANCES
@@ -68,6 +68,7 @@ def scores(study: Study, found: Answer | None) -> None:
         view = views.as_chosen(Leaderboard, state.workspace(), study)
         heading(view.question)
         charts.show_figure(view)
+        controls.draw_row(view, drawn={"metric"})
 
 
 def reasons(study: Study, found: Answer | None) -> None:
@@ -82,7 +83,7 @@ def reasons(study: Study, found: Answer | None) -> None:
             except Unavailable as reason:
                 note("This will appear when the run is done." if space.busy else str(reason))
             else:
-                charts.show_glance(glance, page)
+                st.html(still.as_html(glance.figure, kind.question))
                 say(glance.finding)
 
 

@@ -140,11 +140,13 @@ def learners(space: Workspace) -> None:
 
 
 def group(space: Workspace, idea: Idea) -> None:
-    """Each family of this idea: its tick, its diagram, and any choice that follows from the tick."""
+    """Each family of this idea: its tick, its diagram, and any choice that follows from the tick.
+
+    The style sheet sets each diagram beside its tick, since a container for each pair slows the page.
+    """
     for spec in (spec for spec in _specs(space) if spec.idea == idea):
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"family_{spec.name}"):
-            _ticks(space, spec)
-            sketches.show(spec)
+        _ticks(space, spec)
+        sketches.show(spec)
         if spec.role == "family":
             _bases(space, spec)
         if spec == STACKING and spec.name in space.setup.design.methods and space.setup.wanted:

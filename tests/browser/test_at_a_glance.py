@@ -53,7 +53,7 @@ def test_one_click_on_a_sample_gives_the_answer_on_one_screen_and_three_charts_o
     expect(laptop.main.locator("h1")).to_have_text("Results")
     laptop.wait_for_run()
     check_first_screen(laptop)
-    small = laptop.main.locator("[class*=st-key-glance_]")
+    small = laptop.main.locator(".lab-still")
     expect(small).to_have_count(3)
     assert len({round(chart.bounding_box()["y"]) for chart in small.all()}) == 1
     assert any("On new rows like these" in sentence for sentence in laptop.verdict())
@@ -92,7 +92,7 @@ def test_the_data_page_pictures_the_target_and_each_column(laptop, tmp_path):
 def test_a_variant_needs_no_id_and_a_faulty_id_is_refused_where_it_was_typed(laptop):
     laptop.click("sample_penguins")
     laptop.click("next")
-    expect(laptop.widget("family_bagging").get_by_alt_text("Diagram of Bagging")).to_be_visible()
+    expect(laptop.main.get_by_alt_text("Diagram of Bagging")).to_be_visible()
     laptop.main.get_by_text("Settings of a method").click()
     depth = laptop.widget("form_tree_max_depth").locator("input")
     expect(depth).to_have_value("")

@@ -28,13 +28,13 @@ def test_an_upload_leads_to_a_leaderboard_and_filled_charts(visitor, tmp_path, c
     visitor.wait_for_run()
     expect(board(visitor)).to_have_count(QUICK_ROWS)
     expect(visitor.main.locator(".lab-box strong")).to_contain_text("Use ")
-    leaderboard, *small = visitor.charts()
-    assert leaderboard >= QUICK_ROWS and len(small) == 3 and min(small) >= 2
+    assert visitor.charts()[0] >= QUICK_ROWS
+    expect(visitor.main.locator(".lab-still")).to_have_count(3)
     visitor.select("metric", metric)
     expect(visitor.main.locator(".lab-table th").nth(1)).to_have_text(metric)
     for view in ("Gains", "Evidence", "Every pair", "Speed"):
         visitor.view(view)
-        assert visitor.charts()[4] >= 3
+        assert visitor.charts()[1] >= 3
     for page in ("Bias and variance", "Learning curves", "Diversity"):
         visitor.go(page)
         assert min(visitor.charts()) >= 14
