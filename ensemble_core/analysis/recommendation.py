@@ -131,8 +131,7 @@ def _simplest(study: Study, entries: list[Entry]) -> Entry:
 
     Speed is the forecast and not the clock, so that the same study always gets the same verdict.
     """
-    task = study.task
     rank = {entry.method: _ROLES_BY_SIMPLICITY[entry.method.spec.role] for entry in entries}
     entries = [entry for entry in entries if rank[entry.method] == min(rank.values())]
-    seconds = [forecast(entry.method, len(task.y), len(task.features), len(task.classes)) for entry in entries]
+    seconds = [forecast(entry.method, study.task.size) for entry in entries]
     return next(entry for entry, cost in zip(entries, seconds, strict=True) if cost <= _CLEARLY_QUICKER * min(seconds))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ensemble_core.arrays import Array
+from ensemble_core.data.size import Size
 from ensemble_core.data.table import Table
 from ensemble_core.data.text import Texts
 from ensemble_core.notices import Notice
@@ -130,6 +131,11 @@ class Task:
         squares = (deviations / np.abs(deviations).max()) ** 2
         bell_curve = 2  # the variance of a standard normal's square
         return float(units * bell_curve / np.fmax((squares / squares.mean()).var(), bell_curve))
+
+    @cached_property
+    def size(self) -> Size:
+        levels = [len(feature.levels) for feature in self.features]
+        return Size.of(len(self.y), levels, sum(feature.text for feature in self.features), len(self.classes))
 
     @cached_property
     def texts(self) -> dict[int, Texts]:

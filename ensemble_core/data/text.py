@@ -14,7 +14,7 @@ import numpy as np
 
 from ensemble_core.arrays import Array
 
-TOPICS = 4
+_TOPICS = 4
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean, in which spaces do not mark off the words."""
@@ -42,6 +42,11 @@ _FIXED_SECONDS, _SECONDS_PER_PRODUCT = 0.02, 3e-7
 def tokens_read(texts: int) -> int:
     """How many of each text's first words are read, in a column of this many different texts."""
     return int(np.clip(_TOKENS_IN_ALL // max(texts, 1), _FEWEST_TOKENS, _MOST_TOKENS))
+
+
+def text_width(outputs: int) -> int:
+    """How many columns a text becomes: a score for each output, the topics and the length."""
+    return outputs + _TOPICS + 1
 
 
 def _tokens(most: int, text: str) -> list[str]:
@@ -122,8 +127,8 @@ def learn_text(texts: Texts, codes: Array, targets: Array, folds: Array) -> tupl
     counts = texts.counts(most_tokens)[codes[written].astype(np.intp)]
     terms = _commonest_terms(counts)
     tfidf = TfidfTransformer(sublinear_tf=True)
-    block = np.zeros((len(codes), outputs + TOPICS + 1))
-    weights = np.zeros((len(terms), outputs + TOPICS), np.float32)
+    block = np.zeros((len(codes), text_width(outputs)))
+    weights = np.zeros((len(terms), outputs + _TOPICS), np.float32)
     if not len(written):
         return TextEncoder(most_tokens, terms, tfidf.fit(np.ones((1, len(terms)))), weights), block
     matrix = tfidf.fit_transform(counts[:, terms])
@@ -169,8 +174,8 @@ def _topics(matrix: Any) -> Array:
     from sklearn.utils.extmath import randomized_svd
 
     sample = matrix[:: 1 + matrix.shape[0] // _TOPIC_ROWS]
-    *_, found = randomized_svd(sample, TOPICS, n_oversamples=TOPICS, n_iter=2, random_state=0)
-    return np.pad(found.T, ((0, 0), (0, TOPICS - len(found))))
+    *_, found = randomized_svd(sample, _TOPICS, n_oversamples=_TOPICS, n_iter=2, random_state=0)
+    return np.pad(found.T, ((0, 0), (0, _TOPICS - len(found))))
 
 
 def _log_lengths(counts: Any) -> Array:

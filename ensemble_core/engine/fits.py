@@ -22,6 +22,8 @@ MOST_TRAINING_ROWS = 1_000
 """The training score of a fit is measured on this many of its rows."""
 PRECISE_ROWS = 2_400
 """An accuracy that rests on this many rows is within 0.02, and a squared error within 6%, 19 times in 20."""
+SCORED_SIZES = frozenset((1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000, 1500))
+"""The numbers of members at which an ensemble is scored: about evenly spread on a log axis."""
 
 Probe = Literal["", "members", "importance"]
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from math import ceil
 
-from ensemble_core.data.splits import INNER_FOLDS, Part
-from ensemble_core.data.text import TOPICS, forecast_text
-from ensemble_core.engine.fits import PRECISE_ROWS, Fit
+from ensemble_core.data.size import output_count
+from ensemble_core.data.splits import INNER_FOLDS, SLICES, Part
+from ensemble_core.engine.fits import PRECISE_ROWS, SCORED_SIZES, Fit
 from ensemble_core.engine.study import MOST_REPEATS, Study
-from ensemble_core.methods.cost import forecast, scales_badly
+from ensemble_core.methods.cost import forecast, forecast_encoding, scales_badly
 from ensemble_core.methods.ids import serves
 from ensemble_core.methods.spec import Method
 from ensemble_core.wording import duration, listed
@@ -20,6 +20,9 @@ _FITS_PER_ENCODING = 3
 """About how many fits share a worker's encoding of one part's rows."""
 _IMPORTANCE_FITS = 4
 """Shuffling every column takes about as long as this many fits."""
+_SECONDS_PER_RANKING = 1e-5
+_SECONDS_PER_RANK = 1e-8
+"""To rank the held-out rows by one class's probability."""
 _SLOW_SECONDS = 30
 """Worth a warning for a method that grows with the square of the rows. Any other is allowed ten times this."""
 
@@ -70,9 +73,9 @@ def _folds_needed(study: Study, trained_share: float) -> int:
 def plan(study: Study) -> list[Fit]:
     """Every fit of the design: the leaderboard first, then bias and variance, then the learning curves."""
     methods = [method for method in study.methods if serves(method, not study.task.classes)]
-    shape = len(study.task.y), len(study.task.features), len(study.task.classes)
-    methods.sort(key=lambda method: forecast(method, *shape))
-    quick = [method for method in methods if forecast(method, *shape) < _QUICK_SECONDS]
+    size = study.task.size
+    methods.sort(key=lambda method: forecast(method, size))
+    quick = [method for method in methods if forecast(method, size) < _QUICK_SECONDS]
     fits = [fit for method in quick for fit in study.outer_fits(method)]
     fits += [Fit(method, Part(0, 0)) for method in methods]  # one timing of each, for an early forecast
     fits += [fit for method in methods for fit in study.outer_fits(method)]
@@ -108,12 +111,20 @@ def forecast_fit(study: Study, fit: Fit) -> float:
     if part.inner >= 0:
         rows *= (INNER_FOLDS - 1) / INNER_FOLDS
     stored = fit.combines_stored or bool(fit.method.spec.path)
-    outputs = len(task.classes) if len(task.classes) > 2 else 1
-    columns = len(task.features) + len(task.texts) * (outputs + TOPICS)
-    seconds = forecast(fit.method, rows, columns, len(task.classes), afresh=not stored)
-    encoding = sum(forecast_text(texts, rows / len(task.y), outputs) for texts in task.texts.values())
-    seconds += encoding / _FITS_PER_ENCODING
+    seconds = forecast(fit.method, task.size.with_rows(rows), afresh=not stored)
+    seconds += forecast_encoding(task, rows) / _FITS_PER_ENCODING + _forecast_scoring(study, fit)
     return seconds * (_IMPORTANCE_FITS if fit.probe == "importance" else 1)
+
+
+def _forecast_scoring(study: Study, fit: Fit) -> float:
+    """With many classes, ROC AUC takes longer than a quick method's fit."""
+    if fit.part.inner >= 0:
+        return 0
+    scorings = 2  # of the held-out rows and of some training rows
+    if fit.is_outer:
+        scorings += SLICES + sum(size <= int(fit.method.settings.get("members", 0)) for size in SCORED_SIZES)
+    held_out = len(study.task.y) / study.design.folds
+    return scorings * output_count(len(study.task.classes)) * (_SECONDS_PER_RANKING + _SECONDS_PER_RANK * held_out)
 
 
 def forecast_work(study: Study, fits: Iterable[Fit]) -> dict[Method, float]:

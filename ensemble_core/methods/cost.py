@@ -1,8 +1,11 @@
-"""A rough forecast of a fit's seconds."""
+"""A rough forecast of a fit's seconds. `benchmarks/forecast.py` holds it against the processor time."""
 
 from math import ceil
 
+from ensemble_core.data.size import Size, output_count
 from ensemble_core.data.splits import INNER_FOLDS
+from ensemble_core.data.task import Task
+from ensemble_core.data.text import forecast_text
 from ensemble_core.methods.combiners.families import needs_lesson
 from ensemble_core.methods.ensembles.adaboost import ADABOOST
 from ensemble_core.methods.ensembles.bagging import BAGGING
@@ -11,46 +14,92 @@ from ensemble_core.methods.spec import Cost, Method
 from ensemble_core.methods.stopping import ENOUGH_ROWS
 from ensemble_core.methods.trees.members import shape_of
 
-_DEEP_MEMBER_TREE, _SHALLOW_MEMBER_TREE = Cost(0.0003, 2e-7), Cost(0.0003, 7e-8)
-_BAGGED_TREE = Cost(0.00005, 1.3e-7)
+_DEEP_MEMBER_TREE = Cost(0.0003, 2e-7, per_class=0.02)
+_SHALLOW_MEMBER_TREE = Cost(0.0003, 7e-8, per_class=0.02)
+_BAGGED_TREE = Cost(0.00005, 1.3e-7, per_class=0.02)
+_DEEPEST_SHALLOW_TREE = 5
 _ROWS_FOR_ALL_BINS = 750
+"""With this many rows, a boosted tree has all the bins and leaves that it is allowed."""
+_INDICATOR_SHARE = 0.15
+"""An indicator has one place to cut and is mostly zeros, so it takes about this share of a number's time."""
+_ENCODING_SECONDS_PER_CELL = 1e-7
 
 
-def forecast(method: Method, rows: float, columns: int, classes: int, afresh: bool = True) -> float:
-    """`afresh=False` is for a method whose inner fits, or whose bases' outputs, are already stored."""
-    spec, members, size = method.spec, int(method.settings.get("members", 1)), (rows, columns, classes)
+def forecast(method: Method, size: Size, afresh: bool = True) -> float:
+    """Seconds to fit it on encoded rows. `afresh=False` if its inner fits, or its bases' outputs, are stored."""
+    spec = method.spec
     if spec.seconds:
-        return spec.seconds(method, *size) + (_inner_fits(method, *size) if afresh else 0)
-    if spec.learn and afresh:
-        once = (forecast(base, *size, afresh=False) + _inner_fits(base, *size) for base in method.bases)
-        return _seconds(spec.cost, *size) + sum(once)
+        own = spec.seconds(method, size.rows, _width(size), size.classes)
+        return own + _inner_fits(method, size) if afresh else own
+    if spec.role == "combiner":
+        own = _seconds(spec.cost, _size_to_combine(method, size))
+        return own + _bases_of_combiner(method, size) if afresh else own
     if spec == TUNED:
-        return (1 + int(method["trials"]) * (TUNING_FOLDS - 1)) * forecast(method.base, *size)
+        return (1 + int(method["trials"]) * (TUNING_FOLDS - 1)) * forecast(method.base, size)
+    members = int(method.settings.get("members", 1))
     if spec.role == "family":
-        size = (rows * spec.cost.row_share, columns, classes)
-    if spec.role == "family" and (shape := shape_of(method.base)):
-        shallow = 0 < shape.max_depth < 6 or (spec == ADABOOST and classes == 2)
-        deep = _BAGGED_TREE if spec == BAGGING else _DEEP_MEMBER_TREE
-        return members * _seconds(_SHALLOW_MEMBER_TREE if shallow else deep, *size)
-    if spec.role == "family":
-        return members * forecast(method.base, *size)
-    own = members * _seconds(spec.cost, min(rows, float(method.settings.get("most_rows") or rows)), columns, classes)
-    fits_of_each_base = INNER_FOLDS if needs_lesson(method) else 1
-    return own + fits_of_each_base * sum(forecast(base, *size) for base in method.bases) if afresh else own
+        return members * _member_of_family(method, size.with_rows(size.rows * spec.cost.row_share))
+    most_rows = float(method.settings.get("most_rows") or size.rows)
+    return members * _seconds(spec.cost, size.with_rows(min(size.rows, most_rows)))
 
 
-def _inner_fits(method: Method, rows: float, columns: int, classes: int) -> float:
-    """For a method that takes only as many inner folds as hold out enough rows."""
-    folds = min(ceil(INNER_FOLDS * ENOUGH_ROWS / max(rows, 1)), INNER_FOLDS)
-    return folds * forecast(method, rows * (1 - 1 / INNER_FOLDS), columns, classes, afresh=False)
+def forecast_encoding(task: Task, rows: float) -> float:
+    """Seconds to learn the encoding of so many rows."""
+    size = task.size
+    texts = (forecast_text(texts, rows / size.rows, output_count(size.classes)) for texts in task.texts.values())
+    return _ENCODING_SECONDS_PER_CELL * rows * _width(size) + sum(texts)
 
 
-def _seconds(cost: Cost, rows: float, columns: int, classes: int) -> float:
-    once = cost.fixed + rows * columns * (cost.per_cell + cost.per_pair * rows)
-    once += cost.per_bin * columns * min(rows, _ROWS_FOR_ALL_BINS) ** 2
-    return once * (classes if cost.per_class and classes > 2 else 1)
+def forecast_training(method: Method, task: Task, rows: int | None = None) -> float:
+    """Seconds to encode the task's rows, or so many like them, and to fit the method with nothing stored."""
+    size = task.size.with_rows(rows or len(task.y))
+    return forecast_encoding(task, size.rows) + forecast(method, size)
 
 
 def scales_badly(method: Method) -> bool:
     """Whether its time grows with the square of the rows."""
     return method.spec.cost.per_pair > 0 or any(map(scales_badly, method.bases))
+
+
+def _member_of_family(method: Method, size: Size) -> float:
+    shape = shape_of(method.base)
+    if shape is None:
+        return forecast(method.base, size)
+    if 0 < shape.max_depth <= _DEEPEST_SHALLOW_TREE or (method.spec == ADABOOST and size.classes == 2):
+        return _seconds(_SHALLOW_MEMBER_TREE, size)
+    return _seconds(_BAGGED_TREE if method.spec == BAGGING else _DEEP_MEMBER_TREE, size)
+
+
+def _size_to_combine(method: Method, size: Size) -> Size:
+    """A combiner's columns are its bases' outputs."""
+    outputs = len(method.bases) * output_count(size.classes)
+    if method.settings.get("with_columns"):
+        return size._replace(columns=size.columns + outputs)
+    return size._replace(columns=outputs, indicators=0)
+
+
+def _bases_of_combiner(method: Method, size: Size) -> float:
+    if method.spec.learn:
+        return sum(forecast(base, size, afresh=False) + _inner_fits(base, size) for base in method.bases)
+    fits_of_each = INNER_FOLDS if needs_lesson(method) else 1
+    return fits_of_each * sum(forecast(base, size) for base in method.bases)
+
+
+def _inner_fits(method: Method, size: Size) -> float:
+    """For a method that takes only as many inner folds as hold out enough rows."""
+    folds = min(ceil(INNER_FOLDS * ENOUGH_ROWS / max(size.rows, 1)), INNER_FOLDS)
+    return folds * forecast(method, size.with_rows(size.rows * (1 - 1 / INNER_FOLDS)), afresh=False)
+
+
+def _seconds(cost: Cost, size: Size) -> float:
+    rows = size.rows
+    columns = _width(size)
+    bins = min(rows, _ROWS_FOR_ALL_BINS)
+    leaves = min(rows * 2 / max(size.classes, 2), _ROWS_FOR_ALL_BINS)  # one class's tree needs few if the class is rare
+    once = cost.fixed + columns * (rows * (cost.per_cell + cost.per_pair * rows) + cost.per_bin * bins * leaves)
+    return once * (1 + cost.per_class * (output_count(size.classes) - 1))
+
+
+def _width(size: Size) -> int:
+    """As many columns of numbers as would take the same time."""
+    return size.columns + round(_INDICATOR_SHARE * size.indicators)

@@ -70,7 +70,8 @@ class Cost(NamedTuple):
     per_cell: float = 1e-6
     per_pair: float = 0.0
     """Per column and pair of rows, for learners that compare every row with every other."""
-    per_class: bool = False
+    per_class: float = 0.0
+    """With more than two classes, what each further one adds, as a share of the time for two."""
     per_bin: float = 0.0
     """For boosted trees, whose bins and leaves both grow in number with the rows, up to a limit."""
     row_share: float = 1.0

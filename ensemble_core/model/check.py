@@ -17,7 +17,7 @@ from ensemble_core.data.training import Rows
 from ensemble_core.engine.running.calls import Call, Calls
 from ensemble_core.engine.study import Study, rows_of
 from ensemble_core.errors import InputError
-from ensemble_core.methods.cost import forecast
+from ensemble_core.methods.cost import forecast_training
 from ensemble_core.methods.predictor import train_predictor
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric, score
@@ -218,7 +218,7 @@ def trying(
     tasks = final_tasks(study.task, methods, most_seconds)
     rows = {len(task.y): rows_of(task) for task in tasks}
     calls = [
-        Call(_try, (method, len(task.y)), forecast(method, len(task.y), len(task.features), len(task.classes)))
+        Call(_try, (method, len(task.y)), forecast_training(method, task))
         for method, task in zip(methods, tasks, strict=True)
     ]
     return Calls(

@@ -119,7 +119,7 @@ def preparing(task: Task, model: FittedModel) -> Calls[Explainer]:
 
 def predicting_seconds(model: FittedModel, rows: int) -> float:
     """A rough forecast."""
-    fitting = forecast(model.method, model.rows, len(model.schema.features), len(model.schema.classes))
+    fitting = forecast(model.method, model.size)
     return _PREDICTING_SHARE * fitting * rows / model.rows
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ensemble_core.arrays import Array, Outputs
+from ensemble_core.data.size import Size
 from ensemble_core.errors import InputError
 from ensemble_core.methods.predictor import Predictor
 from ensemble_core.methods.spec import Method
@@ -33,10 +34,15 @@ class FittedModel:
     ranges: Ranges | None
     """For a number, if the method was cross-validated."""
     studied: Studied
-    rows: int
-    """How many it learned from."""
+    size: Size
+    """Of the rows that it learned from."""
     sampled: bool
     """Whether those are only a sample of the table's."""
+
+    @property
+    def rows(self) -> int:
+        """How many it learned from."""
+        return int(self.size.rows)
 
     @property
     def nbytes(self) -> int:

@@ -13,7 +13,7 @@ from ensemble_core.data.task import Task
 from ensemble_core.data.training import Rows
 from ensemble_core.engine.running.calls import Call, Calls
 from ensemble_core.engine.study import Study, rows_of
-from ensemble_core.methods.cost import forecast
+from ensemble_core.methods.cost import forecast, forecast_training
 from ensemble_core.methods.predictor import Predictor, train_predictor
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.fitted import FittedModel
@@ -49,11 +49,11 @@ def final_fit(study: Study, method: Method, most_seconds: float = AFFORDABLE_SEC
             correction=calibration(study, method).correction if scored else Correction(),
             ranges=values[1] if len(values) > 1 else None,
             studied=Studied.of(task),
-            rows=len(task.y),
+            size=task.size,
             sampled=is_sample(task),
         )
 
-    seconds = forecast(method, len(task.y), len(task.features), len(task.classes))
+    seconds = forecast_training(method, task)
     calls = [Call(train_predictor, (method, study.design.seed), seconds)]
     if scored and not task.classes:
         held = held_out(study, method)
@@ -71,7 +71,7 @@ def final_fit(study: Study, method: Method, most_seconds: float = AFFORDABLE_SEC
 def scoring(model: FittedModel, new: NewRows) -> Calls[Outputs]:
     """`model.outputs` as work for a pool. Some methods take long over a large file."""
     share_of_a_fit = min(len(new.x) / model.rows, 1)
-    seconds = share_of_a_fit * forecast(model.method, model.rows, new.x.shape[1], len(model.schema.classes))
+    seconds = share_of_a_fit * forecast(model.method, model.size)
     return Calls(
         "scoring the rows",
         model.predictor,
@@ -93,7 +93,7 @@ def final_tasks(task: Task, methods: Sequence[Method], most_seconds: float) -> l
     rows = len(task.table.frame)
     affordable = [
         is_sample(task)
-        and forecast(method, rows, len(task.features), len(task.classes)) <= most_seconds
+        and forecast_training(method, task, rows) <= most_seconds
         and _voters(method) * rows <= _AFFORDABLE_MEMBER_ROWS
         for method in methods
     ]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from ensemble_core.engine.running.calls import Calls
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
-from ensemble_core.methods.cost import forecast
+from ensemble_core.methods.cost import forecast_training
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.check import Check, Scores, check, scores_of, trying
 from ensemble_core.model.later_file import LaterFile, later_file
@@ -36,9 +36,7 @@ def checked(file: NewFile, study: Study, method: Method) -> Check:
 
 def ask_for_every_method(space: Workspace, file: NewFile, study: Study) -> None:
     """Start `every_method_checked`, unless that is more work than this server takes on."""
-    task = study.task
-    size = (len(task.y), len(task.features), len(task.classes))
-    space.server.hosting.check_work({method: forecast(method, *size) for method in study.scored})
+    space.server.hosting.check_work({method: forecast_training(method, study.task) for method in study.scored})
     aside(space, "check").forget()
     space.kept["every_method"] = _asked(file, study)
     with suppress(InputError):  # `every_method_checked` raises it

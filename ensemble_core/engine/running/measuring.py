@@ -6,14 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.engine.fits import PRECISE_ROWS, Fit, Problem, Result, jackknife, member_rows
+from ensemble_core.engine.fits import PRECISE_ROWS, SCORED_SIZES, Fit, Problem, Result, jackknife, member_rows
 from ensemble_core.engine.running.prepared import PreparedRows
 from ensemble_core.errors import InputError
 from ensemble_core.methods.model import Model
 from ensemble_core.metrics import answers, score
-
-SIZES = frozenset((1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000, 1500))
-"""The numbers of members at which an ensemble is scored: about evenly spread on a log axis."""
 
 
 def measure_inner_fit(outputs: Outputs, rows: PreparedRows, started: float, **facts: Array) -> Result:
@@ -33,7 +30,7 @@ def measure_members(model: Model, problem: Problem, fit: Fit, rows: PreparedRows
     outputs = None
     scores_by_size = {}
     votes = []
-    for step in model.unfold(rows.x, SIZES):
+    for step in model.unfold(rows.x, SCORED_SIZES):
         if step.member is not None:
             votes.append(answers(step.member[watched]))
         if step.combined is not None:

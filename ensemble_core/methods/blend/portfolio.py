@@ -110,7 +110,7 @@ BLEND = Spec(
     idea="mixed",
     sketch=Sketch("all", "Its own set of tuned models", "Learned weights"),
     voters=True,
-    cost=Cost(0.01, 3e-8, per_class=True),
+    cost=Cost(0.01, 5e-7),
     curves_on_request=True,
     learn=learn_pooling,
 )

@@ -241,7 +241,7 @@ STACKING = Spec(
     idea="mixed",
     sketch=Sketch("all", "The base learners chosen above", "A model weighs them"),
     voters=True,
-    cost=Cost(0.004, 4e-8, per_class=True),
+    cost=Cost(0.004, 1e-7, per_class=0.03),
 )
 GREEDY = Spec(
     "greedy",

@@ -75,6 +75,6 @@ CATBOOST = Spec(
     role="ensemble",
     idea="serial",
     built_on="tree",
-    cost=Cost(0.0004, 2e-8, per_class=True, per_bin=2e-10),
+    cost=Cost(0.0004, 2e-8, per_class=1, per_bin=2e-10),
     extra="catboost",
 )

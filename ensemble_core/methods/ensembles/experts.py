@@ -167,5 +167,5 @@ EXPERTS = Spec(
     sketch=Sketch("own rows", "Each knows one kind of row", "A gate picks"),
     voters=True,
     built_on="linear",
-    cost=Cost(0.01, 1e-6, per_class=True),
+    cost=Cost(0.01, 1e-6, per_class=0.15),
 )

@@ -70,7 +70,7 @@ RANDOM_FOREST = Spec(
     sketch=Sketch("rows and columns", "Trees on random rows and columns", "Averaged"),
     voters=True,
     built_on="tree",
-    cost=Cost(0.00005, 3e-8),
+    cost=Cost(0.00005, 3e-8, per_class=0.03),
 )
 EXTRA_TREES = Spec(
     "extra_trees",
@@ -83,5 +83,5 @@ EXTRA_TREES = Spec(
     sketch=Sketch("columns", "Trees with random columns and cuts", "Averaged"),
     voters=True,
     built_on="tree",
-    cost=Cost(0.001, 6e-8),
+    cost=Cost(0.001, 6e-8, per_class=0.01),
 )

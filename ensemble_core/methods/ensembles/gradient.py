@@ -230,7 +230,7 @@ GBDT = Spec(
     role="ensemble",
     idea="serial",
     built_on="tree",
-    cost=Cost(0.00015, 2e-8, per_class=True, per_bin=1.5e-10),
+    cost=Cost(0.00015, 2e-8, per_class=0.8, per_bin=1.5e-10),
 )
 XGBOOST = Spec(
     "xgboost",
@@ -254,5 +254,5 @@ XGBOOST = Spec(
     role="ensemble",
     idea="serial",
     built_on="tree",
-    cost=Cost(0.00015, 2e-8, per_class=True, per_bin=1e-10),
+    cost=Cost(0.00015, 2e-8, per_class=0.4, per_bin=1e-10),
 )

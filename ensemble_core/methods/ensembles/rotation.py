@@ -89,5 +89,5 @@ ROTATION_FOREST = Spec(
     sketch=Sketch("changed columns", "Trees on mixtures of the columns", "Averaged"),
     voters=True,
     built_on="tree",
-    cost=Cost(0.002, 3e-7),
+    cost=Cost(0.002, 3e-7, per_class=0.02),
 )

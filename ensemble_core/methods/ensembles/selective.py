@@ -90,5 +90,5 @@ TWO_PHASE = Spec(
     sketch=Sketch("rows", "Each is a chain of boosted trees", "Learned weights"),
     voters=True,
     built_on="tree",
-    cost=Cost(0.001, 2e-7),
+    cost=Cost(0.001, 2e-7, per_class=0.02),
 )

@@ -107,5 +107,5 @@ BAYES_NET = Spec(
     ),
     regression=False,
     gives_scores=True,
-    cost=Cost(0.003, 1.3e-7),
+    cost=Cost(0.003, 1.3e-7, per_class=0.05),
 )

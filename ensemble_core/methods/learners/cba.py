@@ -67,5 +67,5 @@ CBA = Spec(
     MINING,
     regression=False,
     gives_scores=True,
-    cost=Cost(0.015, 4e-7),
+    cost=Cost(0.015, 4e-7, per_class=0.1),
 )

@@ -79,5 +79,5 @@ CMAR = Spec(
     ),
     regression=False,
     gives_scores=True,
-    cost=Cost(0.015, 4e-7),
+    cost=Cost(0.015, 4e-7, per_class=0.1),
 )

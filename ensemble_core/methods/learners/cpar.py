@@ -136,5 +136,5 @@ CPAR = Spec(
     ),
     regression=False,
     gives_scores=True,
-    cost=Cost(0.03, 6e-7),
+    cost=Cost(0.03, 6e-7, per_class=0.03),
 )

@@ -193,7 +193,7 @@ ID3 = Spec(
     fit_id3,
     (MAX_DEPTH,),
     regression=False,
-    cost=Cost(0.005, 2.5e-7),
+    cost=Cost(0.005, 2.5e-7, per_class=0.01),
 )
 
 C45 = Spec(

@@ -124,7 +124,7 @@ LINEAR = Spec(
     "Adds up the columns, each with a weight: logistic regression for classes, ridge regression for numbers.",
     _fit_linear,
     (_penalty(1.0, (10000.0, 1000.0, 100.0, 10.0, 1.0, 0.1, 0.01)),),
-    cost=Cost(0.0025, 6e-8, per_class=True),
+    cost=Cost(0.0025, 6e-8, per_class=0.2),
 )
 KNN = Spec(
     "knn",
@@ -162,7 +162,7 @@ NAIVE_BAYES = Spec(
         ),
     ),
     regression=False,
-    cost=Cost(0.002, 6e-8),
+    cost=Cost(0.002, 6e-8, per_class=0.02),
 )
 SVM = Spec(
     "svm",
@@ -171,7 +171,7 @@ SVM = Spec(
     _fit_svm,
     (_penalty(1.0, (100.0, 10.0, 1.0, 0.1, 0.01)),),
     gives_scores=True,
-    cost=Cost(0.004, 3e-7, per_pair=1.5e-9),
+    cost=Cost(0.004, 3e-7, per_pair=1.5e-9, per_class=0.05),
 )
 NEURAL_NET = Spec(
     "neural_net",
@@ -191,5 +191,5 @@ NEURAL_NET = Spec(
         ),
         Setting("steps", "Training steps", 100, "How long the network is trained.", 1, 2000),
     ),
-    cost=Cost(0.04, 3e-6),
+    cost=Cost(0.04, 3e-6, per_class=0.01),
 )

@@ -83,7 +83,7 @@ TREE = Spec(
     "Asks yes-or-no questions about the columns until it reaches an answer. Flexible, but unsteady.",
     _fit,
     (MAX_DEPTH, MIN_LEAF, _PRUNING, _MAX_LEAVES),
-    cost=Cost(0.001, 1.2e-6),
+    cost=Cost(0.001, 1.2e-6, per_class=0.01),
 )
 STUMP = Spec(
     "stump",
