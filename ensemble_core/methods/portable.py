@@ -24,8 +24,8 @@ from ensemble_core.methods.trees.onedal import Forest, PlainForest
 @dataclass(frozen=True, eq=False)
 class Portable:
     predictor: Predictor
-    modules: frozenset[str]
-    """The other projects' packages that it is made of, by the names that they are imported under."""
+    libraries: dict[str, str]
+    """The version of each library that it is made of, by the name that it is imported under."""
     holds_rows: bool
     """Whether it answers by comparing a new row with rows that it learned from."""
     holds_targets: bool
@@ -42,7 +42,8 @@ def portable(predictor: Predictor) -> Portable:
     packer = _Packer(content)
     packer.dump((predictor.encoder, predictor.model))
     modules = packer.modules - sys.stdlib_module_names - {__name__.partition(".")[0]}
-    return Portable(Predictor(content.getvalue()), frozenset(modules), packer.holds_rows, packer.holds_targets)
+    libraries = {name: sys.modules[name].__version__ for name in modules if not name.startswith("_")}
+    return Portable(Predictor(content.getvalue()), libraries, packer.holds_rows, packer.holds_targets)
 
 
 class _Packer(pickle.Pickler):

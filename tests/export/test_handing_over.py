@@ -81,7 +81,7 @@ def test_every_method_leaves_with_the_same_digits_and_no_rows_unless_it_says_so(
     packed = portable(predictor)
     x = np.random.default_rng(0).permuted(task.x, axis=0)
     np.testing.assert_array_equal(packed.predictor.outputs(x), predictor.outputs(x))
-    assert "daal4py" not in packed.modules
+    assert "daal4py" not in packed.libraries
     assert packed.holds_targets == ("bayesian" in id)
     if not id.startswith("blend"):
         assert packed.holds_rows == (id in COMPARE_WITH_ROWS)

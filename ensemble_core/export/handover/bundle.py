@@ -59,7 +59,7 @@ class Handover:
         if self.portable.holds_rows:
             return (
                 f"It holds rows of your table, as numbers, because {self.model.method.label} answers by comparing "
-                "new rows with them. Share it only with people who may see the data."
+                "new rows with them. Share it only with people who may see the data, or choose a method of trees."
             )
         if self.portable.holds_targets:
             return (
@@ -77,7 +77,7 @@ class Handover:
         files: dict[str, bytes | str] = {
             "README.txt": self._readme(study, coverage),
             "predict.py": program,
-            "requirements.txt": requirements(self.portable.modules),
+            "requirements.txt": requirements(self.portable.libraries),
             "columns.json": json.dumps(_columns(self.model.schema), indent=2),
             "example.csv": self.example,
             "example_predictions.csv": scored_csv(self.example_rows, answers),
