@@ -160,6 +160,7 @@ def test_the_folder_runs_on_its_requirements_alone_and_holds_nothing_of_the_rows
 
 
 def test_a_model_that_needs_rows_says_so_in_the_folder(tmp_path):
-    said = quick(made.table(0, ROWS), "y", ["knn"], folds=2).export_model(tmp_path / "model.zip", "knn")
+    table = made.table(0, ROWS).rename(columns={"noise": "-80 freezer"})  # example.csv must guard this name
+    said = quick(table, "y", ["knn"], folds=2).export_model(tmp_path / "model.zip", "knn")
     assert "holds rows of your table" in said
     assert said in zipfile.ZipFile(tmp_path / "model.zip").read("README.txt").decode()

@@ -67,8 +67,8 @@ def tidy_name(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in letter case and spacing."""
-    return " ".join(tidy_name(name).casefold().replace("_", " ").split())
+    """Equal for names that differ only in letter case, spacing, and the apostrophe that keeps =x from being run."""
+    return " ".join(tidy_name(name).removeprefix("'").casefold().replace("_", " ").split())
 
 
 def name_columns(header: Sequence[str]) -> tuple[tuple[str, ...], list[Notice]]:
