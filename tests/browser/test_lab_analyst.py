@@ -9,6 +9,8 @@ import pandas as pd
 from dashboard import ROOT
 from playwright.sync_api import expect
 
+from ensemble_core.wording import number
+
 
 def figures(visitor):
     return visitor.main.locator(".lab-value").all_inner_texts()
@@ -39,7 +41,7 @@ def test_from_upload_to_hand_over(visitor, tmp_path):
     visitor.widget("file_reasons").get_by_text("2", exact=True).click()
     visitor.wait_for_run()
     dashboard = visitor.download("predictions_csv")
-    scored = pd.read_csv(io.BytesIO(dashboard), float_precision="round_trip")
+    scored = pd.read_csv(io.BytesIO(dashboard))
     assert list(scored)[8:] == ["prediction", "low", "high", "unusual", "reason_1", "reason_2"]
     assert scored.unusual[0].startswith("cement is below")
     assert scored.reason_1[scored.age <= 3].str.match(r"age = \d \(-").mean() > 0.5
@@ -50,7 +52,7 @@ def test_from_upload_to_hand_over(visitor, tmp_path):
     type_in(visitor, "Rows you can act on", "5")
     expect(visitor.main.locator(".lab-value").first).to_have_text("5")
     visitor.wait_for_run()
-    strongest = pd.read_csv(io.BytesIO(visitor.download("list_csv")), float_precision="round_trip")
+    strongest = pd.read_csv(io.BytesIO(visitor.download("list_csv")))
     assert list(strongest.prediction) == list(scored.prediction.nlargest(5))
     assert list(strongest["rank"]) == [1, 2, 3, 4, 5] and strongest.reason_3.notna().all()
 
@@ -58,7 +60,7 @@ def test_from_upload_to_hand_over(visitor, tmp_path):
     expect(visitor.main).to_contain_text("rows of your table")
     zipfile.ZipFile(io.BytesIO(visitor.download("export_model"))).extractall(tmp_path / "model")
     subprocess.run([sys.executable, "-E", "predict.py", "../mixes.csv", "out.csv"], cwd=tmp_path / "model", check=True)
-    handed_over = pd.read_csv(tmp_path / "model" / "out.csv", float_precision="round_trip")
+    handed_over = pd.read_csv(tmp_path / "model" / "out.csv")
     pd.testing.assert_frame_equal(handed_over, scored.iloc[:, :-2], check_exact=True)
     assert visitor.problems() == []
 
@@ -78,6 +80,6 @@ def try_a_mix(visitor, scored):
     type_in(visitor, "Row", "7")
     row = scored.iloc[6]
     expect(visitor.main.locator(".lab-value")).to_have_text(
-        [f"{row.prediction:.2f}", f"{row.low:.2f} to {row.high:.2f}"]
+        [number(row.prediction), f"{number(row.low)} to {number(row.high)}"]
     )
     expect(visitor.main.get_by_label("water", exact=True)).to_have_value(f"{row.water:g}")
