@@ -93,7 +93,12 @@ def bases_of(study: Study, method: Method) -> list[Method]:
 
 
 def fit_seconds(study: Study, fit: Fit) -> float:
-    return study.results[fit].seconds + sum(fit_seconds(study, need) for need in fit.needs(study.splits))
+    """With all that it builds on. A fit that is needed twice over counts once."""
+    return sum(study.results[each].seconds for each in _with_needs(study, fit))
+
+
+def _with_needs(study: Study, fit: Fit) -> dict[Fit, None]:
+    return {fit: None} | {each: None for need in fit.needs(study.splits) for each in _with_needs(study, need)}
 
 
 def leaderboard(study: Study, metric: Metric) -> list[Entry]:

@@ -14,10 +14,10 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.blend.pooling import Pooled
 from ensemble_core.methods.blend.portfolio import BLEND, PORTFOLIO, widens
 from ensemble_core.methods.spec import Method
-from ensemble_core.metrics import score
+from ensemble_core.metrics import Metric, score
 from ensemble_core.stats.inference import Interval
 from ensemble_core.views import marks, style
-from ensemble_core.views.options import METRIC, one_method, ranked, used_method
+from ensemble_core.views.options import METRIC, OneOf, one_method, ranked, used_method
 from ensemble_core.views.view import UNDEFINED, Unavailable, View, sentences
 from ensemble_core.wording import listed, number, percent
 
@@ -144,7 +144,14 @@ class BlendWeights(_OfBlend):
 class BlendGains(_OfBlend):
     id = "blend_gains"
     question = "What does each member add to the blend?"
-    metric = METRIC
+    metric: OneOf[Metric] = OneOf(
+        "Measured by",
+        "blend_metric",
+        METRIC.choices,
+        usual=lambda view: "log_loss" if view.study.task.classes else "rmse",
+        label_of=METRIC.label_of,
+        help="By default, the error that the weights were chosen to lower. Accuracy hardly shows one member's part.",
+    )
 
     @cached_property
     def gains(self) -> list[Interval]:
@@ -163,7 +170,8 @@ class BlendGains(_OfBlend):
         whole = score_of(self.study, self.blend, self.metric).mean
         best = int(np.nanargmax(self.metric.sign * self.alone))
         return sentences(
-            f"Together they score {number(whole)}, and the best alone, {self.names[best]}, {number(self.alone[best])}.",
+            f"{self.metric.label} is {number(whole)} together, and {number(self.alone[best])} for the best member "
+            f"alone, {self.names[best]}.",
             f"It would clearly do worse without {needed}." if needed else "No one member is clearly needed.",
         )
 
@@ -175,7 +183,7 @@ class BlendGains(_OfBlend):
 
     def figure(self) -> go.Figure:
         colours = list(map(style.colour, self.members))
-        title = f"What it adds, in {self.metric.label}"
+        title = f"{self.metric.label}: how much worse without it"
         return marks.interval_bars(self.names, self.gains, colours, title, marks.family_key(self.members))
 
     def table(self) -> pd.DataFrame:

@@ -241,10 +241,12 @@ class SizeCurves(_OfOutlooks):
     @cached_property
     def outlooks(self) -> list[str]:
         found = {method: more_members(self.study, method, self.metric) for method in self.curves}
-        fixed = listed(method.label for method, more in found.items() if more is None)
+        fixed = listed(method.label for method, more in found.items() if more is None and not method.spec.path)
         outlooks = _outlooks("members", {method: more.outlook for method, more in found.items() if more})
         if fixed:
             outlooks.append(f"The members of {fixed} are the methods chosen for it, so it cannot simply be given more.")
+        if stopping := listed(method.label for method in found if method.spec.path):
+            outlooks.append(f"For {stopping}, rounds were added until they stopped helping.")
         return outlooks
 
     def how_to_read(self) -> str:
