@@ -8,8 +8,8 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.engine.fits import PRECISE_ROWS, SCORED_SIZES, Fit, Problem, Result, jackknife, member_rows
 from ensemble_core.engine.running.prepared import PreparedRows
-from ensemble_core.errors import InputError
 from ensemble_core.methods.model import Model
+from ensemble_core.methods.predictor import check_finite
 from ensemble_core.metrics import answers, score
 
 
@@ -45,12 +45,6 @@ def measure_members(model: Model, problem: Problem, fit: Fit, rows: PreparedRows
         votes=np.array(votes, np.uint8 if problem.rows.classes else float),
         facts=_facts(model, problem, rows),
     )
-
-
-def check_finite(outputs: Outputs) -> None:
-    """Refuse outputs that no score or prediction can be made of."""
-    if not np.isfinite(outputs).all():
-        raise InputError("Its answers were not finite numbers. Check the table for extremely large values.")
 
 
 def _scored(outputs: Outputs, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> Result:
