@@ -11,6 +11,6 @@ Outputs = NDArray[Any]
 """[row, output]: class probabilities in the task's class order, or one predicted number."""
 
 
-def spaced(count: int, most: int) -> Array:
+def evenly_spaced(count: int, most: int) -> Array:
     """At most `most` positions below `count`, evenly spread."""
     return np.arange(count) if count <= most else np.arange(most) * count // most

@@ -23,7 +23,7 @@ class Calibration:
     held: HeldOut
     """The rows that were checked: a sample, if the table is large."""
     correction: Correction = Correction()
-    rehearsed: Outputs | None = None
+    corrected: Outputs | None = None
     """If a correction is needed: the probabilities of `held`, each corrected by the other folds alone."""
 
 
@@ -34,9 +34,9 @@ def calibrate(held: HeldOut) -> Calibration:
         return Calibration(held)
     if held.outputs.size > _MOST_CELLS:
         held = held.take(np.random.default_rng(0).choice(len(held.y), _MOST_CELLS // classes, replace=False))
-    tries = {shared: _rehearse(held, shared) for shared in ((False, True) if classes > 2 else (False,))}
-    shared = min(tries, key=lambda shared: _surprise(held.y, tries[shared]).mean())
-    saved = _surprise(held.y, held.outputs) - _surprise(held.y, tries[shared])
+    tries = {shared: _corrected_by_other_folds(held, shared) for shared in ((False, True) if classes > 2 else (False,))}
+    shared = min(tries, key=lambda shared: _log_losses(held.y, tries[shared]).mean())
+    saved = _log_losses(held.y, held.outputs) - _log_losses(held.y, tries[shared])
     clear = saved.mean() > _STANDARD_ERRORS * saved.std() / np.sqrt(len(saved))
     if not clear or _brier(held.y, tries[shared]) > (1 - _MATERIAL) * _brier(held.y, held.outputs):
         return Calibration(held)
@@ -47,7 +47,7 @@ def calibration(study: Study, method: Method) -> Calibration:
     return calibrate(held_out(study, method))
 
 
-def _rehearse(held: HeldOut, shared: bool) -> Outputs:
+def _corrected_by_other_folds(held: HeldOut, shared: bool) -> Outputs:
     corrected = held.outputs.astype(float)
     for inside in (held.folds == fold for fold in np.unique(held.folds)):
         corrected[inside] = Correction.learn(held.y[~inside], held.outputs[~inside], shared)(held.outputs[inside])
@@ -58,7 +58,7 @@ def _brier(y: Array, outputs: Outputs) -> float:
     return float(np.mean((outputs - np.eye(outputs.shape[1])[y]) ** 2))
 
 
-def _surprise(y: Array, outputs: Outputs) -> Array:
+def _log_losses(y: Array, outputs: Outputs) -> Array:
     return np.asarray(-np.log(np.maximum(outputs[np.arange(len(y)), y].astype(float), _CERTAINTY)))
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from ensemble_core.analysis.calibration import calibration
 from ensemble_core.analysis.scores import over_folds
-from ensemble_core.arrays import Array
+from ensemble_core.arrays import Array, evenly_spaced
 from ensemble_core.data.schema import label_of
-from ensemble_core.engine.fits import Fit, spaced
+from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric
@@ -130,7 +130,7 @@ def _effect(study: Study, facts: list[dict[str, Array]], column: int, correction
 
 def _trend(values: Array, truth: Array) -> int:
     """The sign of their correlation, if that is over three standard errors."""
-    rows = spaced(len(values), _TREND_ROWS)
+    rows = evenly_spaced(len(values), _TREND_ROWS)
     pairs = pd.DataFrame({"value": values[rows], "truth": truth[rows]}).dropna()
     correlation = pairs.corr().iloc[0, 1]
     return int(np.sign(correlation)) if abs(correlation) * np.sqrt(len(pairs)) > 3 else 0

@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING, Any
 import pandas as pd
 
 from ensemble_core.analysis.many_tables.standings import standings
-from ensemble_core.analysis.many_tables.verdict import Outcome, outcome
+from ensemble_core.analysis.many_tables.verdict import OverallVerdict, outcome
 from ensemble_core.api.results import Results
 from ensemble_core.data.inputs import all_as_written, opened
 from ensemble_core.data.prepare import make_task
@@ -85,7 +85,7 @@ class Benchmark:
         """For each pair `a` and `b`: a's wins, ties and losses, Wilcoxon's `p`, and Holm's `adjusted_p`."""
         return pd.DataFrame(pair.described() for pair in standings(self.collection).pairs)
 
-    def verdict(self) -> Outcome | None:
+    def verdict(self) -> OverallVerdict | None:
         """Which method wins and how sure that is; `.text` has it in words. None without two methods to rank."""
         return outcome(self.collection, standings(self.collection))
 

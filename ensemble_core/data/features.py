@@ -24,7 +24,7 @@ _GRID = 2.0**20
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
+class ColumnStats:
     """What the training rows say about each column."""
 
     levels: Array
@@ -41,7 +41,9 @@ class Columns:
     """With `edges`, the limits that `wild.pull_in` works to."""
 
     @classmethod
-    def of(cls, values: Array, levels: Array, believed: Array | None = None, times: Array | None = None) -> "Columns":
+    def of(
+        cls, values: Array, levels: Array, believed: Array | None = None, times: Array | None = None
+    ) -> "ColumnStats":
         """No cell of a `believed` row counts as wild. `times` order the rows, if they are not in order already."""
         ranks, missing = Ranks.of(values), np.isnan(values)
         median, quartile_range = ranks.median, ranks.quartile_range
@@ -55,13 +57,13 @@ class Columns:
         return cls(levels, np.asarray(missing.any(axis=0)), median, spread, mean, deviation, edges, fences)
 
     @classmethod
-    def ready(cls, count: int) -> "Columns":
+    def ready(cls, count: int) -> "ColumnStats":
         """For numbers that need no imputing, scaling or clipping."""
         zeros, ones, unlimited = np.zeros(count), np.ones(count), np.full((count, 2), np.inf)
         return cls(zeros.astype(np.intp), zeros.astype(bool), zeros, ones, zeros, ones, unlimited, unlimited)
 
-    def select(self, columns: Array) -> "Columns":
-        return Columns(*(getattr(self, field.name)[columns] for field in fields(self)))
+    def select(self, columns: Array) -> "ColumnStats":
+        return ColumnStats(*(getattr(self, field.name)[columns] for field in fields(self)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +72,7 @@ class Features:
 
     values: Array
     """[row, column] numbers and category codes, NaN where missing. See `columns.levels`."""
-    columns: Columns
+    columns: ColumnStats
 
     def __len__(self) -> int:
         return len(self.values)
@@ -112,7 +114,7 @@ class Features:
     def select(self, columns: Array) -> "Features":
         return Features(self.values[:, columns], self.columns.select(columns))
 
-    def _filled_numbers(self) -> tuple[Array, Columns]:
+    def _filled_numbers(self) -> tuple[Array, ColumnStats]:
         """A copy of the number columns with the median in each gap, and what is known of them."""
         is_number = self.columns.levels == 0
         numbers, known = self.values[:, is_number], self.columns.select(is_number)
@@ -151,7 +153,7 @@ class Encoder:
 
     level_means: dict[int, Array]
     """By column of the task, as are `texts`."""
-    columns: Columns
+    columns: ColumnStats
     texts: dict[int, TextEncoder] = field(default_factory=dict)
 
     @property

@@ -25,22 +25,22 @@ class Part(NamedTuple):
     """Only one in `share` of the training fold is used. Piece 0 of a smaller share lies within a larger's."""
     piece: int = 0
     inner: int = -1
-    """An inner fold that is held out as well, to teach a combiner."""
+    """An inner fold that is held out as well, for a combiner to learn from."""
     noise: int = 0
     """The percentage of training targets that are spoiled on purpose."""
 
 
-def deal(units: Array, strata: Array, hands: int, seed: tuple[int, ...]) -> Array:
-    """Each row's hand, when units are dealt like cards: class by class, large units first."""
+def _stratified_folds(units: Array, strata: Array, count: int, seed: tuple[int, ...]) -> Array:
+    """Each row's fold. Units go to the folds in turn: class by class, large units first."""
     _, unit_of_row, sizes = np.unique(units, return_inverse=True, return_counts=True)
     by_frequency = np.argsort(np.argsort(-np.bincount(strata), kind="stable"))
     rarest = np.zeros(len(sizes), np.intp)
     np.maximum.at(rarest, unit_of_row, by_frequency[strata])
     shuffled = np.random.default_rng(seed).permutation(len(sizes))
     keys = (rarest * 64 - np.log2(sizes).astype(np.intp) + 63).astype(np.uint16)
-    hand = np.empty(len(sizes), np.int16)
-    hand[shuffled[np.argsort(keys[shuffled], kind="stable")]] = np.arange(len(sizes)) % hands
-    return hand[unit_of_row]
+    fold_of_unit = np.empty(len(sizes), np.int16)
+    fold_of_unit[shuffled[np.argsort(keys[shuffled], kind="stable")]] = np.arange(len(sizes)) % count
+    return fold_of_unit[unit_of_row]
 
 
 def _periods(units: Array, count: int) -> Array:
@@ -57,7 +57,7 @@ def assign_folds(units: Array, strata: Array, count: int, ordered: bool, seed: t
     available = int(np.count_nonzero(np.bincount(units)))
     if ordered or available < 2:
         return _periods(units, min(count + 1, available)) - 1
-    return deal(units, strata, min(count, available), seed)
+    return _stratified_folds(units, strata, min(count, available), seed)
 
 
 def hold_out(folds: Array, fold: int, ordered: bool) -> RowPair:
@@ -72,8 +72,8 @@ class Splits:
     count: int
     ordered: bool
     seed: int
-    dealt: dict[int, Array] = field(default_factory=dict)
-    """The folds of each repeat so far. A saved study keeps them, so it does not depend on the dealing."""
+    assigned: dict[int, Array] = field(default_factory=dict)
+    """The folds of each repeat so far. A saved study keeps them, so it does not depend on how they are drawn."""
     _memo: dict[Part, Array] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
@@ -86,9 +86,9 @@ class Splits:
             )
 
     def folds(self, repeat: int) -> Array:
-        if repeat not in self.dealt:
-            self.dealt[repeat] = assign_folds(self.units, self.strata, self.count, self.ordered, (self.seed, repeat))
-        return self.dealt[repeat]
+        if repeat not in self.assigned:
+            self.assigned[repeat] = assign_folds(self.units, self.strata, self.count, self.ordered, (self.seed, repeat))
+        return self.assigned[repeat]
 
     def outer(self, repeats: int = 1) -> list[Part]:
         return [Part(repeat, fold) for repeat in range(repeats) for fold in range(self.count)]
@@ -111,7 +111,9 @@ class Splits:
             return rows
         whole = Part(part.repeat, part.fold)
         if whole not in self._memo:
-            self._memo[whole] = deal(self.units[rows], self.strata[rows], BLOCKS, (self.seed, *whole[:2], 1))
+            self._memo[whole] = _stratified_folds(
+                self.units[rows], self.strata[rows], BLOCKS, (self.seed, *whole[:2], 1)
+            )
         return rows.compress(self._memo[whole] % part.share == part.piece)
 
     def slices(self, part: Part) -> Array:
@@ -139,7 +141,7 @@ class Splits:
         return self._memo[key]
 
     def inner(self, part: Part) -> list[Part]:
-        """The parts whose held-out outputs teach a combiner that is trained on `part`."""
+        """The parts whose held-out outputs a combiner on `part` learns from."""
         if self.pairs(part):
             others = (fold for fold in range(self.count) if fold != part.fold)
             return [part._replace(fold=min(part.fold, other), inner=max(part.fold, other)) for other in others]
@@ -156,8 +158,8 @@ class Splits:
 
     def bare(self) -> "Splits":
         """A copy to send to a worker: the folds, without what can be derived from them."""
-        return replace(self, dealt=dict(self.dealt), _memo={})
+        return replace(self, assigned=dict(self.assigned), _memo={})
 
     def pairs(self, part: Part) -> bool:
-        """Holding out folds 1 and 2 teaches the combiners of both, so one fit serves two."""
+        """Holding out folds 1 and 2 gives out-of-fold outputs to the combiners of both."""
         return part.share == 1 and self.count > 2 and not self.ordered

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ensemble_core.arrays import Array
-from ensemble_core.data.size import Size
+from ensemble_core.data.size import TableSize
 from ensemble_core.data.table import Table
 from ensemble_core.data.text import Texts
 from ensemble_core.notices import Notice
@@ -133,9 +133,9 @@ class Task:
         return float(units * bell_curve / np.fmax((squares / squares.mean()).var(), bell_curve))
 
     @cached_property
-    def size(self) -> Size:
+    def size(self) -> TableSize:
         levels = [len(feature.levels) for feature in self.features]
-        return Size.of(len(self.y), levels, sum(feature.text for feature in self.features), len(self.classes))
+        return TableSize.of(len(self.y), levels, sum(feature.text for feature in self.features), len(self.classes))
 
     @cached_property
     def texts(self) -> dict[int, Texts]:

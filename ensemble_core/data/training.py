@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.features import MOST_INDICATORS, Columns, Encoder, Features, learn_level_means, with_blocks
+from ensemble_core.data.features import MOST_INDICATORS, ColumnStats, Encoder, Features, learn_level_means, with_blocks
 from ensemble_core.data.log_scale import LogScale
 from ensemble_core.data.splits import INNER_FOLDS, RowPair, assign_folds, hold_out
 from ensemble_core.data.text import Texts, learn_text
@@ -85,7 +85,7 @@ class Rows:
         levels = np.delete(self.levels, list(blocks))
         levels = np.pad(levels, (0, values.shape[1] - len(levels)))
         believed = None if self.classes else far_rows(self.y[:, None])  # a far target bears out a far cell
-        columns = Columns.of(values, levels, believed, self.units if self.ordered else None)
+        columns = ColumnStats.of(values, levels, believed, self.units if self.ordered else None)
         return Encoder(level_means, columns, texts), Features(values, columns)
 
     def _targets_to_encode(self) -> Array:

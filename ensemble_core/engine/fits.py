@@ -7,11 +7,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ensemble_core.arrays import Array, Outputs
-from ensemble_core.arrays import spaced as spaced
+from ensemble_core.arrays import Array, Outputs, evenly_spaced
 from ensemble_core.data.splits import SLICES, Part, Splits
 from ensemble_core.data.training import Rows
-from ensemble_core.methods.combiners.families import needs_lesson
+from ensemble_core.methods.combiners.families import needs_out_of_fold
 from ensemble_core.methods.spec import Method
 from ensemble_core.methods.stopping import folds_wanted
 from ensemble_core.metrics import metrics_for, score
@@ -60,7 +59,7 @@ class Fit(NamedTuple):
         """
         spec, fold = self.method.spec, self.part.fold
         if not (spec.path or spec.learn):
-            return splits.inner(self.part) if needs_lesson(self.method) else []
+            return splits.inner(self.part) if needs_out_of_fold(self.method) else []
         parts = splits.inner(self.part)
         wanted = folds_wanted(splits.strata[splits.train(self.part)], len(parts))
         if not splits.pairs(self.part):
@@ -133,7 +132,7 @@ class Job(NamedTuple):
 
 
 def member_rows(held_out: int, folds: int) -> Array:
-    return spaced(held_out, MOST_MEMBER_ROWS // folds)
+    return evenly_spaced(held_out, MOST_MEMBER_ROWS // folds)
 
 
 def jackknife(y: Array, outputs: Outputs, positive: int | None, slices: Array) -> Array:

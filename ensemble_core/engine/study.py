@@ -180,7 +180,7 @@ class Study:
     def outer_results(self, method: Method) -> list[Result]:
         return [self.results[fit] for fit in self.outer_fits(method)]
 
-    def held_out(self, method: Method, repeat: int = 0) -> Outputs:
+    def outputs_by_row(self, method: Method, repeat: int = 0) -> Outputs:
         """Each row's outputs from the fit that did not see it; NaN for the earliest rows of a study by time."""
         outputs = np.full((len(self.task.y), len(self.task.classes) or 1), np.nan)
         for part in (Part(repeat, fold) for fold in range(self.design.folds)):

@@ -2,11 +2,11 @@
 
 from math import ceil
 
-from ensemble_core.data.size import Size, output_count
+from ensemble_core.data.size import TableSize, output_count
 from ensemble_core.data.splits import INNER_FOLDS
 from ensemble_core.data.task import Task
 from ensemble_core.data.text import forecast_text
-from ensemble_core.methods.combiners.families import needs_lesson
+from ensemble_core.methods.combiners.families import needs_out_of_fold
 from ensemble_core.methods.ensembles.adaboost import ADABOOST
 from ensemble_core.methods.ensembles.bagging import BAGGING
 from ensemble_core.methods.ensembles.tuning import TUNED, TUNING_FOLDS
@@ -25,7 +25,7 @@ _INDICATOR_SHARE = 0.15
 _ENCODING_SECONDS_PER_CELL = 1e-7
 
 
-def forecast(method: Method, size: Size, afresh: bool = True) -> float:
+def forecast(method: Method, size: TableSize, afresh: bool = True) -> float:
     """Seconds to fit it on encoded rows. `afresh=False` if its inner fits, or its bases' outputs, are stored."""
     spec = method.spec
     if spec.seconds:
@@ -61,7 +61,7 @@ def scales_badly(method: Method) -> bool:
     return method.spec.cost.per_pair > 0 or any(map(scales_badly, method.bases))
 
 
-def _member_of_family(method: Method, size: Size) -> float:
+def _member_of_family(method: Method, size: TableSize) -> float:
     shape = shape_of(method.base)
     if shape is None:
         return forecast(method.base, size)
@@ -70,7 +70,7 @@ def _member_of_family(method: Method, size: Size) -> float:
     return _seconds(_BAGGED_TREE if method.spec == BAGGING else _DEEP_MEMBER_TREE, size)
 
 
-def _size_to_combine(method: Method, size: Size) -> Size:
+def _size_to_combine(method: Method, size: TableSize) -> TableSize:
     """A combiner's columns are its bases' outputs."""
     outputs = len(method.bases) * output_count(size.classes)
     if method.settings.get("with_columns"):
@@ -78,20 +78,20 @@ def _size_to_combine(method: Method, size: Size) -> Size:
     return size._replace(columns=outputs, indicators=0)
 
 
-def _bases_of_combiner(method: Method, size: Size) -> float:
+def _bases_of_combiner(method: Method, size: TableSize) -> float:
     if method.spec.learn:
         return sum(forecast(base, size, afresh=False) + _inner_fits(base, size) for base in method.bases)
-    fits_of_each = INNER_FOLDS if needs_lesson(method) else 1
+    fits_of_each = INNER_FOLDS if needs_out_of_fold(method) else 1
     return fits_of_each * sum(forecast(base, size) for base in method.bases)
 
 
-def _inner_fits(method: Method, size: Size) -> float:
+def _inner_fits(method: Method, size: TableSize) -> float:
     """For a method that takes only as many inner folds as hold out enough rows."""
     folds = min(ceil(INNER_FOLDS * ENOUGH_ROWS / max(size.rows, 1)), INNER_FOLDS)
     return folds * forecast(method, size.with_rows(size.rows * (1 - 1 / INNER_FOLDS)), afresh=False)
 
 
-def _seconds(cost: Cost, size: Size) -> float:
+def _seconds(cost: Cost, size: TableSize) -> float:
     rows = size.rows
     columns = _width(size)
     bins = min(rows, _ROWS_FOR_ALL_BINS)
@@ -100,6 +100,6 @@ def _seconds(cost: Cost, size: Size) -> float:
     return once * (1 + cost.per_class * (output_count(size.classes) - 1))
 
 
-def _width(size: Size) -> int:
+def _width(size: TableSize) -> int:
     """As many columns of numbers as would take the same time."""
     return size.columns + round(_INDICATOR_SHARE * size.indicators)

@@ -13,7 +13,7 @@ from ensemble_core.data.text import Texts
 from ensemble_core.data.training import Rows
 from ensemble_core.methods.blend.kernel import KernelRidge
 from ensemble_core.methods.combiners.families import Vote, WeightedMean
-from ensemble_core.methods.combiners.rules import RULES, Lesson
+from ensemble_core.methods.combiners.rules import RULES, OutOfFold
 from ensemble_core.methods.ensembles.adaboost import Boosted
 from ensemble_core.methods.ensembles.bagging import Bagged
 from ensemble_core.methods.model import Committee
@@ -60,7 +60,7 @@ class _Packer(pickle.Pickler):
             return operator.getitem, ((lean,), 0)  # unpickles as `lean`
         self.modules.add(str(getattr(part, "__module__", None) or type(part).__module__).partition(".")[0])
         self.holds_rows |= _is_made_of_rows(part)
-        self.holds_targets |= isinstance(part, Lesson) and len(part.y) > 0
+        self.holds_targets |= isinstance(part, OutOfFold) and len(part.y) > 0
         return NotImplemented
 
 
@@ -101,4 +101,4 @@ def _boosted(part: Boosted) -> object:
 @_lean.register
 def _vote(part: Vote) -> object:
     rule = RULES[part.rule]
-    return WeightedMean(rule.weigh(part.lesson)) if rule.weigh and rule.numbers else part
+    return WeightedMean(rule.weigh(part.out_of_fold)) if rule.weigh and rule.numbers else part

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ensemble_core.arrays import Array, Outputs, spaced
+from ensemble_core.arrays import Array, Outputs, evenly_spaced
 from ensemble_core.data.features import Features
 from ensemble_core.data.log_scale import LogScale
 from ensemble_core.data.splits import INNER_FOLDS
@@ -35,7 +35,7 @@ _STEP_WITHOUT_FOLDS = 2.0
 InnerFold = tuple[Training, Features, Array]
 
 
-class OutOfFold(NamedTuple):
+class InnerOutputs(NamedTuple):
     """Outputs for training rows from fits that did not learn from them."""
 
     rows: Array
@@ -68,7 +68,7 @@ def walk(method: Method, training: Training, x: Features, y: Array, folds: Array
         y = np.clip(y, training.y.min(), training.y.max())
     if scale := _log_scale(training):
         y = scale.apply(y)
-    watched = spaced(len(y), _MOST_WATCHED_ROWS)
+    watched = evenly_spaced(len(y), _MOST_WATCHED_ROWS)
     weights = _weights(y, training)
     losses: dict[int, list[float]] = {fold: [] for fold in np.unique(folds).tolist()}
     outputs = np.empty((len(y), training.classes or 1))
@@ -108,18 +108,19 @@ def _has_stalled(losses: list[float], path: Path) -> bool:
     return min(latest) >= best - path.tolerance * min(best, earlier[0] - best)
 
 
-def walk_folds(method: Method, training: Training, folds: Sequence[InnerFold]) -> OutOfFold:
+def walk_folds(method: Method, training: Training, folds: Sequence[InnerFold]) -> InnerOutputs:
     """`walk` on each of the training rows' inner folds."""
     pieces = [
-        OutOfFold(rows, *walk(method, inner, x, training.y[rows], np.zeros(len(rows), int))) for inner, x, rows in folds
+        InnerOutputs(rows, *walk(method, inner, x, training.y[rows], np.zeros(len(rows), int)))
+        for inner, x, rows in folds
     ]
     return joined(pieces, training)
 
 
-def joined(pieces: Sequence[OutOfFold], training: Training) -> OutOfFold:
+def joined(pieces: Sequence[InnerOutputs], training: Training) -> InnerOutputs:
     """The inner folds' answers as one."""
-    nothing = OutOfFold(np.empty(0, np.intp), np.empty((0, training.classes or 1)), np.empty(0))
-    return OutOfFold(*map(np.concatenate, zip(nothing, *pieces, strict=True)))
+    nothing = InnerOutputs(np.empty(0, np.intp), np.empty((0, training.classes or 1)), np.empty(0))
+    return InnerOutputs(*map(np.concatenate, zip(nothing, *pieces, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class Stop:
     """The sharpness of its probabilities, or the factor on an amount that was learned on a log scale."""
 
     @classmethod
-    def of(cls, found: OutOfFold, training: Training) -> "Stop":
+    def of(cls, found: InnerOutputs, training: Training) -> "Stop":
         if not len(found.rows):
             return cls(_STEP_WITHOUT_FOLDS, 1.0)
         return cls(float(found.steps.mean()), _correction(found.outputs, found.rows, training))
@@ -163,7 +164,7 @@ def _correction(outputs: Outputs, rows: Array, training: Training) -> float:
         return scale.correction(scale.apply(outputs), training.y[rows])
     if not training.classes:
         return 1.0
-    used = spaced(len(rows), _MOST_WATCHED_ROWS)
+    used = evenly_spaced(len(rows), _MOST_WATCHED_ROWS)
     floored = normalise(outputs[used] + LEAST_PROBABILITY)
     return best_sharpness(floored, training.y[rows[used]], training.row_weights[rows[used]])
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ensemble_core.arrays import spaced
+from ensemble_core.arrays import evenly_spaced
 from ensemble_core.data.task import Feature, Task
 from ensemble_core.errors import InputError
 from ensemble_core.model.new_rows import NewRows, Schema, read_new
@@ -23,7 +23,7 @@ _ENOUGH_ROWS = 20_000
 
 def studied_cells(task: Task, column: str) -> pd.Series:
     """Of a long table, an even sample."""
-    return task.table.frame[column].iloc[task.rows[spaced(len(task.rows), _ENOUGH_ROWS)]]
+    return task.table.frame[column].iloc[task.rows[evenly_spaced(len(task.rows), _ENOUGH_ROWS)]]
 
 
 def first_features(features: tuple[Feature, ...]) -> dict[str, Feature]:

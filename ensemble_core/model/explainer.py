@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from ensemble_core.arrays import Array, Outputs, spaced
+from ensemble_core.arrays import Array, Outputs, evenly_spaced
 from ensemble_core.data.task import Task
 from ensemble_core.data.text import Texts
 from ensemble_core.engine.running.calls import Call, Calls
@@ -135,7 +135,7 @@ def _learn(
     answers = predict(sample.x)
     low_to_high = np.lexsort((answers[:, -1], answers.argmax(axis=1)))
     wanted = np.clip(_PREDICTIONS_FOR_A_ROW // (2 * len(singled_out)), _FEWEST_BACKGROUND_ROWS, _MOST_BACKGROUND_ROWS)
-    background = low_to_high[spaced(len(answers), 2 * wanted)[1::2]]  # the middle of each slice
+    background = low_to_high[evenly_spaced(len(answers), 2 * wanted)[1::2]]  # the middle of each slice
     walks = Walks.draw(sample.x[background], answers[background], players[sources], rng)
     walk_of_row = np.argsort(low_to_high) % len(walks)
     tilt, sizes = _mean_credits(walks, predict, sample.x, answers, walk_of_row)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.size import Size
+from ensemble_core.data.size import TableSize
 from ensemble_core.errors import InputError
 from ensemble_core.methods.predictor import Predictor
 from ensemble_core.methods.spec import Method
@@ -34,7 +34,7 @@ class FittedModel:
     ranges: Ranges | None
     """For a number, if the method was cross-validated."""
     studied: Studied
-    size: Size
+    size: TableSize
     """Of the rows that it learned from."""
     sampled: bool
     """Whether those are only a sample of the table's."""

@@ -18,14 +18,14 @@ def _log_odds(probabilities: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class CalibrationCurve:
     """A rising line from the log odds that a method says to those that came true."""
 
     said: Array
     true: Array
 
     @classmethod
-    def learn(cls, said: Array, happened: Array) -> "Curve":
+    def learn(cls, said: Array, happened: Array) -> "CalibrationCurve":
         """Centred isotonic regression: a line through the middle of each step, so that rows keep their order.
 
         Steps hold at least √n rows, and each end gets half a row against it, so that none promises certainty.
@@ -52,15 +52,15 @@ class Curve:
 class Correction:
     """A curve for each class, or with two classes for the second alone. Without curves it changes nothing."""
 
-    curves: tuple[Curve, ...] = ()
+    curves: tuple[CalibrationCurve, ...] = ()
 
     @classmethod
     def learn(cls, y: Array, outputs: Outputs, shared: bool) -> "Correction":
         said, classes = _log_odds(outputs), outputs.shape[1]
         happened = y[:, None] == np.arange(classes)
         if shared:
-            return cls((Curve.learn(said.ravel(), happened.ravel()),) * classes)
-        return cls(tuple(Curve.learn(said[:, k], happened[:, k]) for k in range(classes == 2, classes)))
+            return cls((CalibrationCurve.learn(said.ravel(), happened.ravel()),) * classes)
+        return cls(tuple(CalibrationCurve.learn(said[:, k], happened[:, k]) for k in range(classes == 2, classes)))
 
     def __call__(self, outputs: Outputs) -> Outputs:
         if not self.curves:

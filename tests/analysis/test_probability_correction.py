@@ -64,7 +64,7 @@ def test_many_classes_are_corrected_too(classes, power, tilt):
 def test_a_folds_own_labels_cannot_reach_its_corrected_probabilities():
     odds, y = drawn(2000, 0)
     first = np.arange(2000) % 5 == 0
-    one, other = (calibrate(held(labels, two(expit(5 * odds)))).rehearsed for labels in (y, np.where(first, 0, y)))
+    one, other = (calibrate(held(labels, two(expit(5 * odds)))).corrected for labels in (y, np.where(first, 0, y)))
     assert np.array_equal(one[first], other[first])
     assert not np.allclose(one[~first], other[~first])
 

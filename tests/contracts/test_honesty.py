@@ -164,11 +164,11 @@ def test_stacking_and_voting_agree_with_scikit_learn(classes):
     voted = cross_val_predict(
         VotingClassifier(bases, voting="soft"), x, y, cv=PredefinedSplit(folds), method="predict_proba"
     )
-    np.testing.assert_allclose(study.held_out(study.method("voting")), voted, atol=1e-3)
+    np.testing.assert_allclose(study.outputs_by_row(study.method("voting")), voted, atol=1e-3)
     for fold in range(5):
         train = folds != fold
         stack = StackingClassifier(bases, learners[0], cv=PredefinedSplit(folds[train])).fit(x[train], y[train])
-        ours = study.held_out(study.method("stacking"))[~train]
+        ours = study.outputs_by_row(study.method("stacking"))[~train]
         np.testing.assert_allclose(ours, stack.predict_proba(x[~train]), atol=3e-3)
     assert sum(fit.method == study.method("knn") for fit in study.results) == 15
 
@@ -222,4 +222,4 @@ def test_scores_become_confident_probabilities_for_many_clear_classes():
     rng, y = np.random.default_rng(0), np.arange(1040) % 26
     frame = pd.DataFrame(rng.normal(0, 10, (26, 8))[y] + rng.normal(size=(1040, 8))).assign(y=[f"c{n}" for n in y])
     study = compare(frame, "y", "svm", folds=2, scores_only=True, workers=0).study
-    assert study.held_out(study.method("svm")).max(axis=1).mean() > 0.85
+    assert study.outputs_by_row(study.method("svm")).max(axis=1).mean() > 0.85

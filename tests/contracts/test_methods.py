@@ -51,7 +51,7 @@ def test_it_learns_and_gives_every_chart_that_applies(classes, id):
         assert "predicts classes" in summary["failed"][id]
         return
     assert method.id not in summary["failed"]
-    found, outputs = summary["methods"][method.id], done.study.held_out(method)
+    found, outputs = summary["methods"][method.id], done.study.outputs_by_row(method)
     assert outputs.shape == (200, classes or 1)
     if classes:
         assert outputs.min() >= 0

@@ -58,7 +58,9 @@ def test_a_study_of_every_format_version_opens(version):
     for id, saved in json.loads((SAVED / f"format_{version}.json").read_text()).items():
         found, method = opened.summary()["methods"][id], opened.study.method(id)
         assert [found["scores"]["accuracy"]["mean"], found["bias_variance"]["variance"]] == pytest.approx(saved)
-        assert np.mean(opened.study.held_out(method).argmax(axis=1) == opened.study.task.y) == pytest.approx(saved[0])
+        assert np.mean(opened.study.outputs_by_row(method).argmax(axis=1) == opened.study.task.y) == pytest.approx(
+            saved[0]
+        )
 
 
 def edited(content, change):

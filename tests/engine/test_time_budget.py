@@ -91,7 +91,9 @@ def test_finished_fits_count_against_the_budget(standard, widened):
 
 def test_the_exported_design_repeats_it_without_a_clock(widened):
     repeated = finish(main_run(new_study(widened.task, repeatable_design(widened)), 1))
-    np.testing.assert_array_equal(repeated.held_out(repeated.method(BEST)), widened.held_out(widened.method(BEST)))
+    np.testing.assert_array_equal(
+        repeated.outputs_by_row(repeated.method(BEST)), widened.outputs_by_row(widened.method(BEST))
+    )
 
 
 def test_stop_keeps_the_blend_so_far(standard):

@@ -87,7 +87,7 @@ def test_fold_scores_are_those_of_the_held_out_rows_and_average_to_the_table(man
     assert folds[folds.method == "tree"].rmse.mean() == pytest.approx(many.scores().loc["=1+1", "tree"])
     study = many[AWKWARD].study
     rows = study.splits.folds(1) == 0
-    expected = accuracy_score(study.task.y[rows], study.held_out(study.method("tree"), 1)[rows].argmax(axis=1))
+    expected = accuracy_score(study.task.y[rows], study.outputs_by_row(study.method("tree"), 1)[rows].argmax(axis=1))
     assert folds.query("method == 'tree' and repeat == 2 and fold == 1").accuracy.iloc[0] == pytest.approx(expected)
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemble_core.data.size import Size
+from ensemble_core.data.size import TableSize
 from ensemble_core.engine.plan import forecast_work, plan
 from ensemble_core.engine.study import rows_of
 from ensemble_core.errors import InputError
@@ -37,10 +37,10 @@ def test_the_size_is_that_of_the_encoded_rows(classes):
 
 # Processor seconds of one fit with 10 members, from benchmarks/forecast.py.
 MEASURED = {
-    Size(3200, 20, 0, 2): {"bagging:tree": 0.05, "adaboost:tree": 0.04, "gbdt": 0.03, "xgboost": 0.04},
-    Size(3200, 14, 290, 2): {"random_forest": 0.06, "bagging:tree": 0.38, "adaboost:tree": 0.07, "xgboost": 0.07},
-    Size(1600, 4, 0, 200): {"bagging:tree": 0.14, "adaboost:tree": 0.23, "gbdt": 0.73, "xgboost": 0.36},
-    Size(1600, 404, 0, 200): {"tree": 1.3, "linear": 0.64, "bagging:tree": 5.3, "gbdt": 11, "xgboost": 3.4},
+    TableSize(3200, 20, 0, 2): {"bagging:tree": 0.05, "adaboost:tree": 0.04, "gbdt": 0.03, "xgboost": 0.04},
+    TableSize(3200, 14, 290, 2): {"random_forest": 0.06, "bagging:tree": 0.38, "adaboost:tree": 0.07, "xgboost": 0.07},
+    TableSize(1600, 4, 0, 200): {"bagging:tree": 0.14, "adaboost:tree": 0.23, "gbdt": 0.73, "xgboost": 0.36},
+    TableSize(1600, 404, 0, 200): {"tree": 1.3, "linear": 0.64, "bagging:tree": 5.3, "gbdt": 11, "xgboost": 3.4},
 }
 
 

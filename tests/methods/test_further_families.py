@@ -12,7 +12,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.utils.validation import validate_data
 
 from ensemble_core import compare
-from ensemble_core.data.features import Columns, Features
+from ensemble_core.data.features import ColumnStats, Features
 from ensemble_core.engine.study import rows_of
 from ensemble_core.methods import native, spec
 from ensemble_core.methods.catalog import PRESETS, SPECS
@@ -68,7 +68,7 @@ class AsEstimator(BaseEstimator):
         raise AssertionError("It is fitted already.")
 
     def predict_proba(self, x):
-        return self.member.predict(Features(x.copy(), Columns.ready(x.shape[1])))
+        return self.member.predict(Features(x.copy(), ColumnStats.ready(x.shape[1])))
 
     def predict(self, x):
         return self.predict_proba(x).argmax(axis=1)
@@ -78,8 +78,8 @@ def test_dynamic_selection_gives_deslibs_answers_for_the_same_members(monkeypatc
     knora = pytest.importorskip("deslib.des.knora_u").KNORAU
     monkeypatch.setattr(knora, "_validate_data", validate_data, raising=False)  # gone from scikit-learn's estimators
     training, x, _ = halves(made.table(3, 600, messy=False))
-    training = training.with_features(Features(training.x.scaled, Columns.ready(3)))
-    x = Features(x.scaled, Columns.ready(3))
+    training = training.with_features(Features(training.x.scaled, ColumnStats.ready(3)))
+    x = Features(x.scaled, ColumnStats.ready(3))
     ours = fitted("dynamic:tree@members=15", training)
     aside = training.take(training.inner_splits()[-1][1])
     theirs = knora(list(map(AsEstimator, ours.members)), k=7).fit(aside.x.scaled, aside.y)

@@ -75,8 +75,8 @@ def test_a_veto_stays_with_its_class_when_another_is_left_out():
         study = compare(made.table(4), "y", id, drop_classes=dropped, folds=2, scores_only=True, workers=0).study
         veto = study.method(id)
         five = study.task.classes.index("5")
-        named = [study.held_out(base).argmax(axis=1) == five for base in veto.bases]
-        assert list(study.held_out(veto).argmax(axis=1) == five) == list(named[0] | named[1])
+        named = [study.outputs_by_row(base).argmax(axis=1) == five for base in veto.bases]
+        assert list(study.outputs_by_row(veto).argmax(axis=1) == five) == list(named[0] | named[1])
     with pytest.raises(InputError, match=r"no class 'maybe'\. Its classes are 'No' and 'Yes'"):
         labels("knn,tree,voting@rule=veto@veto_class=maybe")
 

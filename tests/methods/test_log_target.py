@@ -60,7 +60,7 @@ def test_a_study_is_scored_in_the_targets_units_against_the_same_guess():
     assert after["baseline"] == before["baseline"]
     assert after["linear"] < 0.9 * before["linear"]
     study = logged.study
-    misses = np.abs(study.held_out(study.method("linear"))[:, 0] - frame["y"])
+    misses = np.abs(study.outputs_by_row(study.method("linear"))[:, 0] - frame["y"])
     assert after["linear"] == pytest.approx(misses.mean(), rel=0.02)
     assert logged.predict(frame, "linear")["prediction"].mean() == pytest.approx(frame["y"].mean(), rel=0.15)
     assert "log_target=True" in logged.script()

@@ -9,10 +9,10 @@ from sklearn.metrics import accuracy_score
 import ensemble_core
 from ensemble_core.engine.fits import Fit
 from ensemble_core.methods.combiners.families import GREEDY, STACKING
-from ensemble_core.methods.combiners.rules import RULES, Terms
+from ensemble_core.methods.combiners.rules import RULES, RuleSettings
 from ensemble_core.views.catalog import open_view
 from ensemble_core.views.combine import combinations as combination
-from ensemble_core.views.combine.out_of_fold import blend_splits, inner_fits
+from ensemble_core.views.combine.out_of_fold import combiner_splits, inner_fits
 
 LEARNERS = ("tree", "linear", "knn@neighbours=3")
 CASES = {
@@ -51,8 +51,8 @@ def without_inner_folds(case):
 
 
 def combinations_of(study):
-    members, terms = combination.usual_members(study), Terms(1, 2)
-    methods = {rule: combination.as_method(study, members, rule, terms) for rule in combination.combiners(study)}
+    members, settings = combination.usual_members(study), RuleSettings(1, 2)
+    methods = {rule: combination.as_method(study, members, rule, settings) for rule in combination.combiners(study)}
     return tuple(filter(None, (combination.try_out(study, rule, method) for rule, method in methods.items())))
 
 
@@ -75,14 +75,14 @@ def test_the_labels_of_scored_rows_and_of_later_rows_cannot_reach_what_is_learne
     members, task = combination.usual_members(study), study.task
     assert study.has(inner_fits(study, members)) == (make is stacked)
     for part in study.splits.outer():
-        test, honest = study.splits.test(part), list(blend_splits(study, members, part))
+        test, honest = study.splits.test(part), list(combiner_splits(study, members, part))
         assert sorted(np.concatenate([test[split.scored] for split in honest])) == test.tolist()
         assert len(honest[-1].out_of_fold.y) > 0
         for place, split in enumerate(honest):
             units = task.units[test[split.scored]]
             hidden = task.units >= units.min() if study.splits.ordered else np.isin(task.units, units)
             y = np.where(hidden, (task.y + 1) % (len(task.classes) or 7), task.y)
-            spoiled = list(blend_splits(replace(study, task=replace(task, y=y)), members, part))[place]
+            spoiled = list(combiner_splits(replace(study, task=replace(task, y=y)), members, part))[place]
             for ours, theirs in zip(split.out_of_fold, spoiled.out_of_fold, strict=True):
                 np.testing.assert_array_equal(ours, theirs)
 

@@ -13,7 +13,7 @@ from ensemble_core.views.mistakes.ranking import rank
 def test_confusion_and_class_scores_are_scikit_learns():
     study = plans().study
     method = study.method("tree")
-    y, called = study.task.y, study.held_out(method).argmax(1)
+    y, called = study.task.y, study.outputs_by_row(method).argmax(1)
     assert np.array_equal(
         plans().view("confusion", method="tree").table.iloc[:, 1:], metrics.confusion_matrix(y, called)
     )
@@ -75,7 +75,7 @@ def test_the_slider_counts_what_the_prediction_rule_flags(id):
     method, positive = study.method(id), study.task.positive
     counts = tally(study, method, 0.333)
     for cutoff in (0.2, 0.333, 0.6):
-        flagged = decide(study.held_out(method), counts.correction, positive, cutoff) == positive
+        flagged = decide(study.outputs_by_row(method), counts.correction, positive, cutoff) == positive
         assert counts.at(cutoff).flagged == flagged.sum()
         assert counts.at(cutoff).reached == (flagged & (study.task.y == positive)).sum()
 

@@ -12,7 +12,7 @@ from ensemble_core.wording import KeyFigure, count, listed
 
 
 @dataclass(frozen=True)
-class Outcome:
+class OverallVerdict:
     """The verdict over many tables. All its text is plain."""
 
     best: Method
@@ -33,7 +33,7 @@ class Outcome:
         return " ".join(filter(None, (self.headline, *self.sentences, self.overall, *self.doubts)))
 
 
-def outcome(collection: Collection, found: Standings) -> Outcome | None:
+def outcome(collection: Collection, found: Standings) -> OverallVerdict | None:
     """None until two methods are ranked."""
     if len(found.methods) < 2:
         return None
@@ -46,7 +46,9 @@ def outcome(collection: Collection, found: Standings) -> Outcome | None:
         for notice in (*collection.studies[name].task.table.notices, *collection.studies[name].task.notices)
         if notice.doubt
     )
-    return Outcome(best, tuple(beaten), found.too_few, _headline(found, beaten), evidence, _overall(found), doubts)
+    return OverallVerdict(
+        best, tuple(beaten), found.too_few, _headline(found, beaten), evidence, _overall(found), doubts
+    )
 
 
 def key_figures(found: Standings) -> tuple[KeyFigure, ...]:

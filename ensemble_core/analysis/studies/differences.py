@@ -53,7 +53,7 @@ def _procedure(study: Study) -> dict[str, str]:
     return {
         "Classes weighted": "yes" if task.options.balance else "no",
         "Log scale": "yes" if task.options.log_target else "no",
-        "Folds": f"{study.design.folds} {_dealing(task)}",
+        "Folds": f"{study.design.folds} {_fold_rule(task)}",
         "Repeats": str(study.design.repeats),
         "Seed": str(study.design.seed),
         "Time budget": "the usual" if study.design.budget is None else duration(study.design.budget),
@@ -64,7 +64,7 @@ def _procedure(study: Study) -> dict[str, str]:
     } | {f"Version of {name}": version for name, version in study.versions.items()}
 
 
-def _dealing(task: Task) -> str:
+def _fold_rule(task: Task) -> str:
     if task.time:
         return f"in the order of “{task.time}”"
     if task.group:

@@ -16,7 +16,7 @@ MANY_LEVELS = 100
 FEWEST_FILLED = 3
 ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}
 _ROW_WORDS = {"row", "index", "idx", "serial", "record", "no", "nr", "number", "num", "#", "unnamed", "s"}
-_GLANCE = 200
+_FIRST_ROWS = 200
 
 _REASONS = {
     "identifier": ("identifier", "An identifier names a row and says nothing about new ones."),
@@ -35,7 +35,7 @@ def is_running_number(column: pd.Series) -> bool:
     if column.dtype.kind != "f":
         return False
     values, name = column.to_numpy(), str(column.name)
-    first = values[:_GLANCE]
+    first = values[:_FIRST_ROWS]
     if (first > np.floor(first)).any():
         return False
     parts = words(name)

@@ -10,10 +10,10 @@ from ensemble_core.data.features import Features
 from ensemble_core.data.splits import Part
 from ensemble_core.engine.fits import Fit, Job, Problem, Result
 from ensemble_core.engine.running.prepared import PreparedRows, add_label_noise
-from ensemble_core.methods.combiners.families import Combined, gather, learn_blend
+from ensemble_core.methods.combiners.families import Combined, fit_combiner, join_inner_folds
 from ensemble_core.methods.fitting import fit_method, gives_scores
 from ensemble_core.methods.model import Model
-from ensemble_core.methods.stopping import OutOfFold, Stop, joined, walk
+from ensemble_core.methods.stopping import InnerOutputs, Stop, joined, walk
 
 
 def model_for(problem: Problem, job: Job, rows: PreparedRows) -> Model:
@@ -41,8 +41,8 @@ def _combine_stored(problem: Problem, job: Job, rows: PreparedRows) -> Model:
         (np.array([job.inputs[Fit(base, inner)].outputs[ours] for base in method.bases]), positions)
         for inner, ours, positions in _inner_rows(problem, job.fit, rows)
     ]
-    blend = learn_blend(method, gather(out_of_fold, len(method.bases), rows.training), rows.training)
-    return Combined([_Stored(job.inputs[Fit(base, part)]) for base in method.bases], blend)
+    combiner = fit_combiner(method, join_inner_folds(out_of_fold, len(method.bases), rows.training), rows.training)
+    return Combined([_Stored(job.inputs[Fit(base, part)]) for base in method.bases], combiner)
 
 
 def walk_inner(problem: Problem, fit: Fit, rows: PreparedRows) -> tuple[Outputs, Array]:
@@ -60,7 +60,7 @@ def _train_to_stored_stop(problem: Problem, job: Job, rows: PreparedRows) -> Mod
     pieces = []
     for inner, ours, positions in _inner_rows(problem, job.fit, rows):
         result = job.inputs[Fit(job.fit.method, inner)]
-        pieces.append(OutOfFold(positions, result.outputs[ours], result.facts["steps"][ours]))
+        pieces.append(InnerOutputs(positions, result.outputs[ours], result.facts["steps"][ours]))
     return Stop.of(joined(pieces, rows.training), rows.training).fit(job.fit.method, rows.training)
 
 

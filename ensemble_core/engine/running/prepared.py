@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ensemble_core.arrays import Array, spaced
+from ensemble_core.arrays import Array, evenly_spaced
 from ensemble_core.data.features import Features
 from ensemble_core.data.splits import Part
 from ensemble_core.data.training import Training
@@ -67,7 +67,7 @@ def _prepare(problem: Problem, part: Part) -> PreparedRows:
         rng = np.random.default_rng((splits.seed, part.repeat, part.fold))
         rows = replace(rows, y=add_label_noise(rows.y, rows.classes, part.noise / 100, rng))
     training = rows.prepare(splits.seed)
-    checked = spaced(len(train), MOST_TRAINING_ROWS if part.inner < 0 else 0)
+    checked = evenly_spaced(len(train), MOST_TRAINING_ROWS if part.inner < 0 else 0)
     x = training.encode(problem.rows.raw[np.concatenate([test, train[checked]])])
     if training.encoder.is_cross_fitted:  # a training row is shown as it was learned
         x.values[len(test) :] = training.x.values[checked]

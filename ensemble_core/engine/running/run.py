@@ -14,7 +14,7 @@ from ensemble_core.engine.study import Study
 _BATCH_SECONDS = 0.12
 """Quick fits travel together, as a round trip to a worker costs more than they do."""
 _LOOK_AHEAD = 200
-"""How far down the waiting fits to look for more to add to a batch, so that a long study is not slow to deal."""
+"""How far down the waiting fits to look for more to add to a batch, so that a long study is not slow to hand out."""
 _SETTLING_SECONDS = 0.5
 """Any sooner after the first answer, the pace of the workers is mostly noise."""
 _LEAST_BUSY = 0.85

@@ -62,7 +62,7 @@ class Refused(InputError):
 def pack_study(study: Study, compress: bool = True) -> bytes:
     """The zip's bytes."""
     task = study.task
-    dealt = {repeat: study.splits.folds(repeat) for repeat in (*range(study.design.repeats), *study.splits.dealt)}
+    assigned = {repeat: study.splits.folds(repeat) for repeat in (*range(study.design.repeats), *study.splits.assigned)}
     others = dict.fromkeys(fit.method for fit in study.results if fit.method not in study.methods)
     methods = [*study.methods, *others]
     place = {method: number for number, method in enumerate(methods)}
@@ -86,13 +86,13 @@ def pack_study(study: Study, compress: bool = True) -> bytes:
         methods=tuple(map(SavedMethod.of, methods)),
         own_methods=len(study.methods),
         failures={place[method]: reason for method, reason in study.failures.items() if method in place},
-        repeats=tuple(dealt),
+        repeats=tuple(assigned),
         metrics=tuple(metric.name for metric in study.metrics),
         libraries=tuple(libraries),
         fits=tuple(fits),
     )
     arrays = [(f"task/{name}", getattr(task, name)) for name in _TASK_ARRAYS]
-    arrays += [(f"folds/{repeat}", folds) for repeat, folds in dealt.items()]
+    arrays += [(f"folds/{repeat}", folds) for repeat, folds in assigned.items()]
     content = io.BytesIO()
     compression = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     with zipfile.ZipFile(content, "w", compression, compresslevel=COMPRESSION_LEVEL) as archive:
@@ -192,7 +192,7 @@ def _unpack(archive: zipfile.ZipFile, saved: Manifest, most_bytes: int) -> Study
     table = Table(frame=_frame(archive.read("table.parquet"), most_bytes), **fields_of(saved.table, SavedTable))
     arrays: dict[str, Any] = {name: load(f"task/{name}") for name in _TASK_ARRAYS}
     task = Task(table, **arrays, **fields_of(saved.task, SavedTask))
-    splits = replace(splits_for(task, saved.design), dealt={n: load(f"folds/{n}") for n in saved.repeats})
+    splits = replace(splits_for(task, saved.design), assigned={n: load(f"folds/{n}") for n in saved.repeats})
     methods = [method.restore() for method in saved.methods]
     own = tuple(methods[: saved.own_methods])
     _check(task, splits, saved)
@@ -237,7 +237,7 @@ def _check(task: Task, splits: Splits, saved: Manifest) -> None:
         "time": task.time in (None, FILE_ORDER, *columns),
         "features": task.x.shape == (rows, len(task.features)) and task.x.dtype.kind == "f",
         "rows": all(_are_positions(values, rows, len(task.table.frame)) for values in (task.rows, task.units)),
-        "folds": all(_are_positions(folds + 1, rows, splits.count + 1) for folds in splits.dealt.values()),
+        "folds": all(_are_positions(folds + 1, rows, splits.count + 1) for folds in splits.assigned.values()),
         "fits": all(0 <= fit.part.repeat < MOST_REPEATS and 0 <= fit.part.fold < splits.count for fit in saved.fits),
         "values": _are_positions(task.y, rows, classes) if classes else task.y.dtype.kind == "f",
         "classes": len(set(task.classes)) == classes != 1 and len(saved.labels) in (0, classes),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.features import Columns, Features
+from ensemble_core.data.features import ColumnStats, Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.adapter import adapt
 from ensemble_core.methods.blend.inputs import at_most, in_blocks, sample_size, squashed
@@ -45,7 +45,7 @@ class _Ramps:
         ramps = np.clip((matrix[:, self.columns] - self.starts) / self.widths, 0, 1) - 0.5
         matrix[:, : x.numbers] *= _SLOPE_SCALE
         values = np.hstack([matrix, ramps])
-        return Features(values, Columns.ready(values.shape[1]))
+        return Features(values, ColumnStats.ready(values.shape[1]))
 
 
 @dataclass(frozen=True, eq=False)

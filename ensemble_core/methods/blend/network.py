@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from ensemble_core.arrays import Outputs
-from ensemble_core.data.features import Columns, Features
+from ensemble_core.data.features import ColumnStats, Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.adapter import adapt
 from ensemble_core.methods.blend.inputs import at_most, in_blocks, sample_size, squashed
@@ -32,7 +32,7 @@ _ROWS_PER_UNIT = 32
 
 def _inputs(x: Features) -> Features:
     values = squashed(x).astype(np.float32)
-    return Features(values, Columns.ready(values.shape[1]))
+    return Features(values, ColumnStats.ready(values.shape[1]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ensemble_core.arrays import Array, Outputs, spaced
+from ensemble_core.arrays import Array, Outputs, evenly_spaced
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
-from ensemble_core.methods.combiners.families import Blend
-from ensemble_core.methods.combiners.rules import Lesson
+from ensemble_core.methods.combiners.families import FittedCombiner
+from ensemble_core.methods.combiners.rules import OutOfFold
 from ensemble_core.methods.combiners.selection import error_overlap
 from ensemble_core.methods.fitting import best_sharpness, sharpen
 from ensemble_core.methods.model import softmax
@@ -33,7 +33,7 @@ Loss = Callable[[Array], tuple[float, Array]]
 
 
 @dataclass(frozen=True, eq=False)
-class Pooled(Blend):
+class Pooled(FittedCombiner):
     weights: Array
     """For each member. They sum to 1."""
     floors: Array
@@ -74,18 +74,18 @@ class Pooled(Blend):
         return replace(self, weights=weights / weights.sum())
 
 
-def learn_pooling(method: Method, lesson: Lesson, training: Training) -> Pooled:
+def learn_pooling(method: Method, out_of_fold: OutOfFold, training: Training) -> Pooled:
     """From the members' out-of-fold outputs. Without any, the members count alike."""
     count = len(method.bases)
     floors = np.array([LEAST_PROBABILITY if base.spec.path else _LEAST_SHARE_OF_VOTES for base in method.bases])
     pooled = Pooled(np.full(count, 1 / count), floors, np.ones(count))
-    used = spaced(len(lesson.y), _MOST_CELLS // (count * (training.classes or 1)))
-    outputs = lesson.outputs[:, used]
-    y = lesson.y[used]
-    weights = lesson.weights[used]
+    used = evenly_spaced(len(out_of_fold.y), _MOST_CELLS // (count * (training.classes or 1)))
+    outputs = out_of_fold.outputs[:, used]
+    y = out_of_fold.y[used]
+    weights = out_of_fold.weights[used]
     if not weights.any():
         return pooled
-    units = len(np.unique(training.source.units[lesson.rows[used]]))
+    units = len(np.unique(training.source.units[out_of_fold.rows[used]]))
     shares = weights / weights.sum()
     if not training.classes:
         return replace(pooled, weights=_best_weights(_squared_error(outputs, y, shares), count, units))

@@ -6,12 +6,12 @@ import numpy as np
 
 from ensemble_core.data.training import Training
 from ensemble_core.methods.blend.pooling import learn_pooling
-from ensemble_core.methods.combiners.families import Combined, learn_blend
-from ensemble_core.methods.combiners.rules import Lesson
+from ensemble_core.methods.combiners.families import Combined, fit_combiner
+from ensemble_core.methods.combiners.rules import OutOfFold
 from ensemble_core.methods.fitting import fit_method
 from ensemble_core.methods.model import Constant, Model
 from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec
-from ensemble_core.methods.stopping import InnerFold, OutOfFold, Stop, inner_folds, joined, walk_folds
+from ensemble_core.methods.stopping import InnerFold, InnerOutputs, Stop, inner_folds, joined, walk_folds
 
 PORTFOLIO = {
     "auto_boost@tree_size=0.65@pace=1.5@column_share=1@row_share=1@penalty=0.05": "Quick boosting",
@@ -62,20 +62,20 @@ def as_asked(method: Method) -> Method:
     return replace(method, bases=method.bases[: WIDTHS["best"]]) if widens(method) else method
 
 
-def _out_of_fold(base: Method, training: Training, folds: list[InnerFold]) -> OutOfFold:
+def _inner_outputs(base: Method, training: Training, folds: list[InnerFold]) -> InnerOutputs:
     if base.spec.path:
         return walk_folds(base, training, folds)
-    pieces = [OutOfFold(rows, fit_method(base, inner).predict(x), np.zeros(len(rows))) for inner, x, rows in folds]
+    pieces = [InnerOutputs(rows, fit_method(base, inner).predict(x), np.zeros(len(rows))) for inner, x, rows in folds]
     return joined(pieces, training)
 
 
 def _fit(method: Method, training: Training) -> Model:
     """One set of inner fits gives the stopping points and the weights. A member without weight is not fitted again."""
     folds = inner_folds(training)
-    found = [_out_of_fold(base, training, folds) for base in method.bases]
+    found = [_inner_outputs(base, training, folds) for base in method.bases]
     rows = found[0].rows
     outputs = np.array([member.outputs for member in found])
-    pooled = learn_blend(method, Lesson(outputs, training.y[rows], training.row_weights[rows], rows), training)
+    pooled = fit_combiner(method, OutOfFold(outputs, training.y[rows], training.row_weights[rows], rows), training)
     members: list[Model] = []
     for base, member, weight in zip(method.bases, found, pooled.facts()["blend_weights"], strict=True):
         if not weight:

@@ -1,7 +1,7 @@
 """Voting, stacking and greedy selection over different methods.
 
-A combiner learns from a lesson: its bases' outputs on rows they did not train on. A study gathers the
-lesson from stored fits, and `fit` gathers it by fitting. Both then call `learn_blend`.
+A combiner learns from its bases' out-of-fold outputs. A study takes those from stored fits, and `fit` gets
+them by fitting. Both then call `fit_combiner`.
 """
 
 from abc import ABC, abstractmethod
@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.features import Columns, Features
+from ensemble_core.data.features import ColumnStats, Features
 from ensemble_core.data.training import Training
 from ensemble_core.errors import InputError
 from ensemble_core.methods.adapter import Adapted
-from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, Lesson, Terms
+from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, OutOfFold, RuleSettings
 from ensemble_core.methods.combiners.selection import best_prefix, error_overlap
 from ensemble_core.methods.ensembles.forests import RANDOM_FOREST
 from ensemble_core.methods.ensembles.gradient import GBDT
@@ -30,7 +30,7 @@ from ensemble_core.methods.trees.members import TREE
 _META_LEARNERS = {spec.name: spec for spec in (LINEAR, TREE, KNN, NEURAL_NET, RANDOM_FOREST, GBDT)}
 
 
-class Blend(ABC):
+class FittedCombiner(ABC):
     @abstractmethod
     def apply(self, outputs: Array, x: Features) -> Outputs:
         """Combine [member, row, output]."""
@@ -46,34 +46,34 @@ class Blend(ABC):
 @dataclass(frozen=True, eq=False)
 class Combined(Ensemble):
     members: Sequence[Model]
-    blend: Blend
+    combiner: FittedCombiner
 
     def unfold(self, x: Features, sizes: Collection[int]) -> Iterator[Step]:
         outputs = np.array([member.predict(x) for member in self.members])
         for size in range(1, len(outputs)):
-            yield Step(size, outputs[size - 1], self.blend.partial(outputs[:size], x) if size in sizes else None)
-        yield Step(len(outputs), outputs[-1], self.blend.apply(outputs, x))
+            yield Step(size, outputs[size - 1], self.combiner.partial(outputs[:size], x) if size in sizes else None)
+        yield Step(len(outputs), outputs[-1], self.combiner.apply(outputs, x))
 
     def facts(self) -> dict[str, Array]:
-        return self.blend.facts()
+        return self.combiner.facts()
 
 
 @dataclass(frozen=True, eq=False)
-class Vote(Blend):
+class Vote(FittedCombiner):
     rule: str
-    lesson: Lesson
-    terms: Terms
+    out_of_fold: OutOfFold
+    settings: RuleSettings
 
     def apply(self, outputs: Array, x: Features) -> Outputs:
-        lesson = self.lesson._replace(outputs=self.lesson.outputs[: len(outputs)])
-        return RULES[self.rule].combine(outputs, lesson, self.terms)
+        out_of_fold = self.out_of_fold._replace(outputs=self.out_of_fold.outputs[: len(outputs)])
+        return RULES[self.rule].combine(outputs, out_of_fold, self.settings)
 
     def partial(self, outputs: Array, x: Features) -> Outputs:
         return self.apply(outputs, x)
 
 
 @dataclass(frozen=True, eq=False)
-class WeightedMean(Blend):
+class WeightedMean(FittedCombiner):
     weights: Array
 
     def apply(self, outputs: Array, x: Features) -> Outputs:
@@ -84,7 +84,7 @@ class WeightedMean(Blend):
 
 
 @dataclass(frozen=True, eq=False)
-class Stack(Blend):
+class Stack(FittedCombiner):
     meta: Model
     members: int
     with_columns: bool
@@ -109,81 +109,83 @@ class Stack(Blend):
 def _meta_features(outputs: Array, x: Features, with_columns: bool) -> Features:
     informative = outputs[:, :, 1:] if outputs.shape[2] == 2 else outputs
     values = np.hstack([*informative, *([x.scaled] if with_columns else [])], dtype=float)
-    return Features(values, Columns.ready(values.shape[1]))
+    return Features(values, ColumnStats.ready(values.shape[1]))
 
 
-def stack(method: Method, lesson: Lesson, training: Training) -> Blend:
-    taught = training.take(lesson.rows)
+def stack(method: Method, out_of_fold: OutOfFold, training: Training) -> FittedCombiner:
+    learned_from = training.take(out_of_fold.rows)
     with_columns = method["with_columns"]
-    scale = TargetScale.of(taught)
-    x = _meta_features(scale.apply(lesson.outputs), taught.x, with_columns)
-    meta = fit_member(Method(_META_LEARNERS[method["meta"]]), taught.with_features(x))
-    return Stack(meta, len(lesson.outputs), with_columns, scale)
+    scale = TargetScale.of(learned_from)
+    x = _meta_features(scale.apply(out_of_fold.outputs), learned_from.x, with_columns)
+    meta = fit_member(Method(_META_LEARNERS[method["meta"]]), learned_from.with_features(x))
+    return Stack(meta, len(out_of_fold.outputs), with_columns, scale)
 
 
 def _rule_name(method: Method) -> str:
     return str(OTHER_NAMES.get(method["rule"], method["rule"]))
 
 
-def needs_lesson(method: Method) -> bool:
+def needs_out_of_fold(method: Method) -> bool:
     return method.spec != VOTING or RULES[_rule_name(method)].learns
 
 
-def gather(pieces: Sequence[tuple[Array, Array]], members: int, training: Training) -> Lesson:
-    """A lesson from the ([member, row, output] outputs, positions) of each inner fold."""
+def join_inner_folds(pieces: Sequence[tuple[Array, Array]], members: int, training: Training) -> OutOfFold:
+    """Each inner fold's ([member, row, output] outputs, positions) as one, in the order of the rows."""
     outputs = np.concatenate([np.empty((members, 0, training.classes or 1)), *(p[0] for p in pieces)], axis=1)
     rows = np.concatenate([np.empty(0, np.intp), *(p[1] for p in pieces)])
     order = np.argsort(rows)
-    return Lesson(outputs[:, order], training.y[rows[order]], training.row_weights[rows[order]], rows[order])
+    return OutOfFold(outputs[:, order], training.y[rows[order]], training.row_weights[rows[order]], rows[order])
 
 
-def learn_blend(method: Method, lesson: Lesson, training: Training) -> Blend:
+def fit_combiner(method: Method, out_of_fold: OutOfFold, training: Training) -> FittedCombiner:
     members = len(method.bases)
-    lesson = _calibrated(lesson, method.bases, training)
+    out_of_fold = _calibrated(out_of_fold, method.bases, training)
     if method.spec.learn:
-        return method.spec.learn(method, lesson, training)
+        return method.spec.learn(method, out_of_fold, training)
     if method.spec == VOTING:
-        return _vote(method, lesson, training)
-    if not lesson.weights.any():
+        return _vote(method, out_of_fold, training)
+    if not out_of_fold.weights.any():
         return WeightedMean(np.full(members, 1 / members))
     if method.spec == STACKING:
-        return stack(method, lesson, training)
-    picks = best_prefix(error_overlap(lesson.outputs, lesson.targets, lesson.weights), method["steps"], True)
+        return stack(method, out_of_fold, training)
+    picks = best_prefix(
+        error_overlap(out_of_fold.outputs, out_of_fold.targets, out_of_fold.weights), method["steps"], True
+    )
     return WeightedMean(np.bincount(picks, minlength=members) / len(picks))
 
 
-def _calibrated(lesson: Lesson, bases: Sequence[Method], training: Training) -> Lesson:
+def _calibrated(out_of_fold: OutOfFold, bases: Sequence[Method], training: Training) -> OutOfFold:
     """A base that stops early is calibrated on its inner fits, so their own outputs are still raw."""
-    if not (lesson.weights.any() and any(base.spec.path for base in bases)):
-        return lesson
+    if not (out_of_fold.weights.any() and any(base.spec.path for base in bases)):
+        return out_of_fold
     outputs = [
-        calibrated(found, lesson.rows, training) if base.spec.path else found
-        for base, found in zip(bases, lesson.outputs, strict=True)
+        calibrated(found, out_of_fold.rows, training) if base.spec.path else found
+        for base, found in zip(bases, out_of_fold.outputs, strict=True)
     ]
-    return lesson._replace(outputs=np.array(outputs))
+    return out_of_fold._replace(outputs=np.array(outputs))
 
 
-def _vote(method: Method, lesson: Lesson, training: Training) -> Blend:
+def _vote(method: Method, out_of_fold: OutOfFold, training: Training) -> FittedCombiner:
     rule = RULES[_rule_name(method)]
     if not training.classes and not rule.numbers:
         usable = ", ".join(name for name, other in RULES.items() if other.numbers)
         raise InputError(f"The rule {rule.name} needs classes. For numbers, use one of {usable}.")
     if rule.name != "veto":
-        return Vote(rule.name, lesson, Terms())
+        return Vote(rule.name, out_of_fold, RuleSettings())
     if method["veto_class"] > training.classes:
         raise InputError(f"veto_class is {method['veto_class']}, but there are only {training.classes} classes.")
     rarest = int(np.bincount(training.y, minlength=training.classes).argmin())
     favoured = method["veto_class"] - 1 if method["veto_class"] else rarest
-    return Vote(rule.name, lesson, Terms(favoured, method["veto_votes"]))
+    return Vote(rule.name, out_of_fold, RuleSettings(favoured, method["veto_votes"]))
 
 
 def _fit(method: Method, training: Training) -> Model:
     pieces = [
         (np.array([fit_method(base, inner).predict(x) for base in method.bases]), rows)
-        for inner, x, rows in (training.inner_folds() if needs_lesson(method) else ())
+        for inner, x, rows in (training.inner_folds() if needs_out_of_fold(method) else ())
     ]
-    blend = learn_blend(method, gather(pieces, len(method.bases), training), training)
-    return Combined([fit_method(base, training) for base in method.bases], blend)
+    combiner = fit_combiner(method, join_inner_folds(pieces, len(method.bases), training), training)
+    return Combined([fit_method(base, training) for base in method.bases], combiner)
 
 
 VOTING = Spec(

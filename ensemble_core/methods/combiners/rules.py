@@ -13,7 +13,7 @@ from ensemble_core.metrics import answers, confusion
 _FLOOR = 1e-12
 
 
-class Lesson(NamedTuple):
+class OutOfFold(NamedTuple):
     """What a rule may learn from: the members' outputs on rows that they did not train on."""
 
     outputs: Array
@@ -27,7 +27,7 @@ class Lesson(NamedTuple):
         return np.eye(width)[self.y] if width > 1 else self.y[:, None]
 
 
-class Terms(NamedTuple):
+class RuleSettings(NamedTuple):
     veto_class: int = 0
     veto_votes: int = 1
     threshold: float = 0.75
@@ -39,20 +39,20 @@ class Rule:
     label: str
     help: str
     basis: Literal["labels", "ranks", "probabilities"]
-    combine: Callable[[Array, Lesson, Terms], Outputs]
+    combine: Callable[[Array, OutOfFold, RuleSettings], Outputs]
     numbers: bool = False
     """It serves regression too."""
     learns: bool = False
-    weigh: Callable[[Lesson], Array] | None = None
+    weigh: Callable[[OutOfFold], Array] | None = None
     """For a rule that learns one weight for each member."""
-    needs: Callable[[int, Array, Terms], Array | float] | None = None
+    needs: Callable[[int, Array, RuleSettings], Array | float] | None = None
     """For a rule that may decline to answer: the votes that the winner needs, given the members and the runner-up."""
 
-    def accepts(self, first: Array, second: Array, members: int, terms: Terms) -> Array:
+    def accepts(self, first: Array, second: Array, members: int, settings: RuleSettings) -> Array:
         """Whether it answers, given the two largest vote counts. A rule that may decline always declines a tie."""
         if self.needs is None:
             return np.ones(first.shape, bool)
-        return np.asarray((first > second) & (first >= self.needs(members, second, terms) - 1e-9))
+        return np.asarray((first > second) & (first >= self.needs(members, second, settings) - 1e-9))
 
 
 def count_votes(outputs: Array, weights: Array | None = None) -> Array:
@@ -63,57 +63,57 @@ def count_votes(outputs: Array, weights: Array | None = None) -> Array:
     return np.bincount(cells.ravel(), spread, rows * classes).reshape(rows, classes)
 
 
-def log_odds_weights(lesson: Lesson) -> Array:
+def log_odds_weights(out_of_fold: OutOfFold) -> Array:
     """The best weights for independent voters; 0 for a member that is no better than chance."""
-    members, rows, classes = lesson.outputs.shape
-    if not lesson.weights.any():
+    members, rows, classes = out_of_fold.outputs.shape
+    if not out_of_fold.weights.any():
         return np.ones(members)
-    accuracy = np.average(answers(lesson.outputs) == lesson.y, axis=1, weights=lesson.weights)
+    accuracy = np.average(answers(out_of_fold.outputs) == out_of_fold.y, axis=1, weights=out_of_fold.weights)
     accuracy = np.clip(accuracy, 1 / (2 * rows), 1 - 1 / (2 * rows))
     return np.asarray(np.maximum(np.log(accuracy / (1 - accuracy) * (classes - 1)), 0))
 
 
-def inverse_error_weights(lesson: Lesson) -> Array:
-    errors = ((lesson.outputs - lesson.targets) ** 2).sum(axis=2) @ lesson.weights
+def inverse_error_weights(out_of_fold: OutOfFold) -> Array:
+    errors = ((out_of_fold.outputs - out_of_fold.targets) ** 2).sum(axis=2) @ out_of_fold.weights
     return normalise(np.asarray(errors == 0, float) if not errors.all() else 1 / errors)
 
 
-def _plurality(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+def _plurality(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
     return count_votes(outputs) / len(outputs)
 
 
-def _weighted(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
-    weights = log_odds_weights(lesson)
+def _weighted(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
+    weights = log_odds_weights(out_of_fold)
     if not weights.any():
-        return _plurality(outputs, lesson, terms)
-    return softmax(count_votes(outputs, weights) + _log_prior(lesson))
+        return _plurality(outputs, out_of_fold, settings)
+    return softmax(count_votes(outputs, weights) + _log_prior(out_of_fold))
 
 
-def _veto(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+def _veto(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
     """The vote shares, with just enough added to the winner that it leads whatever they are."""
     votes = count_votes(outputs)
-    others = np.where(np.arange(votes.shape[1]) == terms.veto_class, -1, votes)
-    labels = np.where(votes[:, terms.veto_class] >= terms.veto_votes, terms.veto_class, others.argmax(axis=1))
+    others = np.where(np.arange(votes.shape[1]) == settings.veto_class, -1, votes)
+    labels = np.where(votes[:, settings.veto_class] >= settings.veto_votes, settings.veto_class, others.argmax(axis=1))
     return np.asarray((votes / len(outputs) + 1.01 * np.eye(votes.shape[1])[labels]) / 2.01)
 
 
-def _bayesian(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+def _bayesian(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
     """Xu's product of P(class | label), with the prior counted once and not once for every member."""
-    if not lesson.weights.any():
-        return _plurality(outputs, lesson, terms)
+    if not out_of_fold.weights.any():
+        return _plurality(outputs, out_of_fold, settings)
     classes = outputs.shape[2]
-    logs = (1 - len(outputs)) * _log_prior(lesson, classes)
-    for taught, labels in zip(answers(lesson.outputs), answers(outputs), strict=True):
-        counts = confusion(lesson.y, taught, classes, lesson.weights) + 1
+    logs = (1 - len(outputs)) * _log_prior(out_of_fold, classes)
+    for earlier_labels, labels in zip(answers(out_of_fold.outputs), answers(outputs), strict=True):
+        counts = confusion(out_of_fold.y, earlier_labels, classes, out_of_fold.weights) + 1
         logs = logs + np.log(counts / counts.sum(axis=0))[:, labels].T
     return softmax(logs)
 
 
-def _log_prior(lesson: Lesson, added: int = 1) -> Array:
-    return np.asarray(np.log(np.bincount(lesson.y, lesson.weights, lesson.outputs.shape[2]) + added))
+def _log_prior(out_of_fold: OutOfFold, added: int = 1) -> Array:
+    return np.asarray(np.log(np.bincount(out_of_fold.y, out_of_fold.weights, out_of_fold.outputs.shape[2]) + added))
 
 
-def _borda(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+def _borda(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
     """Points are doubled, so that the half point for a tie is whole."""
     by_class = np.ascontiguousarray(np.moveaxis(outputs, 2, 0))
     points = np.zeros(by_class.shape, np.int16)
@@ -127,31 +127,31 @@ def _shares(combined: Array) -> Outputs:
     return combined if combined.shape[1] == 1 else normalise(combined)
 
 
-def _mean(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+def _mean(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
     return np.asarray(outputs.mean(axis=0, dtype=float))
 
 
-def _weighted_mean(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
-    return np.tensordot(inverse_error_weights(lesson), outputs, 1)
+def _weighted_mean(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
+    return np.tensordot(inverse_error_weights(out_of_fold), outputs, 1)
 
 
-def _product(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+def _product(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
     return softmax(np.log(np.maximum(outputs, _FLOOR)).sum(axis=0, dtype=float))
 
 
-def _minimum(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+def _minimum(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
     return normalise(np.maximum(outputs.min(axis=0), _FLOOR))
 
 
-def _maximum(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+def _maximum(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
     return _shares(outputs.max(axis=0))
 
 
-def _median(outputs: Array, lesson: Lesson, terms: Terms) -> Outputs:
+def _median(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
     return _shares(np.median(outputs, axis=0))
 
 
-def _declining(name: str, label: str, help: str, needs: Callable[[int, Array, Terms], Array | float]) -> Rule:
+def _declining(name: str, label: str, help: str, needs: Callable[[int, Array, RuleSettings], Array | float]) -> Rule:
     return Rule(name, label, help + " Otherwise it declines to answer.", "labels", _plurality, needs=needs)
 
 
@@ -163,9 +163,10 @@ RULES = {rule.name: rule for rule in (
          weigh=log_odds_weights),
     _declining("majority", "Absolute majority", "More than half must agree.", lambda size, *_: size // 2 + 1),
     _declining("unanimous", "Unanimous", "Every member must agree.", lambda size, *_: size),
-    _declining("threshold", "Threshold", "A set share must agree.", lambda size, _, terms: terms.threshold * size),
+    _declining("threshold", "Threshold", "A set share must agree.",
+               lambda size, _, settings: settings.threshold * size),
     _declining("lead", "Clear lead", "The winner must be a set share of the votes ahead.",
-               lambda size, second, terms: second + terms.threshold * size),
+               lambda size, second, settings: second + settings.threshold * size),
     Rule("veto", "Veto", "One chosen class wins as soon as enough members name it.", "labels", _veto),
     Rule("bayesian", "Bayesian", "Each vote counts by how often that member is right when it names that class.",
          "labels", _bayesian, learns=True),

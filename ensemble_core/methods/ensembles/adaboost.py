@@ -64,7 +64,7 @@ def _fit(method: Method, training: Training) -> Model:
         member = fit(training.member(rng, attention))
         losses = _losses(member.predict(training.x), training, shares, method["loss"])
         error = float(shares @ losses)
-        weight = method["learning_rate"] * _say(error, present, count)
+        weight = method["learning_rate"] * _vote_weight(error, present, count)
         members.append(member)
         weights.append(max(weight, _NEGLIGIBLE))
         errors.append(error)
@@ -83,7 +83,7 @@ def _fit(method: Method, training: Training) -> Model:
     return Boosted(members, np.array(weights), training.classes, history)
 
 
-def _say(error: float, classes: int, rows: int) -> float:
+def _vote_weight(error: float, classes: int, rows: int) -> float:
     """A member's weight in the vote. A flawless one counts as if it had missed half a row."""
     error = min(error, 1 - _NEGLIGIBLE) if error > _NEGLIGIBLE else 0.5 / (rows + 1)
     return log((1 - error) / error * max(classes - 1, 1))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.features import Columns, Features
+from ensemble_core.data.features import ColumnStats, Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.model import Committee, Model
 from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec, members_setting
@@ -28,14 +28,14 @@ class Rotation:
     @classmethod
     def learn(cls, training: Training, group_size: int, rng: np.random.Generator) -> "Rotation":
         matrix = training.x.scaled
-        groups = _deal_columns(matrix.shape[1], group_size, rng)
+        groups = _group_columns(matrix.shape[1], group_size, rng)
         rows = rng.permutation(np.flatnonzero(training.row_weights))[:_MOST_SAMPLE_ROWS]
         covariances = [np.cov(matrix[np.ix_(_sample(training, rows, rng), group)].T, bias=True) for group in groups]
         return cls(groups, np.linalg.eigh(np.reshape(covariances, (*groups.shape, -1)))[1])
 
     def apply(self, x: Features) -> Features:
         rotated = np.einsum("rgp,gpa->rga", x.scaled[:, self.groups], self.axes).reshape(len(x), self.groups.size)
-        return Features(rotated, Columns.ready(self.groups.size))
+        return Features(rotated, ColumnStats.ready(self.groups.size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Rotated(Model):
         return self.model.predict(self.rotation.apply(x))
 
 
-def _deal_columns(width: int, group_size: int, rng: np.random.Generator) -> Array:
+def _group_columns(width: int, group_size: int, rng: np.random.Generator) -> Array:
     """[group, place]. A short last group is filled up with columns of the first."""
     size = min(group_size, width)
     return np.resize(rng.permutation(width), (-(-width // size), size))

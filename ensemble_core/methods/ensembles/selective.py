@@ -4,7 +4,7 @@ import numpy as np
 
 from ensemble_core.data.training import Training
 from ensemble_core.methods.combiners.families import Combined, WeightedMean
-from ensemble_core.methods.combiners.rules import Lesson, inverse_error_weights, log_odds_weights
+from ensemble_core.methods.combiners.rules import OutOfFold, inverse_error_weights, log_odds_weights
 from ensemble_core.methods.combiners.selection import best_prefix, error_overlap, gasen
 from ensemble_core.methods.ensembles.adaboost import ADABOOST
 from ensemble_core.methods.fitting import fit_member, temper
@@ -15,7 +15,7 @@ from ensemble_core.methods.trees.members import TREE, member_fitter
 _MOST_VALIDATION_ROWS = 3_000
 
 
-def fit_and_validate(base: Method, count: int, training: Training) -> tuple[list[Model], Lesson | None]:
+def fit_and_validate(base: Method, count: int, training: Training) -> tuple[list[Model], OutOfFold | None]:
     """Members fitted on resamples of three quarters of the rows, and their outputs on the rest."""
     rng, pairs = training.rng(), training.inner_splits()
     if not pairs:
@@ -27,14 +27,14 @@ def fit_and_validate(base: Method, count: int, training: Training) -> tuple[list
     members = [member_fitter(base)(inner.member(rng, counts * inner.row_weights)) for counts in draws]
     if not held.row_weights.any():
         return members, None
-    return members, Lesson(np.array([m.predict(held.x) for m in members]), held.y, held.row_weights, test)
+    return members, OutOfFold(np.array([m.predict(held.x) for m in members]), held.y, held.row_weights, test)
 
 
 def _fit_selective(method: Method, training: Training) -> Model:
-    members, lesson = fit_and_validate(method.base, method["members"], training)
-    if lesson is None:
+    members, out_of_fold = fit_and_validate(method.base, method["members"], training)
+    if out_of_fold is None:
         return Committee(members)
-    overlap = error_overlap(lesson.outputs, lesson.targets, lesson.weights)
+    overlap = error_overlap(out_of_fold.outputs, out_of_fold.targets, out_of_fold.weights)
     if method["selection"] == "gasen":
         kept = gasen(overlap, training.rng())
     else:
@@ -45,14 +45,14 @@ def _fit_selective(method: Method, training: Training) -> Model:
 def _fit_two_phase(method: Method, training: Training) -> Model:
     """One weight for each chain. A weight for each chain and class is more than the rows set aside can teach."""
     chain = Method(ADABOOST, (Method(TREE),)).set(members=max(1, method["members"] // method["chains"]))
-    chains, lesson = fit_and_validate(chain, method["chains"], training)
-    if lesson is None:
+    chains, out_of_fold = fit_and_validate(chain, method["chains"], training)
+    if out_of_fold is None:
         return Committee(chains)
     if not training.classes:
-        return Combined(chains, WeightedMean(inverse_error_weights(lesson)))
-    weights = normalise(log_odds_weights(lesson))
-    held_out = np.tensordot(weights, lesson.outputs, 1)
-    return temper(Combined(chains, WeightedMean(weights)), held_out, lesson.y, lesson.weights)
+        return Combined(chains, WeightedMean(inverse_error_weights(out_of_fold)))
+    weights = normalise(log_odds_weights(out_of_fold))
+    held_out = np.tensordot(weights, out_of_fold.outputs, 1)
+    return temper(Combined(chains, WeightedMean(weights)), held_out, out_of_fold.y, out_of_fold.weights)
 
 
 SELECTIVE = Spec(

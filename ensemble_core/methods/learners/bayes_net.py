@@ -17,7 +17,7 @@ _MOST_LINKED_CODES = 600
 
 
 @dataclass(frozen=True, eq=False)
-class Network(Model):
+class BayesNetwork(Model):
     bins: Bins
     parents: Array
     """The other column that each column depends on, or -1."""
@@ -85,7 +85,7 @@ def fit(method: Method, training: Training) -> Model:
         given, kinds = (codes[:, parent].astype(np.intp), sizes[parent]) if parent >= 0 else (0, 1)
         keys = (given * sizes[column] + codes[:, column]) * classes + y
         tables.append(_log_chances(tally(keys, weights, kinds, sizes[column], classes), method["smoothing"]))
-    return Network(bins, parents, tables, tally(y, weights, classes))
+    return BayesNetwork(bins, parents, tables, tally(y, weights, classes))
 
 
 BAYES_NET = Spec(

@@ -66,7 +66,7 @@ class Tier:
 
 
 @dataclass(frozen=True, eq=False)
-class Tree(Model):
+class QuinlanTree(Model):
     tiers: list[Tier]
     bins: Bins | None = None
 
@@ -177,13 +177,13 @@ def fit_id3(method: Method, training: Training) -> Model:
     if not len(bins.columns):
         return Constant(normalise(tally(training.y, training.row_weights, training.classes)))
     codes = bins.codes(training.x)
-    return Tree(grow(training, codes, bins.sizes, lambda tests: tests.gain, method["max_depth"], 0), bins)
+    return QuinlanTree(grow(training, codes, bins.sizes, lambda tests: tests.gain, method["max_depth"], 0), bins)
 
 
 def fit_c45(method: Method, training: Training) -> Model:
     x = training.x
     tiers = grow(training, x.values, x.columns.levels, gain_ratio, method["max_depth"], method["min_leaf"])
-    return Tree(prune(tiers, method["confidence"]) if method["prune"] else tiers)
+    return QuinlanTree(prune(tiers, method["confidence"]) if method["prune"] else tiers)
 
 
 ID3 = Spec(

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.arrays import Array
-from ensemble_core.engine.fits import Fit, Result, member_rows, spaced
+from ensemble_core.arrays import Array, evenly_spaced
+from ensemble_core.engine.fits import Fit, Result, member_rows
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers
@@ -31,7 +31,7 @@ def wood_terms(study: Study, method: Method, pieces: Pieces) -> dict[int, Wood]:
     found: dict[int, list[Wood]] = {size: [] for size in growing_sizes(members)}
     for y, results in results_by_fold(study, method, pieces):
         watched = member_rows(len(y), study.design.folds)
-        used = spaced(len(watched), _MOST_ROWS // study.design.folds)
+        used = evenly_spaced(len(watched), _MOST_ROWS // study.design.folds)
         votes = np.array([_votes(result, members, watched)[:, used] for result in results])
         weights = np.array([result.facts.get("weights", np.ones(members)) for result in results])
         truth = y[watched[used]]

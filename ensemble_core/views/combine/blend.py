@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.scores import over_folds, score_of
-from ensemble_core.arrays import Array, spaced
+from ensemble_core.arrays import Array, evenly_spaced
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.blend.pooling import Pooled
@@ -42,7 +42,7 @@ def makeup(study: Study, blend: Method) -> Makeup:
     for fit in study.outer_fits(blend):
         pooled = Pooled.from_facts(study.results[fit].facts)
         held_out = study.splits.test(fit.part)
-        rows = spaced(len(held_out), _MOST_CELLS // (len(study.task.classes) or 1))
+        rows = evenly_spaced(len(held_out), _MOST_CELLS // (len(study.task.classes) or 1))
         y = study.task.y[held_out[rows]]
         outputs = np.array([study.results[Fit(base, fit.part)].outputs[rows] for base in blend.bases], float)
         whole = score(y, pooled.apply(outputs), positive)

@@ -9,12 +9,20 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.splits import Part
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.class_names import spell_class
-from ensemble_core.methods.combiners.families import GREEDY, STACKING, VOTING, Blend, Vote, learn_blend, needs_lesson
-from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, Rule, Terms
+from ensemble_core.methods.combiners.families import (
+    GREEDY,
+    STACKING,
+    VOTING,
+    FittedCombiner,
+    Vote,
+    fit_combiner,
+    needs_out_of_fold,
+)
+from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, Rule, RuleSettings
 from ensemble_core.methods.ids import as_base, resolve
 from ensemble_core.methods.spec import Method, Spec
 from ensemble_core.metrics import Metric, answers, score
-from ensemble_core.views.combine.out_of_fold import blend_splits, stored_outputs
+from ensemble_core.views.combine.out_of_fold import combiner_splits, stored_outputs
 
 Members = tuple[Method, ...]
 Combiner = Rule | Spec
@@ -67,7 +75,7 @@ def combiners(study: Study) -> list[Combiner]:
     return [*rules, GREEDY, STACKING]
 
 
-def as_method(study: Study, members: Members, combiner: Combiner, terms: Terms = Terms()) -> Method:
+def as_method(study: Study, members: Members, combiner: Combiner, settings: RuleSettings = RuleSettings()) -> Method:
     """The method that the study would make of it, or its twin if the study has one already."""
     id = "+".join(as_base(member.id) for member in members)
     if isinstance(combiner, Spec):
@@ -77,7 +85,7 @@ def as_method(study: Study, members: Members, combiner: Combiner, terms: Terms =
         id = f"{VOTING.name}:{id}@rule={name}"
         if combiner.name == "veto":
             classes = study.task.classes
-            id += f"@veto_class={spell_class(classes[terms.veto_class], classes)}@veto_votes={terms.veto_votes}"
+            id += f"@veto_class={spell_class(classes[settings.veto_class], classes)}@veto_votes={settings.veto_votes}"
     design = study.design
     task = study.task
     built = resolve((*design.methods, id), design.settings, design.members, not task.classes, task.metric, task.classes)
@@ -99,10 +107,10 @@ def try_out(study: Study, combiner: Combiner, method: Method) -> Combination | N
     for part, outputs, y in held_out_folds(study, method.bases):
         combined = np.empty(outputs.shape[1:])
         learned = []
-        for out_of_fold, training, scored in blend_splits(study, method.bases, part, needs_lesson(method)):
-            blend = learn_blend(method, out_of_fold, training)
-            combined[scored] = blend.apply(outputs[:, scored], training.x)
-            learned.append(_weights(blend))
+        for out_of_fold, training, scored in combiner_splits(study, method.bases, part, needs_out_of_fold(method)):
+            fitted = fit_combiner(method, out_of_fold, training)
+            combined[scored] = fitted.apply(outputs[:, scored], training.x)
+            learned.append(_weights(fitted))
         scores.append(_score(study, y, combined))
         weights.append(np.mean(learned, axis=0))
     return Combination(combiner, method, np.array(scores), np.array(weights))
@@ -115,7 +123,7 @@ def best_first(study: Study, members: Members, metric: Metric) -> Growth:
     scores = []
     places = []
     for part, outputs, y in held_out_folds(study, members):
-        for out_of_fold, _, scored in blend_splits(study, members, part):
+        for out_of_fold, _, scored in combiner_splits(study, members, part):
             truth = out_of_fold.y
             merits = [_score(study, truth, seen)[column] if len(truth) else 0 for seen in out_of_fold.outputs]
             order = np.argsort(-metric.sign * np.array(merits), kind="stable")
@@ -148,7 +156,7 @@ def _score(study: Study, y: Array, outputs: Outputs) -> Array:
     return score(y, outputs.astype(np.float32) if study.task.classes else outputs, study.task.positive)
 
 
-def _weights(blend: Blend) -> Array:
-    if isinstance(blend, Vote) and (weigh := RULES[blend.rule].weigh):
-        return weigh(blend.lesson)
-    return blend.facts().get("blend_weights", np.empty(0))
+def _weights(fitted: FittedCombiner) -> Array:
+    if isinstance(fitted, Vote) and (weigh := RULES[fitted.rule].weigh):
+        return weigh(fitted.out_of_fold)
+    return fitted.facts().get("blend_weights", np.empty(0))

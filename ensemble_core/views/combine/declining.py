@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from ensemble_core.arrays import Array
 from ensemble_core.engine.study import Study
-from ensemble_core.methods.combiners.rules import RULES, Rule, Terms, count_votes
+from ensemble_core.methods.combiners.rules import RULES, Rule, RuleSettings, count_votes
 from ensemble_core.metrics import ratio
 from ensemble_core.views import marks, style
 from ensemble_core.views.combine.combinations import held_out_folds
@@ -49,10 +49,10 @@ def tally_votes(outputs: Array, y: Array) -> Array:
     return np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
 
 
-def coverage(tally: Array, rule: Rule, terms: Terms) -> Coverage:
+def coverage(tally: Array, rule: Rule, settings: RuleSettings) -> Coverage:
     """Of the rule, on the rows of `tally_votes`."""
     first, second = np.meshgrid(*map(np.arange, tally.shape[:2]), indexing="ij")
-    wrong, right = tally[rule.accepts(first, second, len(tally) - 1, terms)].sum(axis=0) / tally.sum()
+    wrong, right = tally[rule.accepts(first, second, len(tally) - 1, settings)].sum(axis=0) / tally.sum()
     return Coverage(float(right), float(wrong))
 
 
@@ -71,12 +71,12 @@ class Declining(View):
         "Share of the votes needed",
         "threshold",
         range(5, 101, 5),
-        Terms().threshold,
+        RuleSettings().threshold,
         help="For the rules Threshold and Clear lead.",
     )
 
     def _coverage(self, rule: Rule, threshold: float) -> Coverage:
-        return coverage(self.computed(_tally, self.members), rule, Terms(threshold=threshold))
+        return coverage(self.computed(_tally, self.members), rule, RuleSettings(threshold=threshold))
 
     @cached_property
     def by_rule(self) -> dict[Rule, Coverage]:

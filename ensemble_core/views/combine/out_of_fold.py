@@ -14,13 +14,13 @@ from ensemble_core.data.splits import Part
 from ensemble_core.data.training import Training
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study, rows_of
-from ensemble_core.methods.combiners.families import gather
-from ensemble_core.methods.combiners.rules import Lesson
+from ensemble_core.methods.combiners.families import join_inner_folds
+from ensemble_core.methods.combiners.rules import OutOfFold
 from ensemble_core.methods.spec import Method
 
 
-class BlendSplit(NamedTuple):
-    out_of_fold: Lesson
+class CombinerSplit(NamedTuple):
+    out_of_fold: OutOfFold
     """The members' outputs to learn from."""
     training: Training
     """The rows that those are drawn from, without their columns."""
@@ -39,7 +39,7 @@ def inner_fits(study: Study, members: Sequence[Method]) -> list[Fit]:
     return [Fit(member, part) for part in dict.fromkeys(parts) for member in members]
 
 
-def blend_splits(study: Study, members: Sequence[Method], part: Part, learns: bool = True) -> list[BlendSplit]:
+def combiner_splits(study: Study, members: Sequence[Method], part: Part, learns: bool = True) -> list[CombinerSplit]:
     """They cover the fold's held-out rows once."""
     if not learns:
         return [_from_inner_folds(study, members, part, [])]
@@ -48,7 +48,9 @@ def blend_splits(study: Study, members: Sequence[Method], part: Part, learns: bo
     return list(_from_other_slices(study, members, part))
 
 
-def _from_inner_folds(study: Study, members: Sequence[Method], part: Part, inner_parts: Sequence[Part]) -> BlendSplit:
+def _from_inner_folds(
+    study: Study, members: Sequence[Method], part: Part, inner_parts: Sequence[Part]
+) -> CombinerSplit:
     train = study.splits.train(part)
     places = np.full(len(study.task.y), -1)
     places[train] = np.arange(len(train))
@@ -58,10 +60,10 @@ def _from_inner_folds(study: Study, members: Sequence[Method], part: Part, inner
         ours = np.flatnonzero(held >= 0)
         pieces.append((stored_outputs(study, members, inner).take(ours, axis=1), held[ours]))
     training = _without_columns(study, train)
-    return BlendSplit(gather(pieces, len(members), training), training, slice(None))
+    return CombinerSplit(join_inner_folds(pieces, len(members), training), training, slice(None))
 
 
-def _from_other_slices(study: Study, members: Sequence[Method], part: Part) -> Iterator[BlendSplit]:
+def _from_other_slices(study: Study, members: Sequence[Method], part: Part) -> Iterator[CombinerSplit]:
     """Each slice of the held-out rows learns from the others or, by time, from the earlier ones."""
     splits = study.splits
     outputs = stored_outputs(study, members, part)
@@ -70,7 +72,7 @@ def _from_other_slices(study: Study, members: Sequence[Method], part: Part) -> I
         others = np.flatnonzero(slices < place if splits.ordered else slices != place)
         pieces = [(outputs.take(others, axis=1), np.arange(len(others)))]
         training = _without_columns(study, splits.test(part)[others] if len(others) else splits.train(part))
-        yield BlendSplit(gather(pieces, len(members), training), training, np.flatnonzero(slices == place))
+        yield CombinerSplit(join_inner_folds(pieces, len(members), training), training, np.flatnonzero(slices == place))
 
 
 def _without_columns(study: Study, rows: Array) -> Training:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from ensemble_core.analysis.scores import score_of
 from ensemble_core.methods.combiners.families import STACKING
-from ensemble_core.methods.combiners.rules import RULES, Rule, Terms
+from ensemble_core.methods.combiners.rules import RULES, Rule, RuleSettings
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import defined_mean
 from ensemble_core.stats.inference import Interval
@@ -85,10 +85,10 @@ class Rules(OfLearnedWeights):
 
     def method_of(self, combiner: Combiner) -> Method:
         """The method that the study would make of these members and this combiner."""
-        terms = Terms()
+        settings = RuleSettings()
         if combiner == RULES["veto"]:
-            terms = Terms(self.study.task.classes.index(self.veto_class), self.veto_votes)
-        return self.computed(as_method, self.members, combiner, terms)
+            settings = RuleSettings(self.study.task.classes.index(self.veto_class), self.veto_votes)
+        return self.computed(as_method, self.members, combiner, settings)
 
     @cached_property
     def fold_scores(self) -> dict[Combiner, list[float]]:

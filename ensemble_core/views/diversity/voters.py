@@ -1,7 +1,7 @@
 """Which ensembles have members with answers of their own, and which of those simply vote."""
 
 from ensemble_core.analysis.diversity import with_voters
-from ensemble_core.methods.combiners.families import needs_lesson
+from ensemble_core.methods.combiners.families import needs_out_of_fold
 from ensemble_core.methods.ensembles.tuning import TUNED
 from ensemble_core.methods.spec import Method
 from ensemble_core.views.options import ranked
@@ -27,7 +27,7 @@ def voting_ensembles(view: View) -> list[Method]:
 
 def _is_vote(method: Method) -> bool:
     if method.spec.role == "combiner":
-        return not needs_lesson(method)
+        return not needs_out_of_fold(method)
     return (method.spec.role, method.spec.idea) != ("ensemble", "hybrid")
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.columns import as_text, cells_of, side_by_side
-from ensemble_core.arrays import Array
-from ensemble_core.engine.fits import Fit, spaced
+from ensemble_core.arrays import Array, evenly_spaced
+from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers, ratio
@@ -96,7 +96,7 @@ class BoostingRounds(_OfBoosting):
 
     def figure(self) -> go.Figure:
         count = len(self.rounds.member_error)
-        drawn = spaced(count, _ROUNDS_DRAWN)
+        drawn = evenly_spaced(count, _ROUNDS_DRAWN)
         colour = style.colour(self.method)
         series = {
             "Member's error on the weighted rows": self.rounds.member_error,
@@ -164,7 +164,7 @@ class HeavyRows(_OfBoosting):
         """The rows themselves, after four columns of its own."""
         task = self.study.task
         rows = self.heaviest.rows
-        outputs = self.study.held_out(self.method)[rows]
+        outputs = self.study.outputs_by_row(self.method)[rows]
         predicted = np.where(np.isnan(outputs[:, 0]), np.nan, answers(outputs))
         ours = {
             "Row": task.rows[rows] + 1,

@@ -9,8 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.held_out import held_out
-from ensemble_core.arrays import Array
-from ensemble_core.engine.fits import spaced
+from ensemble_core.arrays import Array, evenly_spaced
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import ratio
@@ -59,7 +58,7 @@ def rank(is_member: Array, scores: Array, most: int = _CURVE_POINTS) -> Ranking:
     if len(taken) <= 2 * most:
         return Ranking(taken, found)
     by_class = np.searchsorted(found, np.linspace(0, found[-1], most))
-    kept = np.unique(np.r_[spaced(len(taken), most), by_class, len(taken) - 1])
+    kept = np.unique(np.r_[evenly_spaced(len(taken), most), by_class, len(taken) - 1])
     return Ranking(taken[kept], found[kept])
 
 

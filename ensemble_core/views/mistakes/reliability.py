@@ -26,8 +26,8 @@ class Calibration(View):
         found = self.computed(calibration, self.method)
         positive = self.study.task.positive
         curves = {"As the method gives them": reliability(found.held.y, found.held.outputs, positive)}
-        if found.rehearsed is not None:
-            curves["Corrected"] = reliability(found.held.y, found.rehearsed, positive)
+        if found.corrected is not None:
+            curves["Corrected"] = reliability(found.held.y, found.corrected, positive)
         return curves
 
     @property

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.held_out import held_out
-from ensemble_core.engine.fits import spaced
+from ensemble_core.arrays import evenly_spaced
 from ensemble_core.views import labels, marks, style
 from ensemble_core.views.options import METHOD
 from ensemble_core.views.view import View, for_numbers, sentences
@@ -36,7 +36,7 @@ class _OfMisses(View):
 
     def dots(self, x: str, y: str) -> go.Scatter:
         """Of two columns of `rows`."""
-        drawn = self.rows.iloc[spaced(len(self.rows), _MOST_DOTS)]
+        drawn = self.rows.iloc[evenly_spaced(len(self.rows), _MOST_DOTS)]
         return go.Scatter(
             x=drawn[x].tolist(),
             y=drawn[y].tolist(),

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.payoff import Payoff, Stakes, TrackRecord, class_to_find, stakes_of, track_record
-from ensemble_core.arrays import Array, spaced
+from ensemble_core.arrays import Array, evenly_spaced
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.shortlist import describe_payoff, rough_sum
@@ -128,7 +128,7 @@ def payoff_figures(payoff: Payoff, length: int, name: str) -> list[KeyFigure]:
 
 
 def _lengths(payoff: Payoff, length: int) -> Array:
-    return np.union1d(spaced(payoff.rows, _POINTS), [length, payoff.best, payoff.rows])
+    return np.union1d(evenly_spaced(payoff.rows, _POINTS), [length, payoff.best, payoff.rows])
 
 
 def _totals(payoff: Payoff) -> Array:

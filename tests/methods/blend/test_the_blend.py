@@ -18,7 +18,7 @@ from ensemble_core.methods import native
 from ensemble_core.methods.blend.boosting import Effort
 from ensemble_core.methods.blend.pooling import learn_pooling
 from ensemble_core.methods.blend.portfolio import PORTFOLIO, WHOLE_PORTFOLIO
-from ensemble_core.methods.combiners.rules import Lesson
+from ensemble_core.methods.combiners.rules import OutOfFold
 from ensemble_core.methods.cost import forecast
 from ensemble_core.methods.fitting import fit_method
 from ensemble_core.methods.ids import resolve
@@ -108,8 +108,10 @@ def test_the_weights_are_those_of_least_squares_given_enough_rows():
     rng = np.random.default_rng(0)
     training = rows_of(made.task_of(made.table(0, 5000, messy=False))).prepare(0)
     outputs = training.y[:, None] + rng.normal(size=(2, 5000, 1)) * np.reshape([1, 2], (2, 1, 1))
-    lesson = Lesson(outputs, training.y, training.row_weights, np.arange(5000))
-    assert learn_pooling(method_for("blend:tree+knn"), lesson, training).weights == pytest.approx([0.8, 0.2], abs=0.02)
+    out_of_fold = OutOfFold(outputs, training.y, training.row_weights, np.arange(5000))
+    assert learn_pooling(method_for("blend:tree+knn"), out_of_fold, training).weights == pytest.approx(
+        [0.8, 0.2], abs=0.02
+    )
 
 
 def test_boosting_stops_at_once_on_noise_and_goes_on_for_a_signal():
