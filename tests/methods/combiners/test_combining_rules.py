@@ -36,7 +36,7 @@ def decide(name, settings=RuleSettings(), out_of_fold=LESSON):
 
 
 @pytest.mark.parametrize(
-    ("name", "terms", "expected"),
+    ("name", "settings", "expected"),
     [
         ("plurality", RuleSettings(), "00010021"),
         ("unanimous", RuleSettings(), "0RR1RRRR"),
