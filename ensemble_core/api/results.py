@@ -326,12 +326,19 @@ class Results:
         return {name: replace(chart, figure=on_white(chart)) for name, chart in charts.items()}
 
     def report(
-        self, path: str | Path, method: str | None = None, metric: str | None = None, *, cutoff: float | None = None
+        self,
+        path: str | Path,
+        method: str | None = None,
+        metric: str | None = None,
+        *,
+        cutoff: float | None = None,
+        title: str | None = None,
     ) -> None:
-        """Write the verdict and the main charts to `path`, as one HTML file that opens offline."""
+        """Write one HTML file that opens offline. Its title is `title`, or else the study's name."""
         from ensemble_core.export.document import html_report
 
-        write_atomically(path, html_report(self._decided(method, metric, cutoff)))
+        study = self._decided(method, metric, cutoff)
+        write_atomically(path, html_report(replace(study, name=title) if title else study))
 
     def to_excel(
         self, path: str | Path, method: str | None = None, metric: str | None = None, *, cutoff: float | None = None

@@ -64,7 +64,7 @@ def compare(args: Namespace) -> None:
     if args.out:
         results.save(args.out)
     if args.report:
-        results.report(args.report)
+        results.report(args.report, title=args.title)
     if args.paper:
         results.paper().save(args.paper)
     if args.json:

@@ -146,7 +146,6 @@ def group(space: Workspace, idea: Idea) -> None:
     """
     for spec in (spec for spec in _specs(space) if spec.idea == idea):
         _ticks(space, spec)
-        sketches.show(spec)
         if spec.role == "family":
             _bases(space, spec)
         if spec == STACKING and spec.name in space.setup.design.methods and space.setup.wanted:
@@ -156,19 +155,23 @@ def group(space: Workspace, idea: Idea) -> None:
 
 
 def _ticks(space: Workspace, spec: Spec) -> None:
+    """Each is followed by its diagram."""
     if spec.role == "family":
         _tick_family(space, spec)
     elif spec.missing and spec.name not in space.setup.design.methods:
         label = f"{spec.label} (not installed)"
         st.checkbox(label, key=f"lacks_{spec.name}", help=spec.missing, disabled=True, width="stretch")
     elif spec == VOTING and not _regression(space):
-        with st.container(gap=None):
-            _tick(space, spec.name, "Voting (soft)", "The learners' probabilities are averaged.")
-            _tick(space, _HARD_VOTE, "Voting (hard)", "Each learner names one class, and the most votes win.")
+        _tick(space, spec.name, "Voting (soft)", "The learners' probabilities are averaged.")
+        sketches.show(spec, answer="Averaged")
+        _tick(space, _HARD_VOTE, "Voting (hard)", "Each learner names one class, and the most votes win.")
+        sketches.show(spec, answer="Most votes win")
+        return
     else:
         # A preset may hold it with a setting, as it does the blend.
         ids = (id for id in space.setup.design.methods if id.partition("@")[0] == spec.name and id in _PRESET_IDS)
         _tick(space, next(ids, spec.name), spec.label, spec.summary)
+    sketches.show(spec)
 
 
 def _tick(space: Workspace, id: str, label: str, help: str) -> None:

@@ -44,17 +44,18 @@ _PAINT: dict[Sees, Callable[[int, int, int], str]] = {
 """The colour of a cell in a member's table."""
 
 
-def show(spec: Spec) -> None:
-    st.html(_html(spec), width="content")
+def show(spec: Spec, answer: str = "") -> None:
+    """`answer` replaces the sketch's own, for a family that is offered with more than one."""
+    st.html(_html(spec, answer), width="content")
 
 
 @cache
-def _html(spec: Spec) -> str:
+def _html(spec: Spec, answer: str) -> str:
     sketch = spec.sketch or _USUAL[spec.idea]
     picture = base64.b64encode(_svg(spec.idea, sketch.sees).encode()).decode()
     return (
         f'<div class="lab-sketch"><img src="data:image/svg+xml;base64,{picture}" alt="Diagram of {escape(spec.label)}">'
-        f"<span>{escape(sketch.members)}</span><b>{escape(sketch.answer)}</b></div>"
+        f"<span>{escape(sketch.members)}</span><b>{escape(answer or sketch.answer)}</b></div>"
     )
 
 

@@ -36,9 +36,10 @@ class Page(HTMLParser):
 @pytest.mark.parametrize(("made", "chart"), [(churn, "cutoff"), (plans, "classes"), (prices, "residuals")])
 def test_the_report_has_the_verdict_every_chart_and_the_procedure(tmp_path, made, chart):
     results = made()
-    results.report(tmp_path / "report.html")
+    results.report(tmp_path / "report.html", title="My own title")
     page, charts = Page(tmp_path / "report.html"), results.charts()
     assert chart in charts
+    assert page.text.split()[:3] == ["My", "own", "title"]
     assert all(chart.reading in page.text for chart in charts.values())
     assert all(sentence in page.text for sentence in results.verdict().sentences)
     assert all(notice.message in page.text for notice in results.study.task.notices)
