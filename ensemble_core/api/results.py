@@ -49,6 +49,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _WORTH_A_PROCESS_SECONDS = 3.0
 """A shorter fit takes less time than starting a process for it. A longer one must be open to Ctrl-C."""
+_STEPS_OF_ONE_FIT = 2
+"""A model and its ranges. Work of more steps, such as reasons for many rows, is shared out among the workers."""
 
 
 @dataclass(frozen=True)
@@ -369,7 +371,8 @@ class Results:
     def _result(self, work: Calls[T]) -> T:
         """On this computer, since a cluster's model may not load here."""
         here = self.workers == 0 or work.seconds < _WORTH_A_PROCESS_SECONDS
-        with Pool(start_workers(0 if here else 1)) as pool:
+        count = 1 if work.progress(1).total <= _STEPS_OF_ONE_FIT else self.workers
+        with Pool(start_workers(0 if here else count)) as pool:
             return pool.result(work)
 
     def _read(self, source: Any, reading: ReadOptions) -> tuple[NewRows, pd.DataFrame | None]:

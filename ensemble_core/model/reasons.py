@@ -13,7 +13,7 @@ from ensemble_core.methods.predictor import Predictor
 from ensemble_core.model.explainer import Cases, Explainer, predicting_seconds
 from ensemble_core.model.fitted import FittedModel
 from ensemble_core.model.new_rows import NewRows, Schema
-from ensemble_core.wording import count, number
+from ensemble_core.wording import count
 
 USUAL_REASONS = 3
 _FEWEST_ROWS_A_STEP = 20
@@ -101,7 +101,7 @@ def with_value(column: str, cell: object) -> str:
 def signed(push: float, of_a_chance: bool) -> str:
     """As in: +12 points. A point is one percentage point."""
     if not of_a_chance:
-        return f"{'+' if push >= 0 else '-'}{number(abs(push))}"
+        return f"{float(f'{push:.3g}'):+,.12g}"  # an estimate deserves no more digits
     points = 100 * push
     if abs(points) < _LEAST_POINTS:
         return f"under {_LEAST_POINTS} points"

@@ -15,6 +15,8 @@ _TITLE_LETTERS = 25
 _AXIS_LETTERS = 28
 _PANEL_PIXELS = 185
 _ONE_ROW_PIXELS = 300
+_SLANTED_LINES = 4
+"""The room under an axis whose labels are slanted."""
 
 
 class Panel(NamedTuple):
@@ -44,7 +46,7 @@ def grid(
     titles = [plain(panel.title, _TITLE_LETTERS * _COLUMNS // columns) for panel in panels]
     gap = 16 + LINE_PIXELS * max(map(lines_in, titles))
     tall = _ONE_ROW_PIXELS if rows == 1 else _PANEL_PIXELS * min(columns, 1.5) / 1.5
-    ticks = LINE_PIXELS * max((lines_in(tick) - 1 for axis in own_x for tick in axis.get("ticktext", ())), default=0)
+    ticks = LINE_PIXELS * (max(map(_tick_lines, own_x), default=1) - 1)
     if own_x:
         gap += 24 + ticks
     elif len(panels) % columns:
@@ -87,3 +89,7 @@ def grid(
         showlegend=has_legend,
         **({"plot_bgcolor": style.faint(style.GREY, 0.06)} | layout),
     )
+
+
+def _tick_lines(axis: Mapping[str, Any]) -> int:
+    return _SLANTED_LINES if axis.get("tickangle") else max(map(lines_in, axis.get("ticktext", ())), default=1)

@@ -24,7 +24,7 @@ def test_a_linear_models_reasons_are_its_exact_shapley_values():
         np.testing.assert_allclose(case.reasons.push, exact.loc[row, case.reasons.index], atol=1e-4)
         name, push = re.fullmatch(r"(\w+) = .* \((.*)\)", scored.reason_1[row]).groups()
         assert name == exact.loc[row].abs().idxmax()
-        assert float(push) == pytest.approx(exact.loc[row, name], abs=0.01)
+        assert float(push) == pytest.approx(exact.loc[row, name], rel=0.01)
 
 
 @cache

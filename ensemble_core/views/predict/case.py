@@ -1,5 +1,6 @@
 """One case's reasons and curves. They need a fitted model, so they are not views of a study."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ _MOST_BARS = 5
 _PANELS_ACROSS = 3
 _LABEL_LETTERS = 40
 """A panel's labels share a line this long."""
-_FEWEST_LETTERS = 6
+_SLANTED_LETTERS = 18
 
 
 def reasons_chart(found: WhatIf) -> Chart:
@@ -98,10 +99,12 @@ def _places(curve: Curve) -> list[Any]:
 def _axis(curve: Curve) -> dict[str, Any]:
     if not _has_labels(curve):
         return {"nticks": 5, "tickangle": 0}
-    letters = max(_LABEL_LETTERS // len(curve.values), _FEWEST_LETTERS)
-    ticks = [plain(label, letters) for label in curve.values]
-    look = {"tickangle": 0, "tickfont": {"size": 11}, "range": [-0.5, len(ticks) - 0.5]}
-    return {"tickvals": _places(curve), "ticktext": ticks} | look
+    axis = {"tickvals": _places(curve), "tickfont": {"size": 11}, "range": [-0.5, len(curve.values) - 0.5]}
+    letters = _LABEL_LETTERS // len(curve.values)
+    if all(style.text_width(word) <= letters for label in curve.values for word in re.split("[ -]", label)):
+        return axis | {"tickangle": 0, "ticktext": [plain(label, letters) for label in curve.values]}
+    short = [label if len(label) <= _SLANTED_LETTERS else f"{label[: _SLANTED_LETTERS - 1]}…" for label in curve.values]
+    return axis | {"tickangle": -35, "ticktext": list(map(plain, short))}
 
 
 def _traces(curve: Curve, found: WhatIf) -> list[go.Scatter]:

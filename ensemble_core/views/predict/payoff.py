@@ -115,7 +115,7 @@ def payoff_figures(payoff: Payoff, length: int, name: str) -> list[KeyFigure]:
     low, high = payoff.likely(length)
     found = KeyFigure(f"Expect “{name}”", f"{whole(payoff.found[length])} of {length:,}", f"likely {low:,} to {high:,}")
     if payoff.gain is None:
-        return [found, KeyFigure("A random pick", whole(payoff.at_random(payoff.found, length)), "would find")]
+        return [found, KeyFigure("A random pick would find", whole(payoff.at_random(payoff.found, length)))]
     gain = payoff.gain[length]
     at_random = payoff.at_random(payoff.gain, length)
     remark = f"a random pick would {'save' if at_random >= 0 else 'lose'} {rough_sum(at_random)}"
