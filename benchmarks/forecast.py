@@ -14,9 +14,10 @@ from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.task import Task, TaskOptions
 from ensemble_core.engine.plan import forecast_work
+from ensemble_core.engine.running.inline import load_libraries
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.run import Run
-from ensemble_core.engine.running.workers import load_libraries, start_workers
+from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.engine.study import Design, new_study
 
 METHODS = ("tree", "linear", "knn", "random_forest", "bagging:tree", "adaboost:tree", "gbdt", "xgboost", "stacking")

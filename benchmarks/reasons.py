@@ -18,8 +18,9 @@ from ensemble_core import compare
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.samples import SAMPLES
 from ensemble_core.data.task import Task
+from ensemble_core.engine.running.inline import load_libraries
 from ensemble_core.engine.running.pool import Pool
-from ensemble_core.engine.running.workers import load_libraries, start_workers
+from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.model.explainer import Cases, Explainer, preparing
 from ensemble_core.model.fitted import FittedModel
 from ensemble_core.model.new_rows import read_new

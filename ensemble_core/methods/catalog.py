@@ -9,17 +9,17 @@ from ensemble_core.methods.blend.kernel import KERNEL_RIDGE
 from ensemble_core.methods.blend.neighbours import WEIGHTED_KNN
 from ensemble_core.methods.blend.network import AUTO_NET
 from ensemble_core.methods.blend.portfolio import BLEND
+from ensemble_core.methods.combiners.dynamic import DYNAMIC
 from ensemble_core.methods.combiners.families import GREEDY, STACKING, VOTING
+from ensemble_core.methods.combiners.selective import SELECTIVE, TWO_PHASE
 from ensemble_core.methods.ensembles.adaboost import ADABOOST
 from ensemble_core.methods.ensembles.bagging import BAGGING
 from ensemble_core.methods.ensembles.catboost import CATBOOST
-from ensemble_core.methods.ensembles.dynamic import DYNAMIC
 from ensemble_core.methods.ensembles.experts import EXPERTS
 from ensemble_core.methods.ensembles.forests import EXTRA_TREES, RANDOM_FOREST
 from ensemble_core.methods.ensembles.gradient import GBDT, XGBOOST
 from ensemble_core.methods.ensembles.perturbed import FLIPPING, OUTPUT_CODES, RESTARTS, SUBSPACE
 from ensemble_core.methods.ensembles.rotation import ROTATION_FOREST
-from ensemble_core.methods.ensembles.selective import SELECTIVE, TWO_PHASE
 from ensemble_core.methods.ensembles.tuning import TUNED
 from ensemble_core.methods.ensembles.undersampled import UNDERSAMPLED
 from ensemble_core.methods.learners.bayes_net import BAYES_NET

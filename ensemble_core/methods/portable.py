@@ -13,7 +13,8 @@ from ensemble_core.data.text import Texts
 from ensemble_core.data.training import Rows
 from ensemble_core.methods.blend.kernel import KernelRidge
 from ensemble_core.methods.combiners.families import Vote, WeightedMean
-from ensemble_core.methods.combiners.rules import RULES, OutOfFold
+from ensemble_core.methods.combiners.rules import RULES
+from ensemble_core.methods.combining import OutOfFold
 from ensemble_core.methods.ensembles.adaboost import Boosted
 from ensemble_core.methods.ensembles.bagging import Bagged
 from ensemble_core.methods.model import Committee

@@ -4,16 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ensemble_core.data.training import Training
 from ensemble_core.errors import InputError
+from ensemble_core.methods.combining import FittedCombiner, OutOfFold
 from ensemble_core.methods.model import Model
 from ensemble_core.methods.path import Path
-
-if TYPE_CHECKING:
-    from ensemble_core.methods.combiners.families import FittedCombiner
-    from ensemble_core.methods.combiners.rules import OutOfFold
 
 Value = int | float | str | bool
 Role = Literal["learner", "ensemble", "family", "combiner"]
@@ -116,7 +113,7 @@ class Spec:
     """Those fits would double a run, so they wait until a view asks for them."""
     path: Callable[["Method", Training], Path] | None = field(default=None, compare=False)
     """For a learner that stops early: its models from simple to flexible. See `stopping`."""
-    learn: Callable[["Method", "OutOfFold", Training], "FittedCombiner"] | None = field(default=None, compare=False)
+    learn: Callable[["Method", OutOfFold, Training], FittedCombiner] | None = field(default=None, compare=False)
     """For a combiner that needs only enough out-of-fold rows, not all of them: how it learns from them."""
     seconds: Callable[["Method", float, int, int], float] | None = field(default=None, compare=False)
     """In place of `cost`, for a method that adapts its effort: one fit's seconds for these rows, columns, classes."""

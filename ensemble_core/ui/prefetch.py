@@ -7,7 +7,7 @@ from functools import cache
 from itertools import chain, zip_longest
 
 from ensemble_core.analysis.answer import answer
-from ensemble_core.engine.running.workers import load_libraries
+from ensemble_core.engine.running.inline import load_libraries
 from ensemble_core.engine.study import Study
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui.views import as_chosen

@@ -37,7 +37,7 @@ def test_lokys_workers_read_the_limit_that_we_lift(monkeypatch):
 def test_the_learners_load_while_pandas_is_hidden_and_it_can_be_had_afterwards():
     program = """
 import importlib.util
-from ensemble_core.engine.running.workers import load_libraries
+from ensemble_core.engine.running.inline import load_libraries
 with pandas_hidden():
     load_libraries()
 print("pandas" in sys.modules, importlib.util.find_spec("pandas") is not None)

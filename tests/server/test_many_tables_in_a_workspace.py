@@ -7,7 +7,7 @@ from dataclasses import replace
 import made
 import pytest
 
-from ensemble_core.engine.running import workers
+from ensemble_core.engine.running import inline
 from ensemble_core.engine.running.pool import Budget
 from ensemble_core.engine.storage.collection_archive import pack_collection
 from ensemble_core.errors import InputError
@@ -44,8 +44,8 @@ def test_a_bad_file_fails_alone_and_a_changed_table_is_the_only_one_refitted(spa
 
 def test_the_run_goes_on_while_a_table_is_opened_and_carries_on_after_a_stop(space, monkeypatch):
     release = threading.Event()
-    run = workers.run_on_one_thread
-    monkeypatch.setattr(workers, "run_on_one_thread", lambda *batch: release.wait(60) and run(*batch))
+    run = inline.run_on_one_thread
+    monkeypatch.setattr(inline, "run_on_one_thread", lambda *batch: release.wait(60) and run(*batch))
     with_tables(space).start_many()
     space.open_file(*files(1)[0])
     assert space.busy and space.run is space.many.run and not space.run.stopped

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
-from ensemble_core.engine.running.workers import POLL_SECONDS, Check, Worker, WorkerLost, run_on_one_thread
+from ensemble_core.engine.running.inline import run_on_one_thread
+from ensemble_core.engine.running.protocol import POLL_SECONDS, Check, Worker, WorkerLost
 from ensemble_core.errors import InputError
 from ensemble_core.versions import library_versions
 

@@ -9,9 +9,9 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 from ensemble_core.engine.running.calls import Calls
+from ensemble_core.engine.running.protocol import Worker, WorkerLost
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.work import Failure, Progress, Work
-from ensemble_core.engine.running.workers import Worker, WorkerLost
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 

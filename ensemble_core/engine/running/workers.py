@@ -7,51 +7,28 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, wait
-from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any
 
 import psutil
 from joblib.externals import loky
 
 from ensemble_core.engine.running import internals, sharing
+from ensemble_core.engine.running.cluster import cluster_workers
+from ensemble_core.engine.running.inline import InlineWorker, load_libraries
+from ensemble_core.engine.running.protocol import POLL_SECONDS, Check, Worker, WorkerLost
 from ensemble_core.errors import InputError
 
-POLL_SECONDS = 0.05
 _MOST_WORKERS = 256
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
 
-Check = Callable[[float], None]
-
-
-class WorkerLost(Exception):
-    """The worker died before it answered."""
-
-
-class Worker(Protocol):
-    """Runs one batch of fits at a time, on one core."""
-
-    def run(self, shared: Any, jobs: Sequence[Any], check: Check) -> list[Any]:
-        """Calls `check` with the seconds spent fitting, as it waits. If that raises, the batch is abandoned."""
-
-    def memory(self) -> int:
-        """Bytes in use, where that is known."""
-
-    def refresh(self) -> None:
-        """Let go of the data of past runs."""
-
-    def close(self) -> None: ...
-
-
 def start_workers(count: int | None = None, scheduler: str | None = None) -> list[Worker]:
     """One process a core by default; a count of 0 fits in this process."""
     if scheduler:
-        from ensemble_core.engine.running.cluster import cluster_workers
-
         return cluster_workers(scheduler)
     if count is not None and not 0 <= count <= _MOST_WORKERS:
         raise InputError(f"Choose from 0 to {_MOST_WORKERS} workers, not {count}.")
@@ -59,34 +36,6 @@ def start_workers(count: int | None = None, scheduler: str | None = None) -> lis
         return [InlineWorker()]
     blocks = sharing.Blocks()
     return [ProcessWorker(blocks) for _ in range(count or loky.cpu_count())]
-
-
-class InlineWorker:
-    def run(self, shared: Any, jobs: Sequence[Any], check: Check) -> list[Any]:
-        return run_on_one_thread(shared, jobs)
-
-    def memory(self) -> int:
-        return 0
-
-    def refresh(self) -> None: ...
-
-    def close(self) -> None: ...
-
-
-def run_on_one_thread(shared: Any, jobs: Sequence[Any]) -> list[Any]:
-    """For a process whose libraries were loaded without a limit on threads."""
-    from ensemble_core.engine.running.execute import run_jobs
-
-    with _thread_pools().limit(limits=1):
-        return run_jobs(shared, jobs)
-
-
-@lru_cache(1)
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    load_libraries()
-    return ThreadpoolController()
 
 
 class ProcessWorker:
@@ -152,20 +101,6 @@ def _begin(parent: int, line: socket.socket | None) -> None:
         load_libraries()
     gc.freeze()
     gc.enable()
-
-
-def load_libraries() -> None:
-    """Ahead of the first fit, so that its time is only its own."""
-    import sklearn.linear_model
-    import sklearn.naive_bayes
-    import sklearn.neighbors
-    import sklearn.tree  # noqa: F401
-
-    import ensemble_core.engine.running.execute  # noqa: F401
-    from ensemble_core.methods import native
-
-    for name in ("xgboost", "lightgbm", "daal4py"):
-        native.load(name)
 
 
 def _follow(parent: int) -> None:

@@ -11,9 +11,8 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs, evenly_spaced
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
-from ensemble_core.methods.combiners.families import FittedCombiner
-from ensemble_core.methods.combiners.rules import OutOfFold
 from ensemble_core.methods.combiners.selection import error_overlap
+from ensemble_core.methods.combining import FittedCombiner, OutOfFold
 from ensemble_core.methods.fitting import best_sharpness, sharpen
 from ensemble_core.methods.model import softmax
 from ensemble_core.methods.path import LEAST_PROBABILITY

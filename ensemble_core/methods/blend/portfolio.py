@@ -7,7 +7,7 @@ import numpy as np
 from ensemble_core.data.training import Training
 from ensemble_core.methods.blend.pooling import learn_pooling
 from ensemble_core.methods.combiners.families import Combined, fit_combiner
-from ensemble_core.methods.combiners.rules import OutOfFold
+from ensemble_core.methods.combining import OutOfFold
 from ensemble_core.methods.fitting import fit_method
 from ensemble_core.methods.model import Constant, Model
 from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec

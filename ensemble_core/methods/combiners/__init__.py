@@ -1,1 +1,1 @@
-"""Ensembles of different methods, and the rules that combine their outputs."""
+"""Ensembles that choose or weigh their members, and the rules that combine members' outputs."""

@@ -4,7 +4,6 @@ A combiner learns from its bases' out-of-fold outputs. A study takes those from 
 them by fitting. Both then call `fit_combiner`.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,8 +14,9 @@ from ensemble_core.data.features import ColumnStats, Features
 from ensemble_core.data.training import Training
 from ensemble_core.errors import InputError
 from ensemble_core.methods.adapter import Adapted
-from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, OutOfFold, RuleSettings
+from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, RuleSettings
 from ensemble_core.methods.combiners.selection import best_prefix, error_overlap
+from ensemble_core.methods.combining import FittedCombiner, OutOfFold
 from ensemble_core.methods.ensembles.forests import RANDOM_FOREST
 from ensemble_core.methods.ensembles.gradient import GBDT
 from ensemble_core.methods.fitting import fit_member, fit_method
@@ -28,19 +28,6 @@ from ensemble_core.methods.stopping import calibrated
 from ensemble_core.methods.trees.members import TREE
 
 _META_LEARNERS = {spec.name: spec for spec in (LINEAR, TREE, KNN, NEURAL_NET, RANDOM_FOREST, GBDT)}
-
-
-class FittedCombiner(ABC):
-    @abstractmethod
-    def apply(self, outputs: Array, x: Features) -> Outputs:
-        """Combine [member, row, output]."""
-
-    def partial(self, outputs: Array, x: Features) -> Outputs | None:
-        """Combine the first few members, if that has a meaning."""
-        return None
-
-    def facts(self) -> dict[str, Array]:
-        return {}
 
 
 @dataclass(frozen=True, eq=False)

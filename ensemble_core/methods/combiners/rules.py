@@ -7,24 +7,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
+from ensemble_core.methods.combining import OutOfFold
 from ensemble_core.methods.model import normalise, softmax
 from ensemble_core.metrics import answers, confusion
 
 _FLOOR = 1e-12
-
-
-class OutOfFold(NamedTuple):
-    """What a rule may learn from: the members' outputs on rows that they did not train on."""
-
-    outputs: Array
-    y: Array
-    weights: Array
-    rows: Array
-
-    @property
-    def targets(self) -> Outputs:
-        width = self.outputs.shape[2]
-        return np.eye(width)[self.y] if width > 1 else self.y[:, None]
 
 
 class RuleSettings(NamedTuple):

@@ -9,16 +9,9 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.splits import Part
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.class_names import spell_class
-from ensemble_core.methods.combiners.families import (
-    GREEDY,
-    STACKING,
-    VOTING,
-    FittedCombiner,
-    Vote,
-    fit_combiner,
-    needs_out_of_fold,
-)
+from ensemble_core.methods.combiners.families import GREEDY, STACKING, VOTING, Vote, fit_combiner, needs_out_of_fold
 from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, Rule, RuleSettings
+from ensemble_core.methods.combining import FittedCombiner
 from ensemble_core.methods.ids import as_base, resolve
 from ensemble_core.methods.spec import Method, Spec
 from ensemble_core.metrics import Metric, answers, score

@@ -15,7 +15,7 @@ from ensemble_core.data.training import Training
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study, rows_of
 from ensemble_core.methods.combiners.families import join_inner_folds
-from ensemble_core.methods.combiners.rules import OutOfFold
+from ensemble_core.methods.combining import OutOfFold
 from ensemble_core.methods.spec import Method
 
 

@@ -18,7 +18,7 @@ from ensemble_core.methods import native
 from ensemble_core.methods.blend.boosting import Effort
 from ensemble_core.methods.blend.pooling import learn_pooling
 from ensemble_core.methods.blend.portfolio import PORTFOLIO, WHOLE_PORTFOLIO
-from ensemble_core.methods.combiners.rules import OutOfFold
+from ensemble_core.methods.combining import OutOfFold
 from ensemble_core.methods.cost import forecast
 from ensemble_core.methods.fitting import fit_method
 from ensemble_core.methods.ids import resolve

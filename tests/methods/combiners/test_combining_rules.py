@@ -4,12 +4,12 @@ from scipy.stats import rankdata
 
 from ensemble_core.methods.combiners.rules import (
     RULES,
-    OutOfFold,
     RuleSettings,
     count_votes,
     inverse_error_weights,
     log_odds_weights,
 )
+from ensemble_core.methods.combining import OutOfFold
 from ensemble_core.metrics import answers
 from ensemble_core.views.combine.combinations import oracle_outputs
 from ensemble_core.views.combine.declining import coverage, tally_votes

@@ -9,7 +9,7 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
-from ensemble_core.methods.ensembles.selective import fit_and_validate
+from ensemble_core.methods.combiners.selective import fit_and_validate
 from ensemble_core.methods.model import Committee, Ensemble, Model, Step, normalise
 from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec, members_setting
 from ensemble_core.metrics import answers

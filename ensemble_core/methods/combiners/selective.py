@@ -4,8 +4,9 @@ import numpy as np
 
 from ensemble_core.data.training import Training
 from ensemble_core.methods.combiners.families import Combined, WeightedMean
-from ensemble_core.methods.combiners.rules import OutOfFold, inverse_error_weights, log_odds_weights
+from ensemble_core.methods.combiners.rules import inverse_error_weights, log_odds_weights
 from ensemble_core.methods.combiners.selection import best_prefix, error_overlap, gasen
+from ensemble_core.methods.combining import OutOfFold
 from ensemble_core.methods.ensembles.adaboost import ADABOOST
 from ensemble_core.methods.fitting import fit_member, temper
 from ensemble_core.methods.model import Committee, Model, normalise
