@@ -46,6 +46,7 @@ _MOST_PASSES = 30
 _PAIRS_A_PASS = 200_000
 _TURNED_DIMENSIONS = 8
 _NEXT_TO_NOTHING = 0.001  # of the links so far
+_MOST_ROWS_SEARCHED = 3_000_000  # over all the patterns of gaps, each of which is a search of the whole table
 _STRANGERS_RANK_GAP = 6**-0.5  # the root mean square difference of two random ranks
 
 
@@ -72,6 +73,10 @@ class _Space:
                 ranks = (np.cumsum(counts) - counts / 2) / len(seen)
                 columns.append(np.interp(values, np.nan_to_num(distinct), ranks) * weight)
         return np.column_stack(columns)
+
+    def gaps(self, x: Array) -> Array:
+        """[row, dimension of `points`]: whether the cell behind it is blank."""
+        return np.repeat(np.isnan(x[:, self.features]), np.where(self.is_label, _LABEL_DIMENSIONS, 1), axis=1)
 
 
 class NearCopies(NamedTuple):
@@ -106,7 +111,9 @@ def find_near_copies(task: Task) -> NearCopies | None:
         radius = links.radius
         if finer and (finer_links := _tight_links(finer.points(task.x, sample), target)):
             space, radius = finer, finer_links.radius
-        return NearCopies(_clusters(space.points(task.x, np.arange(len(task.y))), radius), links.certain)
+        points = space.points(task.x, np.arange(len(task.y)))
+        clusters = _joined_across_gaps(_clusters(points, radius), points, space.gaps(task.x), radius)
+        return NearCopies(clusters, links.certain)
     return None
 
 
@@ -261,3 +268,28 @@ def _clusters(points: Array, radius: float) -> Array:
     # Rows of a dense region stand alone.
     crowded = np.bincount(clusters)[clusters] > max(_LARGEST_SHARE * count, 2)
     return np.asarray(pd.factorize(np.where(crowded, -1 - np.arange(count), clusters))[0])
+
+
+def _joined_across_gaps(clusters: Array, points: Array, gaps: Array, radius: float) -> Array:
+    """A copy with a blank cell lies far from the others. So it joins the closest row in the columns that it has."""
+    from scipy.spatial import KDTree
+
+    gappy = np.flatnonzero(gaps.any(axis=1))
+    if not len(gappy):
+        return clusters
+    patterns = pd.factorize(row_keys(gaps[gappy].astype(float)))[0]
+    commonest = np.argsort(-np.bincount(patterns), kind="stable")[: max(_MOST_ROWS_SEARCHED // len(points), 1)]
+    links = [(clusters, clusters)]
+    for rows in (gappy[patterns == pattern] for pattern in commonest):
+        known = ~gaps[rows[0]]
+        others = np.delete(np.arange(len(points)), rows)
+        if known.sum() < 2 or not len(others):
+            continue
+        tree = KDTree(points[np.ix_(others, known)], balanced_tree=False, compact_nodes=False)
+        reach = radius * np.sqrt(known.mean())
+        distances, closest = tree.query(points[np.ix_(rows, known)], distance_upper_bound=reach)
+        found = np.isfinite(distances)
+        links.append((clusters[rows[found]], clusters[others[closest[found]]]))
+    joined = linked(clusters.max() + 1, *np.hstack(links))[clusters]
+    crowded = np.bincount(joined)[joined] > max(_LARGEST_SHARE * len(points), 2)
+    return np.asarray(pd.factorize(np.where(crowded, -1 - clusters, joined))[0])

@@ -25,7 +25,9 @@ _MOST_ORDERS = 4  # of dates, and of numbers that count time
 _MOST_SERIES_COLUMNS = 3
 _MOST_CLASSES = 10  # the commonest are enough to show drift
 _SEARCHED_COLUMNS = 60
-_MOSTLY = 0.9  # this share of the rows must have a time; this share of the steps one way is a sorted column
+_MOSTLY = 0.9  # this share of the steps one way is a sorted column
+_DATED_TO_FOLD = 0.75  # of the rows; folds by time leave the others out
+_DATED_TO_ASK = 0.25  # with fewer, the neighbours that a method could lean on hardly move its score
 _DRIFT = 0.1  # the least correlation between neighbours' targets that matters
 _STRONG_DRIFT = 0.5  # for a column to show which rows are neighbours
 _SERIES_DRIFT = 0.75  # in nearly every measurement; files that are merely in batches fall short
@@ -36,6 +38,7 @@ _RUNS_A_CLASS = 3  # a file with no more runs of each class is sorted by it, per
 _FEWEST_IN_SERIES = 8
 _LIFETIME_DAYS = 15 * 365  # dates that are scattered over more than this are of births or buildings
 _YEARS = (1900, 2100)
+_UNIX_SECONDS = (631e6, 2209e6)  # from 1990 to 2040
 
 
 def time_of(task: Task, name: str) -> pd.Series:
@@ -115,10 +118,14 @@ def find_orders(task: Task) -> list[Order]:
 
 
 def _counts_time(column: pd.Series) -> bool:
-    """Years, alone or followed by month and day; a running number; or steps with equally many rows each."""
+    """Years, alone or followed by month and day; Unix times; a running number; or steps with equally many rows."""
     values = column.to_numpy()[:_MOST_ROWS]
     values = values[~np.isnan(values)]
-    if not len(values) or (values % 1).any():
+    if not len(values):
+        return False
+    if any(_UNIX_SECONDS[0] * unit <= values.min() and values.max() < _UNIX_SECONDS[1] * unit for unit in (1, 1000)):
+        return True
+    if (values % 1).any():
         return False
     if any(_YEARS[0] * scale <= values.min() and values.max() < _YEARS[1] * scale for scale in (1, 100, 10_000)):
         return True
@@ -130,7 +137,8 @@ def _counts_time(column: pd.Series) -> bool:
 def _order(task: Task, name: str, rows: Array) -> Order | None:
     column = time_of(task, name)
     is_date = column.dtype.kind == "M"
-    if column.dtype.kind not in "fM" or column.count() < _MOSTLY * len(column):
+    dated_share = column.count() / len(column)
+    if column.dtype.kind not in "fM" or dated_share < _DATED_TO_ASK:
         return None
     rng = np.random.default_rng(0)
     rows = rows[column.notna().to_numpy()[rows]]
@@ -155,10 +163,11 @@ def _order(task: Task, name: str, rows: Array) -> Order | None:
         return Order(name, rows, times, False, _undated_drift(task, rows, name, series) if rough else Drift.NONE)
     is_regular = np.mean(np.abs(steps / np.median(steps) - 1) < 0.15) >= _MOSTLY  # months vary by a tenth
     is_lifetime = np.ptp(times) > _LIFETIME_DAYS and not in_order and not is_regular
-    if is_lifetime and not rough:
+    is_sparse = dated_share < _DATED_TO_FOLD
+    if (is_lifetime or is_sparse) and not rough:
         return None
     keeps_classes = not task.classes or len(pd.unique(task.y[column.notna().to_numpy()])) == len(task.classes)
-    is_history = alike and (in_order or rough) and not is_lifetime and keeps_classes
+    is_history = alike and (in_order or rough) and not is_lifetime and not is_sparse and keeps_classes
     return Order(name, rows, times, True, Drift.CERTAIN if is_history else Drift.POSSIBLE if alike else Drift.NONE)
 
 

@@ -29,6 +29,10 @@ _CHANCE = 1e-4  # that two neighbours lie opposite each other by accident
 # Radians off the straight line, to allow for rounding. A class is judged by the narrower angle, or a fifth of what
 # chance allows, which accidents seldom meet; its rows are then judged by the wider.
 _STRICT_ANGLE, _WIDEST_ANGLE = 0.04, 0.3
+_MOSTLY_MADE_UP = 0.4  # by the wider angle, which is all that rows cut to whole numbers can meet
+_ROUNDING = 0.75  # how far rounding moves a row, in last digits of every column; cutting them off averages 0.58
+_ROUNDING_CHANCE = 1e-3  # however coarse the rounding, two neighbours' line may pass that close by accident no oftener
+_ENOUGH_COLUMNS = 4  # in so many, hardly any rows are in line by accident
 
 
 def leave_out_synthetic(task: Task) -> Task:
@@ -42,8 +46,13 @@ def leave_out_synthetic(task: Task) -> Task:
 
     def is_filled(code: int) -> bool:
         """Up to the size of a class that is not on lines. Where every class is, the table is a grid or a track."""
-        share = _share(task, members[code], features, rng, strict=True)
-        peers = (rows for other, rows in members.items() if other != code and len(rows) >= _PEER * len(members[code]))
+        own = members[code]
+        peers = [rows for other, rows in members.items() if other != code and len(rows) >= _PEER * len(own)]
+        share = _share(task, own, features, rng, strict=True)
+        if share < _MADE_UP and any(len(rows) == len(own) for rows in peers) and _are_whole(task, own, features):
+            share = _share(task, own, features, rng, strict=False)
+            if share < _MOSTLY_MADE_UP:
+                return False
         return share >= _MADE_UP and any(_share(task, rows, features, rng, strict=False) <= share / 4 for rows in peers)
 
     kept = {code: _real_rows(task, members[code], features, rng) for code in filter(is_filled, members)}
@@ -61,22 +70,31 @@ def leave_out_synthetic(task: Task) -> Task:
     remains = False
     for code in filled:
         real[np.setdiff1d(members[code], kept[code])] = False
+        remains |= bool(np.isnan(task.x[np.ix_(kept[code], features)]).any())  # rows with gaps cannot be judged
         remains |= len(kept[code]) > _BLOCK and _share(task, kept[code], features, rng, strict=True) >= _MADE_UP
     message = f"{wording.count(int((~real).sum()), 'row')} {found} They are left out, as they give the real rows away."
     notices = [Notice("synthetic_rows", message, remedies=(Remedy("Bring them back", {"keep_synthetic": True}),))]
     if remains:
-        message = f"More made-up rows of {labels} remain, so the scores are too good. Use the original table."
+        message = f"More made-up rows of {labels} may remain, and make the scores too good. Use the original table."
         notices.append(Notice("synthetic_rows", message, doubt=True))
     return noting(only_rows(task, np.flatnonzero(real)), *notices)
 
 
 def _measurements(task: Task) -> list[int]:
-    """The finely measured features. Whole numbers are passed over if there are enough others."""
+    """The finely measured features. Whole numbers, and those with gaps, are passed over if there are enough others."""
     sample = task.x[:: 1 + len(task.y) // 1000]
     numbers = [j for j in compared_features(task) if task.features[j].is_number and not task.features[j].part]
     fine = [j for j in numbers if len(np.unique(sample[:, j])) >= _FEWEST_VALUES]
+    complete = [j for j in fine if not np.isnan(sample[:, j]).any()]
+    if len(complete) >= _ENOUGH_COLUMNS:
+        fine = complete
     fractions = [j for j in fine if (sample[:, j] % 1 > 0).any()]
     return fractions if len(fractions) >= 3 else fine
+
+
+def _are_whole(task: Task, rows: Array, features: list[int]) -> bool:
+    """Oversampling gives a column of whole numbers back as whole numbers."""
+    return len(features) >= _ENOUGH_COLUMNS and not (task.x[np.ix_(rows[:_BLOCK], features)] % 1 > 0).any()
 
 
 def _share(task: Task, rows: Array, features: list[int], rng: np.random.Generator, strict: bool) -> float:
@@ -86,27 +104,44 @@ def _share(task: Task, rows: Array, features: list[int], rng: np.random.Generato
 
 def _real_rows(task: Task, rows: Array, features: list[int], rng: np.random.Generator) -> Array:
     """Each pass thins the class, which brings the parents of the remaining rows among their nearest neighbours."""
+    last_digits = _last_digits(task.x[np.ix_(rows[:_BLOCK], features)])
     for _ in range(_MOST_PASSES):
         blocks = np.array_split(rng.permutation(rows), 1 + len(rows) // _BLOCK)
         kept = np.concatenate([block[~_lie_between(task.x[block][:, features], len(block))] for block in blocks])
         if not _FEWEST_PARENTS <= len(kept) < len(rows):
             break
         rows = kept
-    return rows
+    if len(rows) > _BLOCK:
+        return rows
+    # A row that was made close to its parent and then rounded is far off the line in angle, but not in distance.
+    kept = rows[~_lie_between(task.x[rows][:, features], len(rows), last_digits=last_digits)]
+    return kept if len(kept) >= _FEWEST_PARENTS else rows
 
 
-def _lie_between(x: Array, count: int, strict: bool = False) -> Array:
-    """For the first `count` rows, whether two of their neighbours lie in opposite directions."""
-    x = np.nan_to_num(x / np.maximum(np.nan_to_num(np.abs(x)).max(axis=0), 1e-300))
+def _last_digits(x: Array) -> Array:
+    """For each column, the smallest step between two of its values."""
+    steps = np.diff(np.sort(x, axis=0), axis=0)
+    return np.asarray(np.nan_to_num(np.where(steps > 0, steps, np.inf).min(axis=0), posinf=0))
+
+
+def _lie_between(x: Array, count: int, strict: bool = False, last_digits: Array | None = None) -> Array:
+    """For the first `count` rows, whether two of their neighbours lie in opposite directions.
+
+    With the columns' `last_digits`, it is enough that the line between the two passes within rounding.
+    """
+    largest = np.maximum(np.nan_to_num(np.abs(x)).max(axis=0), 1e-300)
+    x = np.nan_to_num(x / largest)
     x -= x.mean(axis=0)
-    points = x / np.maximum(x.std(axis=0), 1e-12)
+    spread = np.maximum(x.std(axis=0), 1e-12)
+    points = x / spread
     # Angles are measured once the columns are uncorrelated, or rows along a trend would all seem in line.
     variances, axes = np.linalg.eigh(points.T @ points / len(points))
     real = variances > _FLATTEST
     if real.sum() < 2:  # a class along one line proves nothing, whether it is the suspect or the peer
         return np.full(count, not strict)
     between = np.zeros(count, bool)
-    whitened = points @ (axes[:, real] / np.sqrt(variances[real]))
+    whitening = axes[:, real] / np.sqrt(variances[real])
+    whitened = points @ whitening
     angle = min(_WIDEST_ANGLE, _CHANCE ** (1 / (real.sum() - 1)))
     if strict:
         angle = min(angle / 5, _STRICT_ANGLE)
@@ -117,6 +152,20 @@ def _lie_between(x: Array, count: int, strict: bool = False) -> Array:
         directions = whitened[nearest] - whitened[rows, None]
         # Rows that tie in half of their columns are steps on a grid.
         directions[(x[nearest] == x[rows, None]).mean(axis=2) >= 0.5] = 0
-        directions /= np.maximum(np.linalg.norm(directions, axis=2, keepdims=True), 1e-300)
-        between[rows] = (directions @ directions.transpose(0, 2, 1)).min(axis=(1, 2)) < -np.cos(angle)
+        lengths = np.maximum(np.linalg.norm(directions, axis=2, keepdims=True), 1e-300)
+        directions /= lengths
+        cosines = directions @ directions.transpose(0, 2, 1)
+        between[rows] = cosines.min(axis=(1, 2)) < -np.cos(angle)
+        if last_digits is not None:
+            rounding = _ROUNDING * np.linalg.norm((last_digits / largest / spread)[:, None] * whitening)
+            by_accident = np.median(lengths) * _ROUNDING_CHANCE ** (1 / (real.sum() - 1)) / 2
+            between[rows] |= _distance_to_a_line(lengths, cosines) < min(rounding, by_accident)
     return between
+
+
+def _distance_to_a_line(lengths: Array, cosines: Array) -> Array:
+    """From each row to the closest line between two neighbours that lie on either side of it: a triangle's height."""
+    others = lengths.transpose(0, 2, 1)
+    bases = np.sqrt(np.maximum(lengths**2 + others**2 - 2 * lengths * others * cosines, 1e-300))
+    heights = lengths * others * np.sqrt(np.maximum(1 - cosines**2, 0)) / bases
+    return np.asarray(np.where(cosines < 0, heights, np.inf).min(axis=(1, 2)))
