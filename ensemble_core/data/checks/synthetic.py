@@ -3,6 +3,8 @@
 Such a row gives its parents away and they give it away, and the lines join the whole class, so no folds can part them.
 """
 
+from functools import partial
+
 import numpy as np
 
 from ensemble_core import wording
@@ -18,8 +20,10 @@ _MOST_CLASSES = 20
 _PROBES = 40  # rows of each class that are tested before all are
 _MOST_PROBED = 30_000  # rows of a class among which the probes' parents are looked for
 _NEIGHBOURS = 48
+_FAR_NEIGHBOURS = 128  # SMOTE on unscaled columns joins rows that are close only in the widest
+_MOST_LOOKED_AT_AGAIN = 1500  # rows; the cost grows with the square of the neighbours
 _BLOCK = 6000  # rows that are compared with each other at once
-_AT_ONCE = 250
+_AT_ONCE = 100
 _MOST_PASSES = 8
 _FEWEST_VALUES = 20  # a coarser column was rounded after the interpolation, or is a grid
 _MADE_UP = 0.15  # the least share of a class on such lines; some other class must have under a quarter of its share
@@ -29,9 +33,13 @@ _CHANCE = 1e-4  # that two neighbours lie opposite each other by accident
 # Radians off the straight line, to allow for rounding. A class is judged by the narrower angle, or a fifth of what
 # chance allows, which accidents seldom meet; its rows are then judged by the wider.
 _STRICT_ANGLE, _WIDEST_ANGLE = 0.04, 0.3
-_MOSTLY_MADE_UP = 0.4  # by the wider angle, which is all that rows cut to whole numbers can meet
+_MOSTLY_MADE_UP = 0.6  # within rounding, a looser test that a quarter of a real class may meet
+_FEWEST_ROUNDED_ROWS = 100
 _ROUNDING = 0.75  # how far rounding moves a row, in last digits of every column; cutting them off averages 0.58
 _ROUNDING_CHANCE = 1e-3  # however coarse the rounding, two neighbours' line may pass that close by accident no oftener
+_NEAR_A_PARENT = 8  # times the rounding; a row that is further out can be seen to lie on its line
+_CROWD_RANK = 4  # a parent seldom has so many rows left around it, so this neighbour shows how far apart real rows lie
+_CROWD_CHANCE = 0.05
 _ENOUGH_COLUMNS = 4  # in so many, hardly any rows are in line by accident
 
 
@@ -49,11 +57,13 @@ def leave_out_synthetic(task: Task) -> Task:
         own = members[code]
         peers = [rows for other, rows in members.items() if other != code and len(rows) >= _PEER * len(own)]
         share = _share(task, own, features, rng, strict=True)
-        if share < _MADE_UP and any(len(rows) == len(own) for rows in peers) and _are_whole(task, own, features):
-            share = _share(task, own, features, rng, strict=False)
-            if share < _MOSTLY_MADE_UP:
-                return False
-        return share >= _MADE_UP and any(_share(task, rows, features, rng, strict=False) <= share / 4 for rows in peers)
+        if share >= _MADE_UP:
+            return any(_share(task, rows, features, rng, strict=False) <= share / 4 for rows in peers)
+        if not peers or len(own) < _FEWEST_ROUNDED_ROWS or len(features) < _ENOUGH_COLUMNS:
+            return False
+        within_rounding = partial(_share, task, features=features, rng=rng, strict=False, rounded=True)
+        share = within_rounding(own)
+        return share >= _MOSTLY_MADE_UP and any(within_rounding(rows) <= share / 3 for rows in peers)
 
     kept = {code: _real_rows(task, members[code], features, rng) for code in filter(is_filled, members)}
     filled = [code for code, rows in kept.items() if len(rows) <= (1 - _MADE_UP) * len(members[code])]
@@ -70,7 +80,7 @@ def leave_out_synthetic(task: Task) -> Task:
     remains = False
     for code in filled:
         real[np.setdiff1d(members[code], kept[code])] = False
-        remains |= bool(np.isnan(task.x[np.ix_(kept[code], features)]).any())  # rows with gaps cannot be judged
+        remains |= bool(np.isnan(task.x[kept[code]][:, features]).any())  # rows with gaps cannot be judged
         remains |= len(kept[code]) > _BLOCK and _share(task, kept[code], features, rng, strict=True) >= _MADE_UP
     message = f"{wording.count(int((~real).sum()), 'row')} {found} They are left out, as they give the real rows away."
     notices = [Notice("synthetic_rows", message, remedies=(Remedy("Bring them back", {"keep_synthetic": True}),))]
@@ -92,30 +102,42 @@ def _measurements(task: Task) -> list[int]:
     return fractions if len(fractions) >= 3 else fine
 
 
-def _are_whole(task: Task, rows: Array, features: list[int]) -> bool:
-    """Oversampling gives a column of whole numbers back as whole numbers."""
-    return len(features) >= _ENOUGH_COLUMNS and not (task.x[np.ix_(rows[:_BLOCK], features)] % 1 > 0).any()
-
-
-def _share(task: Task, rows: Array, features: list[int], rng: np.random.Generator, strict: bool) -> float:
-    rows = rng.choice(rows, min(len(rows), _MOST_PROBED), replace=False)
-    return float(_lie_between(task.x[rows][:, features], min(_PROBES, len(rows)), strict).mean())
+def _share(
+    task: Task, rows: Array, features: list[int], rng: np.random.Generator, strict: bool, rounded: bool = False
+) -> float:
+    x = task.x[rng.choice(rows, min(len(rows), _MOST_PROBED), replace=False)][:, features]
+    return float(_lie_between(x, min(_PROBES, len(x)), strict, _last_digits(x) if rounded else None).mean())
 
 
 def _real_rows(task: Task, rows: Array, features: list[int], rng: np.random.Generator) -> Array:
     """Each pass thins the class, which brings the parents of the remaining rows among their nearest neighbours."""
-    last_digits = _last_digits(task.x[np.ix_(rows[:_BLOCK], features)])
+    last_digits = _last_digits(task.x[rows[:_BLOCK]][:, features])
     for _ in range(_MOST_PASSES):
         blocks = np.array_split(rng.permutation(rows), 1 + len(rows) // _BLOCK)
         kept = np.concatenate([block[~_lie_between(task.x[block][:, features], len(block))] for block in blocks])
         if not _FEWEST_PARENTS <= len(kept) < len(rows):
             break
         rows = kept
-    if len(rows) > _BLOCK:
+    if len(rows) > _MOST_LOOKED_AT_AGAIN:
         return rows
     # A row that was made close to its parent and then rounded is far off the line in angle, but not in distance.
-    kept = rows[~_lie_between(task.x[rows][:, features], len(rows), last_digits=last_digits)]
-    return kept if len(kept) >= _FEWEST_PARENTS else rows
+    kept = rows[~_lie_between(task.x[rows][:, features], len(rows), False, last_digits, _FAR_NEIGHBOURS)]
+    if len(kept) <= _CROWD_RANK:
+        return rows
+    return np.asarray(kept[~_crowd_an_earlier_row(task.x[kept][:, features], last_digits)])
+
+
+def _crowd_an_earlier_row(x: Array, last_digits: Array) -> Array:
+    """Rounding hides which of the rows around a parent is the parent, so the first stands for them all."""
+    from scipy.spatial import KDTree
+
+    x = np.nan_to_num(x)
+    spread = np.maximum(x.std(axis=0), 1e-300)
+    tree = KDTree(x / spread)
+    apart = np.median(tree.query(x / spread, [1 + _CROWD_RANK])[0])
+    by_accident = apart * (_CROWD_CHANCE / _CROWD_RANK) ** (1 / x.shape[1])
+    reach = min(_NEAR_A_PARENT * np.linalg.norm(last_digits / spread), by_accident)
+    return np.isin(np.arange(len(x)), tree.query_pairs(reach, output_type="ndarray").max(axis=1))
 
 
 def _last_digits(x: Array) -> Array:
@@ -124,7 +146,9 @@ def _last_digits(x: Array) -> Array:
     return np.asarray(np.nan_to_num(np.where(steps > 0, steps, np.inf).min(axis=0), posinf=0))
 
 
-def _lie_between(x: Array, count: int, strict: bool = False, last_digits: Array | None = None) -> Array:
+def _lie_between(
+    x: Array, count: int, strict: bool = False, last_digits: Array | None = None, most_neighbours: int = _NEIGHBOURS
+) -> Array:
     """For the first `count` rows, whether two of their neighbours lie in opposite directions.
 
     With the columns' `last_digits`, it is enough that the line between the two passes within rounding.
@@ -142,10 +166,11 @@ def _lie_between(x: Array, count: int, strict: bool = False, last_digits: Array 
     between = np.zeros(count, bool)
     whitening = axes[:, real] / np.sqrt(variances[real])
     whitened = points @ whitening
-    angle = min(_WIDEST_ANGLE, _CHANCE ** (1 / (real.sum() - 1)))
+    neighbours = min(most_neighbours, len(x) - 1)
+    more_pairs = max(neighbours / _NEIGHBOURS, 1) ** 2
+    angle = min(_WIDEST_ANGLE, (_CHANCE / more_pairs) ** (1 / (real.sum() - 1)))
     if strict:
         angle = min(angle / 5, _STRICT_ANGLE)
-    neighbours = min(_NEIGHBOURS, len(x) - 1)
     for start in range(0, count, _AT_ONCE):
         rows = np.arange(start, min(start + _AT_ONCE, count))
         nearest = np.argpartition(squared_distances(points[rows], points), neighbours, axis=1)[:, : neighbours + 1]
@@ -158,7 +183,7 @@ def _lie_between(x: Array, count: int, strict: bool = False, last_digits: Array 
         between[rows] = cosines.min(axis=(1, 2)) < -np.cos(angle)
         if last_digits is not None:
             rounding = _ROUNDING * np.linalg.norm((last_digits / largest / spread)[:, None] * whitening)
-            by_accident = np.median(lengths) * _ROUNDING_CHANCE ** (1 / (real.sum() - 1)) / 2
+            by_accident = np.median(lengths) * (_ROUNDING_CHANCE / more_pairs) ** (1 / (real.sum() - 1)) / 2
             between[rows] |= _distance_to_a_line(lengths, cosines) < min(rounding, by_accident)
     return between
 

@@ -111,3 +111,38 @@ def test_a_file_sorted_by_its_target_is_no_time_series(task_of, noise, rng, labe
     score = frame["a"] + frame["b"] + rng.normal(scale=0.5, size=500)
     task = task_of(frame.assign(y=np.where(score > 0, "yes", "no") if labels else score).sort_values("y"))
     assert (task.time, task.notices) == (None, ())
+
+
+def test_a_near_copy_with_a_blank_cell_stays_with_the_others(task_of, noise, rng):
+    frame = jittered(noise(), rng)
+    frame.loc[rng.random(len(frame)) < 0.05, "a"] = np.nan
+    units = task_of(frame.reset_index(drop=True)).units
+    assert pd.Series(units).groupby(frame.index).nunique().eq(1).mean() > 0.98
+
+
+@pytest.mark.parametrize(("digits", "scales"), [(0, 25), (1, 2.5), (2, [1, 10, 100, 1, 5, 20])])
+def test_made_up_rows_are_found_after_rounding(task_of, rng, digits, scales):
+    real = (rng.normal(size=(550, 6)) * scales).round(digits)
+    rare = real[500:]
+    nearest = np.argsort(((rare[:, None] - rare) ** 2).sum(axis=2), axis=1)[:, 1:6]
+    parents = rng.integers(50, size=450)
+    others = nearest[parents, rng.integers(5, size=450)]
+    made_up = rare[parents] + rng.random((450, 1)) * (rare[others] - rare[parents])
+    frame = pd.DataFrame(np.vstack([real, made_up.round(digits)]), columns=list("abcdef"))
+    counts = task_of(frame.assign(y=np.repeat(["no", "yes"], 500))).class_counts
+    assert counts["no"] == 500 and 35 <= counts["yes"] <= 60
+
+
+@pytest.mark.parametrize(("undated", "folded"), [(0.15, True), (0.5, False)])
+def test_a_date_with_gaps_still_shows_drift(task_of, walks, rng, said, undated, folded):
+    dates = pd.Series(pd.date_range("2020", periods=600)).mask(rng.random(600) < undated)
+    task = task_of(walks.assign(tag=dates).sample(frac=1, random_state=0))
+    assert (task.time == "tag") == folded
+    assert folded or said(task, "suggest_time")[0].doubt
+
+
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_drift_along_unix_times_gives_both_figures(task_of, walks, rng, said, unit):
+    times = (1_600_000_000 + rng.integers(100, 9000, 600).cumsum()) * unit
+    [question] = said(task_of(walks.assign(ts=times).sample(frac=1, random_state=0)), "suggest_time")
+    assert question.doubt and question.columns == ("ts",)
