@@ -39,21 +39,32 @@ _IN_PRACTICE = {
 
 
 def no_signal(task: Task) -> tuple[str, ...]:
-    """What was left out comes first, since that is the one cause that a click can mend."""
+    """What was left out comes first. Where that made the test fair, it is given as a reason and not as a fault."""
+    target = task.options.target
     finding = "No method beats a guess that ignores every column by more than luck can explain."
-    studied = {task.options.target, *task.used}
+    studied = {target, task.group, *task.used}
     left_out = [column.name for column in task.table.columns if column.name not in studied]
-    if not left_out:
-        return finding, (
-            f"Either these columns say little about “{task.options.target}”, or there are too few rows to show it. "
-            "Other columns are more likely to help than other methods."
+    leaks = {name for notice in task.notices if notice.kind == "leak" for name in notice.columns}
+    giving_away = [name for name in left_out if name in leaks]
+    others = [name for name in left_out if name not in leaks]
+    reasons = []
+    if task.group:
+        reasons.append(
+            f"The scores are for a new {task.group!r}: its rows are kept together and it is not learned from, so "
+            "that no method can score by memory."
         )
-    return (
-        finding,
-        f"The methods did not learn from {quoted(left_out, _MOST_LEFT_OUT_NAMED)}. If the answer may lie there, see "
-        "on the Data page why not, and put it right.",
-        f"Otherwise the other columns say little about “{task.options.target}”, or there are too few rows to show it.",
-    )
+    if giving_away:
+        reasons.append(f"Leaving out {quoted(giving_away)} keeps the test fair, as “{target}” could be read from it.")
+    if others:
+        reasons.append(
+            f"The methods did not learn from {quoted(others, _MOST_LEFT_OUT_NAMED)}. If the answer may lie there, the "
+            "Data page says why not."
+        )
+    columns = "the other columns" if reasons else "these columns"
+    blame = f"Either {columns} say little about “{target}”, or there are too few rows to show it."
+    if not reasons:
+        return finding, f"{blame} Other columns are more likely to help than other methods."
+    return finding, *reasons, blame
 
 
 def poor_guide(shown: Metric, leader: Method, instead: Metric) -> str:

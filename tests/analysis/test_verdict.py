@@ -150,6 +150,15 @@ def test_when_nothing_beats_guessing_the_columns_left_out_are_named_first():
     assert 0 < text.index("'x1' and 'ticket'") < text.index("say little")
 
 
+def test_the_column_that_keeps_the_test_fair_is_named_and_the_user_is_not_sent_to_undo_it():
+    cases = made.noise(60)
+    frame = cases.loc[cases.index.repeat(4)].assign(kunde=[f"K{number // 4}" for number in range(240)])
+    found = compare(frame.reset_index(drop=True), "y", "linear", **QUICK).verdict()
+    assert not found.beats_baseline
+    assert 0 < found.text.index("for a new 'kunde'") < found.text.index("say little")
+    assert "Data page" not in found.text
+
+
 def test_a_perfect_score_beats_guessing_and_keeps_an_interval():
     frame = made.noise(60).assign(y=["a", "b"] * 30)
     frame["x0"] += 20 * (frame["y"] == "a")
