@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ensemble_core.analysis.comparison import margin_of
+from ensemble_core.analysis.comparison import compare_pairs, margin_of
+from ensemble_core.analysis.recommendation import expected_score
 from ensemble_core.analysis.scores import fold_scores, overlap, ranked, score_of
 from ensemble_core.analysis.studies.differences import Difference, differences
 from ensemble_core.analysis.verdict import open_doubts, verdict
@@ -49,6 +50,8 @@ class TwoStudies:
     shared: tuple[Match, ...]
     """Each method that both have, in A's order from best to worst."""
     cautions: tuple[str, ...]
+    luck: float = 0.0
+    """How much of B's gain comes of each side's method having been picked from several. Negative if A's was luckier."""
 
     @property
     def headline(self) -> str:
@@ -56,11 +59,13 @@ class TwoStudies:
             return "Their scores cannot be compared."
         if (gain := self.chosen.gain) is None:
             return "Their folds do not pair up."
+        low = gain.low - max(self.luck, 0)
+        high = gain.high - min(self.luck, 0)
         margin = margin_of(self.metric, self.chosen.first_score.mean)
-        if -margin <= gain.low and gain.high <= margin:
+        if -margin <= low and high <= margin:
             return "They are about equally good."
-        if gain.low > 0 or gain.high < 0:
-            return f"{'B' if gain.low > 0 else 'A'} is better."
+        if low > 0 or high < 0:
+            return f"{'B' if low > 0 else 'A'} is better."
         return "Neither is clearly better."
 
     @property
@@ -74,10 +79,14 @@ class TwoStudies:
         if gain.low == gain.high == 0:
             return "They score the same in every fold."
         leader, lead = ("B", gain) if gain.mean > 0 else ("A", Interval(-gain.mean, -gain.high, -gain.low))
-        return (
+        found = (
             f"On the same folds, {leader} leads by {number(lead.mean)} in {self.metric.label} "
             f"(95% interval: {number(lead.low)} to {number(lead.high)})."
         )
+        leaders_luck = self.luck if leader == "B" else -self.luck
+        if 0 < lead.low <= leaders_luck:
+            return f"{found} About {number(leaders_luck)} of that is the luck of picking the best of its methods."
+        return found
 
     @property
     def text(self) -> str:
@@ -126,7 +135,17 @@ def two_studies(first: Study, second: Study, metric: Metric | None = None) -> Tw
     theirs = {method.id: method for method in second.scored}
     shared = [(method, theirs[method.id]) for method in ranked(first, metric) if method.id in theirs]
     matches = [_match(first, second, *pair, metric, not found.unpaired) for pair in (chosen, *shared)]
-    return replace(found, chosen=matches[0], shared=tuple(matches[1:]), cautions=tuple(cautions))
+    luck = _luck(second, chosen[1], metric) - _luck(first, chosen[0], metric)
+    return replace(found, chosen=matches[0], shared=tuple(matches[1:]), cautions=tuple(cautions), luck=luck)
+
+
+def _luck(study: Study, method: Method, metric: Metric) -> float:
+    """How much better the method's score is than a verdict would tell the user to expect."""
+    pairs = compare_pairs(study, metric)
+    entry = pairs and next((entry for entry in pairs.entries if entry.method == method), None)
+    if not pairs or not entry:
+        return 0.0
+    return metric.sign * (entry.score.mean - expected_score(study, pairs, entry).mean)
 
 
 def _method_used(study: Study) -> Method:
