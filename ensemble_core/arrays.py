@@ -14,3 +14,10 @@ Outputs = NDArray[Any]
 def evenly_spaced(count: int, most: int) -> Array:
     """At most `most` positions below `count`, evenly spread."""
     return np.arange(count) if count <= most else np.arange(most) * count // most
+
+
+def as_python(value: Any) -> Any:
+    """A NumPy number or truth value as Python's own, also within dicts. Anything else stays as it is."""
+    if isinstance(value, dict):
+        return {key: as_python(inner) for key, inner in value.items()}
+    return value.item() if isinstance(value, np.generic) else value

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ensemble_core.api.results import Results
+from ensemble_core.arrays import as_python
 from ensemble_core.data.inputs import all_as_written, as_written, is_unnamed, opened
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
@@ -109,15 +110,15 @@ def compare(
         keep=all_as_written(keep),
         drop_classes=all_as_written(drop_classes),
         positive=_optional(positive),
-        balance=balance,
-        log_target=log_target,
+        balance=as_python(balance),
+        log_target=as_python(log_target),
         group=_optional(group),
         time=_optional(time),
-        find_group=find_group,
-        find_time=find_time,
-        copies_together=copies_together,
-        keep_synthetic=keep_synthetic,
-        sample_rows=sample_rows,
+        find_group=as_python(find_group),
+        find_time=as_python(find_time),
+        copies_together=as_python(copies_together),
+        keep_synthetic=as_python(keep_synthetic),
+        sample_rows=as_python(sample_rows),
     )
     chosen = {id: dict(values) for id, values in (settings or {}).items()}
     with Pool(start_workers(workers, scheduler)) as pool:  # they load their libraries while the table is read

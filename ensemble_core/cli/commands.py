@@ -88,4 +88,6 @@ def _resumed(study: Study, workers: int) -> Run:
 
     store = Store()
     store.begin(study)
-    return main_run(store.fill(study, plan(study)), workers, keep=partial(store.keep, study))
+    run = main_run(store.fill(study, plan(study)), workers, keep=partial(store.keep, study))
+    run.report_failures_to(partial(store.keep_failures, study))
+    return run

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ensemble_core.data.task import Task
 from ensemble_core.engine.study import Design
 from ensemble_core.errors import InputError
-from ensemble_core.methods.catalog import PRESETS, expand
+from ensemble_core.methods.catalog import PRESETS, SPECS, expand
 from ensemble_core.methods.combiners.families import VOTING
 from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES
 from ensemble_core.methods.ensembles.tuning import TUNED
@@ -17,10 +17,15 @@ from ensemble_core.methods.ids import Settings, resolve
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS, metrics_for
 
+_COMBINERS = {name for name, spec in SPECS.items() if spec.role == "combiner"}
+
 
 def design_for(chosen: Design, task: Task) -> Design:
     """As much of the chosen design as applies to the task."""
     methods = tuple(id for id in chosen.methods if _suits([id], {}, task, if_faulty=True))
+    if len(methods) < len(chosen.methods):  # a combiner may be left with too few to combine
+        others = [id for id in methods if id not in _COMBINERS]
+        methods = tuple(id for id in methods if id in others or _suits([*others, id], {}, task, if_faulty=False))
     settings = {
         id: values for id, values in chosen.settings.items() if _suits(methods, {id: values}, task, if_faulty=False)
     }

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ensemble_core.arrays import Outputs
+from ensemble_core.arrays import Outputs, as_python
 from ensemble_core.data.splits import Part, Splits
 from ensemble_core.data.task import Task
 from ensemble_core.data.training import Rows
@@ -46,10 +46,13 @@ class Design:
     """Seconds for a run with the Best preset; None is the usual."""
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():  # NumPy's numbers could not be saved, once all the fits were done
+            object.__setattr__(self, name, as_python(value))
         bounds = {"folds": (2, MOST_FOLDS), "repeats": (1, MOST_REPEATS), "seed": (0, 2**32 - 1)}
         for name, (low, high) in bounds.items():
-            if not low <= getattr(self, name) <= high:
-                raise InputError(f"Choose {name} from {low} to {high}, not {getattr(self, name)}.")
+            value = getattr(self, name)
+            if not (isinstance(value, int) and low <= value <= high):
+                raise InputError(f"Choose {name} from {low} to {high}, not {value!r}.")
         if self.budget is not None and not 1 <= self.budget <= LONGEST_BUDGET:
             raise InputError(f"Choose a budget from 1 to {LONGEST_BUDGET:,} seconds, not {self.budget:g}.")
 

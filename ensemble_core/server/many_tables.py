@@ -27,7 +27,9 @@ CLASSIC = ("tree", "bagging:tree", "adaboost:tree", "random_forest")
 class ManyTables:
     """Reading takes no lock; changes are made under the workspace's. Each replaces a field, and alters none."""
 
-    def __init__(self, server: Server, store: Store | None) -> None:
+    def __init__(self, server: Server, store: Store | None, open_table_bytes: Callable[[], int]) -> None:
+        self._open_table_bytes = open_table_bytes
+        """The visitor's open table shares one allowance of memory with these."""
         self._server = server
         self._store = store
         self.setups: dict[str, Setup] = {}
@@ -126,7 +128,7 @@ class ManyTables:
         collection = self.wanted() if fits is None or self._latest is None else self._latest
         fits = fits or collection.plan()
         self._server.quotas.check_room()
-        self._server.hosting.check_tables(len(collection.studies), self.nbytes)
+        self._check_room(len(collection.studies), self.nbytes)
         self._server.hosting.check_work(collection.forecast(fits))
         self.run = self._server.pool.submit(CollectionRun(collection, fits, self._store))
         self._saved = None
@@ -145,15 +147,18 @@ class ManyTables:
         tasks: dict[str, Task | str] = {name: setup.task or setup.problem for name, setup in setups}
         return new_collection(tasks, self.design, earlier)
 
+    def _check_room(self, tables: int, nbytes: int) -> None:
+        self._server.hosting.check_tables(tables, nbytes + self._open_table_bytes())
+
     def _add(self, name: str, content: bytes, target: str | None = None) -> None:
-        self._server.hosting.check_tables(len(self.setups) + 1, self.nbytes + len(content))
+        self._check_room(len(self.setups) + 1, self.nbytes + len(content))
         name = distinct_names([*self.setups, name])[-1]
         if is_saved_study(content):
             setup = Setup.of(opening.read_study(self._server, content))
         else:
             self._server.quotas.check_upload(content)
             setup = opening.read_file(self._server, name, content, Setup(), target)
-        self._server.hosting.check_tables(len(self.setups) + 1, self.nbytes + setup.nbytes)
+        self._check_room(len(self.setups) + 1, self.nbytes + setup.nbytes)
         self.setups = self.setups | {name: setup}
 
     def _reopen(self, content: bytes) -> None:
@@ -161,8 +166,9 @@ class ManyTables:
         if self._latest:
             raise InputError("It would replace the comparison that is open. Save that one, then choose Start afresh.")
         self._server.quotas.check_study(content)
+        room = hosting.study_bytes - (self._open_table_bytes() if hosting.hosted else 0)
         with self._server.quotas.reading():
-            collection = open_collection(content, hosting.study_bytes, hosting.tables)
+            collection = open_collection(content, max(room, 0), hosting.tables)
         for study in collection.studies.values():
             hosting.check_table(study.task.table)
         self.setups = {name: Setup.of(study) for name, study in collection.studies.items()}

@@ -66,6 +66,8 @@ class Runs:
             keep = partial(store.keep, study)
         pool = self._server.pool
         run = main_run(study, len(pool.workers), keep) if fits is None else Run(study, fits, keep)
+        if store:
+            run.report_failures_to(partial(store.keep_failures, study))
         self.latest = pool.submit(run)
         self.date = time.time()
         self._follow(run)

@@ -2,6 +2,7 @@
 
 import threading
 import time
+import weakref
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -49,7 +50,7 @@ class Workspace:
         self.loss = ""
         """What was stopped or let go without the visitor's asking. It is shown until the next run or table."""
         self.shelf = Shelf()
-        self.many = ManyTables(server, store)
+        self.many = self._new_comparison()
         """The comparison over many tables. It stays, and goes on running, whichever table is open."""
         self._current = self._new_table(Setup())
         server.quotas.count(self)
@@ -150,7 +151,7 @@ class Workspace:
         self._open(self._new_table(Setup.of(study), study))
 
     def open_listed(self, identity: str) -> None:
-        """Open a study of the library, and finish it."""
+        """Open a study of the library, and finish it. Only Run tries its failed methods again."""
         study = self.library.get(identity)
         if opened := next((opened for opened in self._tables if opened.runs.study is study), None):
             self.go_back(opened)
@@ -158,7 +159,7 @@ class Workspace:
             self.open_study(study)
         fits = [fit for fit in plan(study) if fit.method not in study.failures]
         if outstanding(study, fits) and not self.busy:
-            self._launch(study)
+            self._launch(study, fits if study.failures else None)
 
     def open_as_before(self, identity: str, name: str, content: bytes) -> None:
         """Open a new file with the set-up of a study of the library."""
@@ -186,7 +187,6 @@ class Workspace:
     def go_back(self, opened: OpenTable) -> None:
         """Return to one of the `earlier` tables, as it was left."""
         if opened in self.earlier:
-            self.earlier = tuple(other for other in self.earlier if other is not opened)
             self._open(opened)
 
     def reread(self, **changes: Any) -> None:
@@ -246,6 +246,7 @@ class Workspace:
         with self.lock:
             if self.refused and self.nbytes > room:
                 self.refused = None
+            room -= self.many.nbytes
             staying = history.within(self.earlier, room - self._current.nbytes)
             if gone := [opened.setup.name or "a table" for opened in self.earlier if opened not in staying]:
                 self.loss = f"To make room, you can no longer go back to {listed(gone)}."
@@ -261,7 +262,7 @@ class Workspace:
             self.edition += 1
             self.earlier = ()
             self.shelf = Shelf()
-            self.many = ManyTables(self.server, self.store)
+            self.many = self._new_comparison()
             self.refused = None
             self._current = self._new_table(Setup())
 
@@ -284,6 +285,10 @@ class Workspace:
     def _new_table(self, setup: Setup, study: Study | None = None) -> OpenTable:
         return OpenTable(setup, Runs(self.server, self.store, study))
 
+    def _new_comparison(self) -> ManyTables:
+        space = weakref.proxy(self)  # a cycle would keep an unused workspace alive
+        return ManyTables(self.server, self.store, lambda: space._current.nbytes)
+
     def _launch(self, study: Study, fits: list[Fit] | None = None) -> None:
         """The study that it replaces stays in the library."""
         self.library.shelve_open_studies()
@@ -295,17 +300,23 @@ class Workspace:
     def _add(self, study: Study) -> None:
         room = self.server.hosting.history_bytes
         needed = self._new_table(Setup.of(study), study).nbytes
-        if self.store is None and self._current.nbytes + needed > room:
+        if self.store is None and self._current.nbytes + self.many.nbytes + needed > room:
             raise InputError("There is no room for that study beside the open one. Open it on the Data page instead.")
         self.library.add(study)
         self.shrink_to(room)
 
     def _open(self, opened: OpenTable) -> None:
         with self.lock:
+            if self.many.nbytes and self.many.nbytes + opened.nbytes > self.server.hosting.visitor_bytes:
+                raise InputError(
+                    "There is no room for that beside your comparison over many tables. "
+                    "Save that one on the Studies page, then choose Start afresh."
+                )
             interrupted = f"The run on {self.setup.name} was stopped. Go back to it on the Data page to carry on."
             self.loss = interrupted if self.runs.busy and not self.runs.is_shared else ""
             self.runs.stop("You opened another table.")
             self.library.shelve_open_studies()
+            self.earlier = tuple(other for other in self.earlier if other is not opened)
             if self.setup.table is not None:
                 self._current.memo = Memo()  # charts are soon drawn again, and their memory is not counted
                 self.earlier = (self._current, *self.earlier)

@@ -1,5 +1,6 @@
 """The library, the same set-up on a new file, and two studies side by side."""
 
+from dataclasses import replace
 from functools import cache
 
 import made
@@ -8,8 +9,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ensemble_core import InputError, Library, compare, on_shared_folds, same_setup, side_by_side
+from ensemble_core import InputError, Library, benchmark, compare, load, on_shared_folds, same_setup, side_by_side
 from ensemble_core.analysis.scores import advantages
+from ensemble_core.analysis.studies.two import two_studies
+from ensemble_core.stats.inference import Interval
 
 ROWS = made.table(2, 200)
 QUICK = {"scores_only": True, "workers": 0}
@@ -133,3 +136,34 @@ def test_studies_of_other_rows_share_the_first_ones_and_other_targets_are_never_
         on_shared_folds(study(), study(0))
     with pytest.raises(InputError, match="classes of interest differ"):
         side_by_side(study(positive="1"), study(positive="2"), "recall")
+
+
+def test_the_luck_of_picking_from_more_methods_does_not_make_a_study_better():
+    rows = made.table(2, 200)
+    one = compare(rows, "y", "knn", **QUICK)
+    many = compare(rows, "y", [f"knn@neighbours={count}" for count in range(5, 30, 2)], **QUICK)
+    found = two_studies(one.study, many.study)
+    luck = many.leaderboard().loc[many.verdict().recommended.id, found.metric.name] - many.verdict().expected
+    assert found.luck == pytest.approx(luck) and luck > 0
+    assert two_studies(many.study, one.study).luck == -found.luck
+    for low, headline in ((luck / 2, "Neither is clearly better."), (2 * luck, "B is better.")):
+        moved = replace(found, chosen=replace(found.chosen, gain=Interval(low + 0.1, low, low + 0.2)))
+        assert moved.headline == headline and ("luck" in moved.finding) == (low < luck)
+
+
+def test_a_study_that_was_set_up_with_numpy_numbers_is_saved(tmp_path):
+    whole = {"seed": np.int64(3), "members": np.int64(3), "folds": np.int32(2), "sample_rows": np.int64(90)}
+    depth = {"tree": {"max_depth": np.int64(2)}}
+    results = compare(ROWS, "y", "bagging:tree", settings=depth, balance=np.True_, **whole, **QUICK)
+    results.save(tmp_path / "study.zip")
+    assert load(tmp_path / "study.zip").study.design == results.study.design
+    for wrong in ({"seed": None}, {"folds": 2.5}):
+        with pytest.raises(InputError, match="Choose"):
+            compare(ROWS, "y", "tree", **wrong, **QUICK)
+
+
+def test_a_table_is_not_lost_to_a_combiner_that_has_too_few_methods_for_its_target():
+    tables = {"classes": ROWS, "numbers": made.table(0, 80)}
+    found = benchmark(tables, "y", "tree,naive_bayes,voting", folds=2, **QUICK)
+    assert not found.failures and set(found["numbers"].leaderboard().index) == {"baseline", "tree"}
+    assert "voting" in found["classes"].leaderboard().index

@@ -14,6 +14,7 @@ from ensemble_core.analysis.drivers import importance_fits
 from ensemble_core.engine.storage.archive import pack_study
 from ensemble_core.engine.storage.store import Store
 from ensemble_core.engine.study import new_study
+from ensemble_core.methods.catalog import SPECS
 from ensemble_core.server.server import Server
 from ensemble_core.server.workspace import Workspace
 
@@ -230,3 +231,20 @@ def test_two_studies_are_run_again_on_shared_folds_and_both_originals_stay(anyon
     assert same == first.identity and "mass [kg]" not in wait(anyone).task.used
     assert list(anyone.study.splits.folds(0)) == list(first.splits.folds(0))
     assert [study.summary.scored for study in anyone.library.studies()] == [1, 1, 1]
+
+
+def test_a_kept_study_opens_with_its_failures_and_only_run_tries_them_again(user, monkeypatch):
+    def fail(method, training):
+        raise ZeroDivisionError
+
+    user.open_file("rows.csv", csv(ROWS))
+    user.choose(target="y")
+    with monkeypatch.context() as patched:
+        patched.setitem(SPECS, "linear", replace(SPECS["linear"], fit=fail))
+        identity = run(user, "tree", "linear", "knn", "voting").identity
+    later = Workspace(user.server, user.store)
+    later.open_listed(identity)
+    assert later.run is None and {method.id for method in later.study.failed} == {"linear", "voting"}
+    later.start()
+    assert not wait(later).failed
+    assert not user.store.open_whole(user.store.find(identity)).failed

@@ -105,3 +105,18 @@ def test_an_idle_visitors_tables_are_deleted(server):
     space.used -= 2 * server.hosting.idle_seconds
     visitors.sweep()
     assert space.expired and not space.many.setups
+
+
+def test_the_open_table_and_the_many_tables_share_one_visitors_memory(server):
+    [(name, content)] = files(1)
+    space = Workspace(server)
+    space.open_file(name, content)
+    room = int(1.5 * space.nbytes)
+    server.hosting = replace(server.hosting, visitor_bytes=room, history_bytes=room)
+    with pytest.raises(InputError, match="fill the memory"):
+        space.many.add_files(files(1))
+    other = Workspace(server)
+    other.many.add_files(files(1))
+    with pytest.raises(InputError, match="no room"):
+        other.open_file(name, content)
+    assert max(space.nbytes, other.nbytes) <= room

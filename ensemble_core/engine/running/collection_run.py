@@ -35,6 +35,8 @@ class CollectionRun(Work[str]):
                 store.begin(studies[name])
                 studies[name] = store.fill(studies[name], wanted)
             run = Run(studies[name], wanted, partial(store.keep, studies[name]) if store else None)
+            if store:
+                run.report_failures_to(partial(store.keep_failures, studies[name]))
             if not run.finished.is_set():
                 self._runs[name] = run
                 self._seconds[name] = sum(forecast_work(studies[name], wanted).values())

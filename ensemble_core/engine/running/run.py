@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ensemble_core.engine.fits import Fit, Job, Result
@@ -10,6 +10,7 @@ from ensemble_core.engine.plan import forecast_fit, outstanding
 from ensemble_core.engine.running.timing import Timings
 from ensemble_core.engine.running.work import Failure, Progress, Work
 from ensemble_core.engine.study import Study
+from ensemble_core.methods.spec import Method
 
 _BATCH_SECONDS = 0.12
 """Quick fits travel together, as a round trip to a worker costs more than they do."""
@@ -33,6 +34,7 @@ class Run(Work[Fit]):
         self._tracebacks = {method: text for method, text in study.tracebacks.items() if method not in retried}
         self._study = replace(study, failures=dict(self._failures), tracebacks=dict(self._tracebacks))
         self._keep = keep
+        self._keep_failures: Callable[[Mapping[Method, str]], None] | None = None
         self._results = dict(study.results)
         self._forecasts = {fit: forecast_fit(study, fit) for fit in self._waiting}
         self._timings = Timings()
@@ -43,6 +45,11 @@ class Run(Work[Fit]):
     def may_end_early(self) -> bool:
         """Whether what is finished makes a study worth handing over if the user interrupts."""
         return False
+
+    def report_failures_to(self, keep: Callable[[Mapping[Method, str]], None]) -> None:
+        """`keep` is told of all the study's failures, now and after each new one."""
+        self._keep_failures = keep
+        keep(self._failures)
 
     def study(self) -> Study:
         """The study as it stands; the same object until something more arrives."""
@@ -119,6 +126,8 @@ class Run(Work[Fit]):
         reason = failure.reason if key.is_for_score else f"One of its further fits: {failure.reason}"
         self._failures.setdefault(key.method, reason)
         self._tracebacks.setdefault(key.method, failure.traceback)
+        if self._keep_failures:
+            self._keep_failures(self._failures)
         alike = (fit for fit in self._waiting if fit.method == key.method)
         lost = {key, *(fit for fit in alike if key.is_for_score or not fit.is_for_score)}
         self._waiting = {fit: needs for fit, needs in self._waiting.items() if fit not in lost}

@@ -10,7 +10,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, count
 from pathlib import Path
@@ -33,6 +33,7 @@ from ensemble_core.engine.study import IDENTITY, Study
 from ensemble_core.engine.widening import widening_fits, wider_blends, with_widest
 from ensemble_core.errors import InputError
 from ensemble_core.files import DRAFT_PREFIX, write_atomically
+from ensemble_core.methods.spec import Method
 from ensemble_core.versions import VERSION, are_installed
 
 MOST_BYTES = 2 * 10**9
@@ -45,10 +46,12 @@ _NAME = "name"
 _NAMED = "named"
 """An empty file, which says that the user chose the name."""
 _DECISION = "decision.json"
+_FAILURES = "failures.json"
 _SUMMARY = "summary.json"
 _LONGEST_NAME = 100
 _FIT = r"[0-9a-f]{64}(\.[0-9a-f]{8})?"
-_OUR_FILE = re.compile("|".join([*map(re.escape, (_SETUP, _FORMAT_1_SETUP, _NAME, _NAMED, _DECISION, _SUMMARY)), _FIT]))
+_NAMED_FILES = (_SETUP, _FORMAT_1_SETUP, _NAME, _NAMED, _DECISION, _FAILURES, _SUMMARY)
+_OUR_FILE = re.compile("|".join([*map(re.escape, _NAMED_FILES), _FIT]))
 """The user may have files of their own under the same root, so nothing else is ever counted or deleted."""
 
 
@@ -81,7 +84,8 @@ class Store:
             self.root.mkdir(0o700, parents=True, exist_ok=True)
             folder.mkdir(0o700, exist_ok=True)
             self._used = sum(map(_size, self._folders()))
-            self._write(folder / _SETUP, pack_study(replace(study, results={}), compress=False))
+            self._write(folder / _SETUP, pack_study(replace(study, results={}, failures={}), compress=False))
+            self.keep_failures(study, study.failures)
             if (folder / _NAME).exists():
                 (folder / _NAME).touch()
             else:
@@ -112,6 +116,16 @@ class Store:
         """Note the decision of a study that has begun."""
         with contextlib.suppress(OSError, InputError):
             self._write(self.root / study.identity / _DECISION, json.dumps(vars(study.decision)).encode())
+
+    def keep_failures(self, study: Study, failures: Mapping[Method, str]) -> None:
+        """Note which methods of a study that has begun have failed, so that opening it does not try them again."""
+        path = self.root / study.identity / _FAILURES
+        by_id = {method.id: failures[method] for method in study.methods if method in failures}
+        with contextlib.suppress(OSError, InputError):
+            if by_id:
+                write_atomically(path, json.dumps(by_id).encode())
+            else:
+                path.unlink(missing_ok=True)
 
     def fill(self, study: Study, fits: Iterable[Fit]) -> Study:
         """The study, with whichever of these fits and their needs it has kept, or another study has."""
@@ -148,6 +162,9 @@ class Store:
             study = replace(open_study(setup), identity=stored.identity, name=stored.name)
         except DamagedStudy:
             raise InputError("This study is damaged on disk. Delete it, and open its file again.") from None
+        with contextlib.suppress(OSError, ValueError):
+            by_id = TypeAdapter(dict[str, str]).validate_json((folder / _FAILURES).read_bytes())
+            study = replace(study, failures={m: by_id[m.id] for m in study.methods if m.id in by_id})
         with contextlib.suppress(OSError, ValueError, TypeError):
             study = study.decide(**json.loads((folder / _DECISION).read_bytes()))
         return study
