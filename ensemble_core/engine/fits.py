@@ -77,6 +77,8 @@ class Fit(NamedTuple):
             return [Fit(base, part) for part in (self.part, *self.inner_parts(splits)) for base in self.method.bases]
         if self.method.spec.path and self.part.inner < 0:
             return [Fit(self.method, part) for part in self.inner_parts(splits)]
+        if self.method.spec.learn and self.part.inner < 0:
+            return [Fit(base, part) for part in self.inner_parts(splits) for base in self.method.bases]
         return []
 
 

@@ -111,7 +111,10 @@ def forecast_fit(study: Study, fit: Fit) -> float:
     if part.inner >= 0:
         rows *= (INNER_FOLDS - 1) / INNER_FOLDS
     stored = fit.combines_stored or bool(fit.method.spec.path)
-    seconds = forecast(fit.method, task.size.with_rows(rows), afresh=not stored)
+    trained = fit.method.bases if fit.method.spec.learn and fit.probe == "importance" else ()
+    size = task.size.with_rows(rows)
+    seconds = forecast(fit.method, size, afresh=not (stored or trained))
+    seconds += sum(forecast(member, size, afresh=False) for member in trained)
     seconds += forecast_encoding(task, rows) / _FITS_PER_ENCODING + _forecast_scoring(study, fit)
     return seconds * (_IMPORTANCE_FITS if fit.probe == "importance" else 1)
 

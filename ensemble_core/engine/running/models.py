@@ -10,18 +10,25 @@ from ensemble_core.data.features import Features
 from ensemble_core.data.splits import Part
 from ensemble_core.engine.fits import Fit, Job, Problem, Result
 from ensemble_core.engine.running.prepared import PreparedRows, add_label_noise
+from ensemble_core.methods.blend.portfolio import train_blend
 from ensemble_core.methods.combiners.families import Combined, fit_combiner, join_inner_folds
 from ensemble_core.methods.fitting import fit_method, gives_scores
 from ensemble_core.methods.model import Model
+from ensemble_core.methods.spec import Method
 from ensemble_core.methods.stopping import InnerOutputs, Stop, joined, walk
 
 
 def model_for(problem: Problem, job: Job, rows: PreparedRows) -> Model:
     """The fit's model, made with whatever stored fits it needs."""
+    method = job.fit.method
     if job.fit.combines_stored:
         return _combine_stored(problem, job, rows)
-    if job.fit.method.spec.path:
-        return _train_to_stored_stop(problem, job, rows)
+    if method.spec.path:
+        stop = Stop.of(_stored_inner_outputs(problem, job, rows, method), rows.training)
+        return stop.fit(method, rows.training)
+    if method.spec.learn and job.fit.part.inner < 0:  # a probe that needs the members themselves
+        found = [_stored_inner_outputs(problem, job, rows, base) for base in method.bases]
+        return train_blend(method, rows.training, found)
     return _train(problem, job.fit, rows)
 
 
@@ -55,13 +62,14 @@ def walk_inner(problem: Problem, fit: Fit, rows: PreparedRows) -> tuple[Outputs,
     return walk(fit.method, rows.training, rows.x, y, folds)
 
 
-def _train_to_stored_stop(problem: Problem, job: Job, rows: PreparedRows) -> Model:
-    """A learner that stops early, trained as far as its stored inner fits say."""
+def _stored_inner_outputs(problem: Problem, job: Job, rows: PreparedRows, method: Method) -> InnerOutputs:
+    """Of the job's own method, or of one of its bases."""
     pieces = []
     for inner, ours, positions in _inner_rows(problem, job.fit, rows):
-        result = job.inputs[Fit(job.fit.method, inner)]
-        pieces.append(InnerOutputs(positions, result.outputs[ours], result.facts["steps"][ours]))
-    return Stop.of(joined(pieces, rows.training), rows.training).fit(job.fit.method, rows.training)
+        result = job.inputs[Fit(method, inner)]
+        steps = result.facts["steps"][ours] if method.spec.path else np.zeros(len(positions))
+        pieces.append(InnerOutputs(positions, result.outputs[ours], steps))
+    return joined(pieces, rows.training)
 
 
 def _inner_rows(problem: Problem, fit: Fit, rows: PreparedRows) -> Iterator[tuple[Part, Array, Array]]:

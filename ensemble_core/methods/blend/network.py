@@ -25,6 +25,8 @@ _RATE_RATIO = 0.7
 _FEWEST_STAGES = 3
 _ROWS_FOR_MORE_STAGES = (2_000, 4_000)
 """On a shorter table, later stages cost more than the rest of the blend and add next to nothing."""
+_USUAL_MOST_STAGES = 5
+"""Few tables go on gaining for longer, however many stages are allowed."""
 _FEWEST_UNITS = 48
 _MOST_UNITS = 128
 _ROWS_PER_UNIT = 32
@@ -94,7 +96,7 @@ def _seconds(method: Method, rows: float, columns: int, classes: int) -> float:
     used = sample_size(rows, _MOST_ROWS, columns)
     units = _units(method, used)
     batches = ceil(used / _BATCH_ROWS)
-    epochs = _FIRST_EPOCHS * 2 ** (_stages(method, used) - 1.5) / batches**0.5
+    epochs = _FIRST_EPOCHS * 2 ** (min(_stages(method, used), _USUAL_MOST_STAGES) - 1.5) / batches**0.5
     weights = units * (columns + classes + units * (method["layers"] - 1))
     return float(0.005 + epochs * (batches * (2e-4 + 7e-9 * weights) + used * (1e-6 + 1.5e-10 * weights)))
 

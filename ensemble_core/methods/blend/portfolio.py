@@ -70,9 +70,12 @@ def _inner_outputs(base: Method, training: Training, folds: list[InnerFold]) -> 
 
 
 def _fit(method: Method, training: Training) -> Model:
-    """One set of inner fits gives the stopping points and the weights. A member without weight is not fitted again."""
     folds = inner_folds(training)
-    found = [_inner_outputs(base, training, folds) for base in method.bases]
+    return train_blend(method, training, [_inner_outputs(base, training, folds) for base in method.bases])
+
+
+def train_blend(method: Method, training: Training, found: list[InnerOutputs]) -> Model:
+    """Each member's inner outputs give its stopping point and its weight. One without weight is not fitted again."""
     rows = found[0].rows
     outputs = np.array([member.outputs for member in found])
     pooled = fit_combiner(method, OutOfFold(outputs, training.y[rows], training.row_weights[rows], rows), training)

@@ -9,10 +9,14 @@ import pandas as pd
 import pytest
 
 from ensemble_core import compare
+from ensemble_core.analysis.verdict import verdict
+from ensemble_core.data.size import TableSize
 from ensemble_core.data.splits import Part, hold_out
 from ensemble_core.data.training import Training
-from ensemble_core.engine.fits import Fit
+from ensemble_core.engine.fits import Fit, Job
 from ensemble_core.engine.plan import outstanding, plan
+from ensemble_core.engine.running.models import model_for
+from ensemble_core.engine.running.prepared import prepared_rows
 from ensemble_core.engine.study import rows_of
 from ensemble_core.methods import native
 from ensemble_core.methods.blend.boosting import Effort
@@ -71,6 +75,28 @@ def test_the_views_give_the_weights_and_what_is_lost_without_a_member():
         losses.append(np.sqrt(np.mean((others - y) ** 2)) - np.sqrt(np.mean((answers @ shares - y) ** 2)))
     assert results.view("blend_gains").table["adds"][0] == pytest.approx(np.mean(losses))
     assert np.mean(losses) > 0
+
+
+@pytest.mark.parametrize(("lead", "recommended"), [(0.004, "blend"), (0.05, "gbdt")])
+def test_another_method_is_recommended_only_for_a_lead_beyond_luck(lead, recommended):
+    study = studied().study
+    results = dict(study.results)
+    for fit, luck in zip(study.outer_fits(study.method("blend")), (0.03, -0.03, 0.02, -0.02, 0), strict=True):
+        own = results[fit]
+        ahead = replace(own, scores=own.scores - lead - luck, jackknife=own.jackknife - lead - luck)
+        results[fit._replace(method=study.method("gbdt"))] = ahead
+    found = verdict(replace(study, results=results), study.metric("rmse"))
+    assert (found.best.id, found.recommended.id) == ("gbdt", recommended)
+
+
+def test_its_drivers_are_measured_on_the_model_that_was_scored():
+    study = studied().study
+    fit = study.outer_fits(study.method("blend"))[0]
+    probe = fit._replace(probe="importance")
+    job = Job(probe, {need: study.results[need] for need in probe.needs(study.splits)})
+    rows = prepared_rows(study.problem(), fit.part)
+    outputs = model_for(study.problem(), job, rows).predict(rows.x)
+    np.testing.assert_allclose(outputs[: len(rows.test)], study.results[fit].outputs, atol=1e-3)
 
 
 def test_its_curves_wait_for_a_request_and_then_add_up():
@@ -142,8 +168,8 @@ def test_a_long_table_needs_fewer_inner_fits_unless_a_class_is_rare():
 
 def test_its_work_grows_no_faster_than_a_large_table():
     blend = method_for("blend")
-    assert forecast(blend, 1e6, 20, 2) < 10 * forecast(blend, 1e5, 20, 2)
-    assert forecast(blend, 2000, 2000, 2) < 10 * forecast(blend, 2000, 200, 2)
+    assert forecast(blend, TableSize(1e6, 20, 0, 2)) < 10 * forecast(blend, TableSize(1e5, 20, 0, 2))
+    assert forecast(blend, TableSize(2000, 2000, 0, 2)) < 10 * forecast(blend, TableSize(2000, 200, 0, 2))
     usual, many_classes = (Effort.of(blend.base, 1e5, 50, classes) for classes in (2, 26))
     assert many_classes.rounds(many_classes.steps) < usual.rounds(usual.steps) / 4
 
