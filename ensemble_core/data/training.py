@@ -140,6 +140,13 @@ class Training:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, source=self.source.take(rows), x=self.x.take(rows), weights=weights)
 
+    def with_weight(self, matrix: Array) -> tuple[Array, Array, Array | None]:
+        """A view of `x`, the targets and the weights, without the rows that weigh nothing."""
+        if self.weights is None or self.weights.all():
+            return matrix, self.y, self.weights
+        counted = self.weights > 0
+        return matrix[counted], self.y[counted], self.weights[counted]
+
     def encode(self, raw: Array) -> Features:
         """The features of other rows of the same task."""
         return self.encoder.encode(raw, self.source.texts)

@@ -43,9 +43,7 @@ def adapt(estimator: Any, training: Training, view: View = "scaled") -> Adapted:
     from scipy.linalg import LinAlgWarning
     from sklearn.exceptions import ConvergenceWarning
 
-    matrix, y, weights = getattr(training.x, view), training.y, training.weights
-    if weights is not None and not weights.all():
-        matrix, y, weights = matrix[weights > 0], y[weights > 0], weights[weights > 0]
+    matrix, y, weights = training.with_weight(getattr(training.x, view))
     scale = TargetScale.of(training)
     keywords = {} if weights is None else {"sample_weight": weights}
     with warnings.catch_warnings():

@@ -14,11 +14,19 @@ from ensemble_core.methods.model import Constant, Model, Step, softmax
 from ensemble_core.methods.spec import Method
 
 _ROWS_FOR_CALIBRATION = 5_000
+"""Plenty for one number."""
+_CALIBRATION_FOLDS = 3
+"""One of them is held out, and the other two make a model much like the whole one."""
+_SMALLEST_OUTPUT = 1e-30
+"""Zero has no logarithm."""
+_SHARPNESS_RANGE = (1e-3, 1e4)
+"""From all but flat to all but certain."""
 _BISECTIONS = 14
 """Enough to find the temperature to a thousandth."""
 
 
 def fit_member(method: Method, training: Training) -> Model:
+    """The method's model as it comes, without calibration; a constant if all the targets are the same."""
     if training.weights is not None and not method.spec.takes_weights:
         training = replace(training.take(_resample(training)), weights=None)
     y = training.y if training.weights is None else training.y[training.weights > 0]
@@ -41,7 +49,7 @@ def fit_method(method: Method, training: Training, spare: Rows | None = None) ->
         spare = spare.take(np.arange(0, len(spare.y), 1 + len(spare.y) // _ROWS_FOR_CALIBRATION))
         weights = np.ones(len(spare.y)) if spare.balancing_weights is None else spare.balancing_weights
         return temper(model, model.predict(training.encode(spare.raw)), spare.y, weights)
-    for train, test in training.inner_splits(3)[-1:]:
+    for train, test in training.inner_splits(_CALIBRATION_FOLDS)[-1:]:
         inner = training.take(train)
         outputs = fit_member(method, inner).predict(training.x.take(test))
         return temper(model, outputs, training.y[test], training.row_weights[test])
@@ -49,6 +57,7 @@ def fit_method(method: Method, training: Training, spare: Rows | None = None) ->
 
 
 def gives_scores(method: Method) -> bool:
+    """Whether its outputs need calibrating before they are probabilities."""
     return method.spec.gives_scores or (method.spec.role == "family" and gives_scores(method.base))
 
 
@@ -85,7 +94,7 @@ def sharpen(outputs: Outputs, sharpness: float, floor: float = 0.0) -> Outputs:
 
 
 def _logs(outputs: Outputs) -> Array:
-    return np.asarray(np.log(np.maximum(outputs.astype(float), 1e-30)))
+    return np.asarray(np.log(np.maximum(outputs.astype(float), _SMALLEST_OUTPUT)))
 
 
 def best_sharpness(outputs: Outputs, y: Array, weights: Array) -> float:
@@ -93,13 +102,17 @@ def best_sharpness(outputs: Outputs, y: Array, weights: Array) -> float:
 
     As in Platt's method, the truth is softened by one row, so a flawless inner fold cannot promise certainty.
     """
-    logs, classes = _logs(outputs), outputs.shape[1]
+    logs = _logs(outputs)
+    classes = outputs.shape[1]
     truth = (np.eye(classes)[y] * len(y) + 1 / classes) / (len(y) + 1)
-    low, high = np.log(1e-3), np.log(1e4)
+    low, high = np.log(_SHARPNESS_RANGE)
     for _ in range(_BISECTIONS):
         middle = (low + high) / 2
         slope = weights @ ((softmax(np.exp(middle) * logs) - truth) * logs).sum(axis=1)
-        low, high = (middle, high) if slope < 0 else (low, middle)
+        if slope < 0:
+            low = middle
+        else:
+            high = middle
     return float(np.exp((low + high) / 2))
 
 

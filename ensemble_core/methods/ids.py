@@ -25,6 +25,7 @@ _DEEPEST = 6
 
 
 def serves(method: Method, regression: bool) -> bool:
+    """Whether it, and all that it builds on, can predict this kind of target."""
     return not regression or (method.spec.regression and all(serves(base, True) for base in method.bases))
 
 
@@ -142,9 +143,13 @@ def _spec(name: str) -> Spec:
 
 def _split(text: str, mark: str) -> list[str]:
     """Split at the marks that are outside brackets."""
-    pieces, depth = [""], 0
+    pieces = [""]
+    depth = 0
     for letter in text:
-        depth += (letter == "(") - (letter == ")")
+        if letter == "(":
+            depth += 1
+        elif letter == ")":
+            depth -= 1
         if letter == mark and not depth:
             pieces.append("")
         else:

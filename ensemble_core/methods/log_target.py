@@ -41,7 +41,8 @@ def fit_on_log_scale(fit: Callable[[Training], Model], training: Training) -> Ba
     """The correction is measured on inner folds: on its own rows, a flexible model would seem to need none."""
     scale = LogScale.of(training.y)
     logged = training.retarget(scale.apply(training.y), 0)
-    predictions, rows = np.empty(0), np.empty(0, np.intp)
+    predictions = np.empty(0)
+    rows = np.empty(0, np.intp)
     for train, test in reversed(logged.inner_splits(CORRECTION_FOLDS)):
         predictions = np.append(predictions, fit(logged.take(train)).predict(logged.x.take(test)))
         rows = np.append(rows, test)

@@ -24,6 +24,8 @@ from ensemble_core.methods.trees.onedal import Forest, PlainForest
 
 @dataclass(frozen=True, eq=False)
 class Portable:
+    """A lean predictor, and what whoever receives it should know."""
+
     predictor: Predictor
     libraries: dict[str, str]
     """The version of each library that it is made of, by the name that it is imported under."""

@@ -88,6 +88,8 @@ class Sketch(NamedTuple):
 
 @dataclass(frozen=True)
 class Spec:
+    """A kind of method: how it is fitted, what can be set, and what it can do."""
+
     name: str
     label: str
     summary: str

@@ -16,7 +16,7 @@ from ensemble_core.data.features import ColumnStats, Features
 from ensemble_core.engine.study import rows_of
 from ensemble_core.methods import native, spec
 from ensemble_core.methods.catalog import PRESETS, SPECS
-from ensemble_core.methods.ensembles import selective
+from ensemble_core.methods.combiners import selective
 from ensemble_core.methods.ensembles.rotation import Rotation
 from ensemble_core.methods.ensembles.undersampled import balanced_sample
 from ensemble_core.methods.fitting import fit_member

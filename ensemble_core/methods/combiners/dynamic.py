@@ -47,7 +47,8 @@ def _fit(method: Method, training: Training) -> Model:
         return Committee(members)
     search = NearestNeighbors(n_neighbors=min(method["region"], len(judged.rows)), algorithm="brute")
     search.fit(training.x.take(judged.rows).scaled)
-    return LocalVote(members, search, (answers(judged.outputs) == judged.y) * judged.weights)
+    hits = np.where(answers(judged.outputs) == judged.y, judged.weights, 0.0)
+    return LocalVote(members, search, hits)
 
 
 DYNAMIC = Spec(

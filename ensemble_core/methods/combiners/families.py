@@ -14,7 +14,7 @@ from ensemble_core.data.features import ColumnStats, Features
 from ensemble_core.data.training import Training
 from ensemble_core.errors import InputError
 from ensemble_core.methods.adapter import Adapted
-from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, RuleSettings
+from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES, RuleSettings, rule_named
 from ensemble_core.methods.combiners.selection import best_prefix, error_overlap
 from ensemble_core.methods.combining import FittedCombiner, OutOfFold
 from ensemble_core.methods.ensembles.forests import RANDOM_FOREST
@@ -32,6 +32,8 @@ _META_LEARNERS = {spec.name: spec for spec in (LINEAR, TREE, KNN, NEURAL_NET, RA
 
 @dataclass(frozen=True, eq=False)
 class Combined(Ensemble):
+    """Different models, and the combiner of their outputs."""
+
     members: Sequence[Model]
     combiner: FittedCombiner
 
@@ -72,6 +74,8 @@ class WeightedMean(FittedCombiner):
 
 @dataclass(frozen=True, eq=False)
 class Stack(FittedCombiner):
+    """A meta-learner on the members' outputs."""
+
     meta: Model
     members: int
     with_columns: bool
@@ -84,7 +88,8 @@ class Stack(FittedCombiner):
         """A linear stacker's weight on each member; with many classes, the mean weight of a class on itself."""
         if not isinstance(self.meta, Adapted) or not hasattr(self.meta.estimator, "coef_"):
             return {}
-        weights, classes = np.atleast_2d(self.meta.estimator.coef_), self.meta.classes
+        weights = np.atleast_2d(self.meta.estimator.coef_)
+        classes = self.meta.classes
         if classes <= 2:
             return {"blend_weights": weights[0, : self.members]}
         if len(weights) < classes:
@@ -100,6 +105,7 @@ def _meta_features(outputs: Array, x: Features, with_columns: bool) -> Features:
 
 
 def stack(method: Method, out_of_fold: OutOfFold, training: Training) -> FittedCombiner:
+    """The meta-learner, fitted to the bases' out-of-fold outputs."""
     learned_from = training.take(out_of_fold.rows)
     with_columns = method["with_columns"]
     scale = TargetScale.of(learned_from)
@@ -108,12 +114,9 @@ def stack(method: Method, out_of_fold: OutOfFold, training: Training) -> FittedC
     return Stack(meta, len(out_of_fold.outputs), with_columns, scale)
 
 
-def _rule_name(method: Method) -> str:
-    return str(OTHER_NAMES.get(method["rule"], method["rule"]))
-
-
 def needs_out_of_fold(method: Method) -> bool:
-    return method.spec != VOTING or RULES[_rule_name(method)].learns
+    """Whether this combiner learns anything: a fixed voting rule does not."""
+    return method.spec != VOTING or rule_named(method["rule"]).learns
 
 
 def join_inner_folds(pieces: Sequence[tuple[Array, Array]], members: int, training: Training) -> OutOfFold:
@@ -125,20 +128,22 @@ def join_inner_folds(pieces: Sequence[tuple[Array, Array]], members: int, traini
 
 
 def fit_combiner(method: Method, out_of_fold: OutOfFold, training: Training) -> FittedCombiner:
-    members = len(method.bases)
+    """How to combine the method's bases. With no rows to learn from, stacking and selection take their mean."""
     out_of_fold = _calibrated(out_of_fold, method.bases, training)
     if method.spec.learn:
         return method.spec.learn(method, out_of_fold, training)
     if method.spec == VOTING:
         return _vote(method, out_of_fold, training)
     if not out_of_fold.weights.any():
-        return WeightedMean(np.full(members, 1 / members))
-    if method.spec == STACKING:
-        return stack(method, out_of_fold, training)
-    picks = best_prefix(
-        error_overlap(out_of_fold.outputs, out_of_fold.targets, out_of_fold.weights), method["steps"], True
-    )
-    return WeightedMean(np.bincount(picks, minlength=members) / len(picks))
+        return WeightedMean(np.full(len(method.bases), 1 / len(method.bases)))
+    learn = {STACKING: stack, GREEDY: _select_greedily}[method.spec]
+    return learn(method, out_of_fold, training)
+
+
+def _select_greedily(method: Method, out_of_fold: OutOfFold, training: Training) -> FittedCombiner:
+    overlap = error_overlap(out_of_fold.outputs, out_of_fold.targets, out_of_fold.weights)
+    picks = best_prefix(overlap, method["steps"], replacement=True)
+    return WeightedMean(np.bincount(picks, minlength=len(method.bases)) / len(picks))
 
 
 def _calibrated(out_of_fold: OutOfFold, bases: Sequence[Method], training: Training) -> OutOfFold:
@@ -153,7 +158,7 @@ def _calibrated(out_of_fold: OutOfFold, bases: Sequence[Method], training: Train
 
 
 def _vote(method: Method, out_of_fold: OutOfFold, training: Training) -> FittedCombiner:
-    rule = RULES[_rule_name(method)]
+    rule = rule_named(method["rule"])
     if not training.classes and not rule.numbers:
         usable = ", ".join(name for name, other in RULES.items() if other.numbers)
         raise InputError(f"The rule {rule.name} needs classes. For numbers, use one of {usable}.")

@@ -12,9 +12,16 @@ from ensemble_core.methods.model import normalise, softmax
 from ensemble_core.metrics import answers, confusion
 
 _FLOOR = 1e-12
+"""So that one member's zero does not leave every class with nothing."""
+_VETO_BONUS = 1.01
+"""More than any share of the votes."""
+_ROUNDING = 1e-9
+"""Two thirds of three members must be two."""
 
 
 class RuleSettings(NamedTuple):
+    """What the user may set of the veto, and of the rules that need a share of the votes."""
+
     veto_class: int = 0
     veto_votes: int = 1
     threshold: float = 0.75
@@ -39,7 +46,7 @@ class Rule:
         """Whether it answers, given the two largest vote counts. A rule that may decline always declines a tie."""
         if self.needs is None:
             return np.ones(first.shape, bool)
-        return np.asarray((first > second) & (first >= self.needs(members, second, settings) - 1e-9))
+        return np.asarray((first > second) & (first >= self.needs(members, second, settings) - _ROUNDING))
 
 
 def count_votes(outputs: Array, weights: Array | None = None) -> Array:
@@ -61,6 +68,7 @@ def log_odds_weights(out_of_fold: OutOfFold) -> Array:
 
 
 def inverse_error_weights(out_of_fold: OutOfFold) -> Array:
+    """Weights that sum to 1, by one over each member's squared error. Flawless members share all of it."""
     errors = ((out_of_fold.outputs - out_of_fold.targets) ** 2).sum(axis=2) @ out_of_fold.weights
     return normalise(np.asarray(errors == 0, float) if not errors.all() else 1 / errors)
 
@@ -81,7 +89,7 @@ def _veto(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Out
     votes = count_votes(outputs)
     others = np.where(np.arange(votes.shape[1]) == settings.veto_class, -1, votes)
     labels = np.where(votes[:, settings.veto_class] >= settings.veto_votes, settings.veto_class, others.argmax(axis=1))
-    return np.asarray((votes / len(outputs) + 1.01 * np.eye(votes.shape[1])[labels]) / 2.01)
+    return np.asarray((votes / len(outputs) + _VETO_BONUS * np.eye(votes.shape[1])[labels]) / (1 + _VETO_BONUS))
 
 
 def _bayesian(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Outputs:
@@ -158,15 +166,22 @@ RULES = {rule.name: rule for rule in (
     Rule("bayesian", "Bayesian", "Each vote counts by how often that member is right when it names that class.",
          "labels", _bayesian, learns=True),
     Rule("borda", "Borda count", "Each member ranks the classes; the most points win.", "ranks", _borda),
-    Rule("mean", "Mean (soft vote)", "The average of the members' outputs.", "probabilities", _mean, True),
+    Rule("mean", "Mean (soft vote)", "The average of the members' outputs.", "probabilities", _mean,
+         numbers=True),
     Rule("weighted_mean", "Weighted mean", "An average in which members with smaller errors count more.",
-         "probabilities", _weighted_mean, True, learns=True, weigh=inverse_error_weights),
+         "probabilities", _weighted_mean, numbers=True, learns=True, weigh=inverse_error_weights),
     Rule("product", "Product", "Multiplies the probabilities, so one member's doubt counts heavily.",
          "probabilities", _product),
     Rule("minimum", "Minimum", "Each class gets its lowest probability.", "probabilities", _minimum),
-    Rule("maximum", "Maximum", "The highest output of any member.", "probabilities", _maximum, True),
+    Rule("maximum", "Maximum", "The highest output of any member.", "probabilities", _maximum,
+         numbers=True),
     Rule("median", "Median", "The middle output, which ignores a member that is far off.",
-         "probabilities", _median, True),
+         "probabilities", _median, numbers=True),
 )}
 # fmt: on
 OTHER_NAMES = {"soft": "mean", "hard": "plurality"}
+
+
+def rule_named(name: str) -> Rule:
+    """By its own name, or one of `OTHER_NAMES`."""
+    return RULES[OTHER_NAMES.get(name, name)]

@@ -8,6 +8,13 @@ import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
 
+_OVERSHOOT = 0.25
+"""A child may lie this far beyond either parent, or the population would only ever contract."""
+_MUTATED_SHARE = 0.2
+_LEAST_WEIGHT = 1e-12
+_TIE = 1e-12
+"""Errors within this share of each other differ only by rounding."""
+
 
 def error_overlap(outputs: Array, targets: Outputs, weights: Array) -> Array:
     """From [member, row, output] outputs."""
@@ -20,17 +27,17 @@ def _errors(weights: Array, overlap: Array) -> Array:
 
 
 def evolve_weights(overlap: Array, rng: np.random.Generator, population: int = 60, generations: int = 150) -> Array:
-    """GASEN's genetic algorithm: the better half breeds by blending, and children mutate a little."""
-    size, half = len(overlap), population // 2
+    """GASEN's genetic algorithm: the better half breeds by mixing, and children mutate a little."""
+    size = len(overlap)
+    half = population // 2
     weights = rng.dirichlet(np.ones(size), population)
     for generation in range(generations):
         parents = weights[np.argsort(_errors(weights, overlap))[:half]]
-        blend = rng.uniform(-0.25, 1.25, (half, size))
-        children = blend * parents + (1 - blend) * parents[rng.permutation(half)]
-        children += rng.normal(0, (1 - generation / generations) / size, children.shape) * (
-            rng.random(children.shape) < 0.2
-        )
-        children = np.maximum(children, 1e-12)
+        mix = rng.uniform(-_OVERSHOOT, 1 + _OVERSHOOT, (half, size))
+        children = mix * parents + (1 - mix) * parents[rng.permutation(half)]
+        mutations = rng.normal(0, (1 - generation / generations) / size, children.shape)
+        children += np.where(rng.random(children.shape) < _MUTATED_SHARE, mutations, 0)
+        children = np.maximum(children, _LEAST_WEIGHT)
         weights = np.vstack([parents, children / children.sum(axis=1, keepdims=True)])
     return np.asarray(weights[_errors(weights, overlap).argmin()])
 
@@ -43,7 +50,9 @@ def gasen(overlap: Array, rng: np.random.Generator) -> Array:
 
 def add_greedily(overlap: Array, steps: int, replacement: bool) -> tuple[Array, Array]:
     """The member added at each step, and the error of the average after it."""
-    counts, picks, errors = np.zeros(len(overlap)), [], []
+    counts = np.zeros(len(overlap))
+    picks = []
+    errors = []
     for step in range(1, steps + 1):
         trial = (counts @ overlap @ counts + 2 * overlap @ counts + overlap.diagonal()) / step**2
         if not replacement:
@@ -61,4 +70,4 @@ def best_prefix(overlap: Array, steps: int, replacement: bool) -> Array:
 
 
 def _first_lowest(values: Array) -> int:
-    return int(np.argmax(values <= values.min() + 1e-12 * abs(values.min())))
+    return int(np.argmax(values <= values.min() + _TIE * abs(values.min())))

@@ -18,12 +18,14 @@ _MOST_VALIDATION_ROWS = 3_000
 
 def fit_and_validate(base: Method, count: int, training: Training) -> tuple[list[Model], OutOfFold | None]:
     """Members fitted on resamples of three quarters of the rows, and their outputs on the rest."""
-    rng, pairs = training.rng(), training.inner_splits()
+    rng = training.rng()
+    pairs = training.inner_splits()
     if not pairs:
         return [fit_member(base, training)], None
     train, test = pairs[-1]
     test = test[:: 1 + len(test) // _MOST_VALIDATION_ROWS]
-    inner, held = training.take(train), training.take(test)
+    inner = training.take(train)
+    held = training.take(test)
     draws = (np.bincount(rng.integers(len(inner), size=len(inner)), minlength=len(inner)) for _ in range(count))
     members = [member_fitter(base)(inner.member(rng, counts * inner.row_weights)) for counts in draws]
     if not held.row_weights.any():

@@ -15,6 +15,11 @@ from ensemble_core.methods.trees.members import member_fitter, shape_of
 from ensemble_core.methods.trees.nodes import Shape
 
 _NEGLIGIBLE = 1e-12
+_DEPTH_FOR_TWO_CLASSES = 3
+_DEPTH_PER_DOUBLING = 3
+"""Of the other classes that each must be told from."""
+_FEWEST_IN_A_LEAF = 3
+"""So that a deep tree still makes some mistakes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +59,16 @@ def _fit(method: Method, training: Training) -> Model:
 
     Boosting then restarts from a bootstrap sample (Breiman 1998), where stopping would leave one member.
     """
-    rng, count = training.rng(), len(training)
+    rng = training.rng()
+    count = len(training)
     shares = start = training.row_weights / training.row_weights.sum()
     present = len(np.unique(training.y[start > 0])) if training.classes else 0
     fit = member_fitter(_weakened(method.base, present))
-    members, weights, errors, effective_rows, total = [], [], [], [], np.zeros(count)
+    members = []
+    weights = []
+    errors = []
+    effective_rows = []
+    total = np.zeros(count)
     for _ in range(method["members"]):
         attention = shares * count if training.classes else rng.multinomial(count, shares).astype(float)
         member = fit(training.member(rng, attention))
@@ -95,16 +105,16 @@ def _weakened(base: Method, classes: int) -> Method | Shape:
     if shape is None or shape.max_depth or shape.max_leaves:
         return base
     if classes == 2:
-        return replace(shape, max_depth=3)
-    depth = round(3 + 3 * log2(classes - 1)) if classes else 0
-    return replace(shape, max_depth=depth, min_leaf=max(shape.min_leaf, 3))
+        return replace(shape, max_depth=_DEPTH_FOR_TWO_CLASSES)
+    depth = round(_DEPTH_FOR_TWO_CLASSES + _DEPTH_PER_DOUBLING * log2(classes - 1)) if classes else 0
+    return replace(shape, max_depth=depth, min_leaf=max(shape.min_leaf, _FEWEST_IN_A_LEAF))
 
 
 def _losses(outputs: Outputs, training: Training, shares: Array, loss: str) -> Array:
     """Each row's loss, from 0 to 1."""
     if training.classes:
         return np.asarray(outputs.argmax(axis=1) != training.y, float)
-    misses = np.abs(outputs[:, 0] - training.y) * (shares > 0)
+    misses = np.where(shares > 0, np.abs(outputs[:, 0] - training.y), 0.0)
     misses /= misses.max() or 1.0
     return np.asarray({"linear": misses, "square": misses**2, "exponential": -np.expm1(-misses)}[loss])
 

@@ -18,6 +18,8 @@ _OUT_OF_BAG_ROWS = 2_000
 
 @dataclass(frozen=True, eq=False)
 class Bagged(Committee):
+    """A committee that keeps a few training rows, and which members did not see each, for out-of-bag outputs."""
+
     rows: Array = field(kw_only=True)
     x: Features = field(kw_only=True)
     unseen: Array = field(kw_only=True)
@@ -31,12 +33,15 @@ class Bagged(Committee):
 
 def bag(base: Method | Shape, training: Training, size: int) -> Model:
     """Row weights are the chances of being drawn."""
-    rng, count = training.rng(), len(training)
+    rng = training.rng()
+    count = len(training)
     watched = np.sort(rng.permutation(count)[:_OUT_OF_BAG_ROWS])
     if isinstance(base, Shape) and onedal.can_bag(base, training, size):
         return onedal.bag(base, training, size, watched)
-    fit, chances = member_fitter(base), training.row_weights / training.row_weights.sum()
-    members, unseen = [], []
+    fit = member_fitter(base)
+    chances = training.row_weights / training.row_weights.sum()
+    members = []
+    unseen = []
     for _ in range(size):
         counts = rng.multinomial(count, chances).astype(float)
         members.append(fit(training.member(rng, counts)))

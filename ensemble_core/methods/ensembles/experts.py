@@ -14,6 +14,10 @@ from ensemble_core.methods.scaling import TargetScale
 from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec
 
 _STEPS = 100
+_FURTHEST_CENTRE = 2
+"""Standard deviations. An expert that starts at an outlier would get no rows."""
+_CENTRE_JITTER = 0.1
+"""It parts experts that start at equal rows."""
 _MOST_OUTPUTS = 10_000_000
 """Rows times experts times classes. A table with more is sampled."""
 
@@ -78,9 +82,11 @@ class Objective:
         return table[:, 0], table[:, 1:]
 
     def __call__(self, parameters: Array) -> tuple[float, Array]:
-        table, log_precision = parameters[:-1].reshape(-1, len(self.inputs)), parameters[-1]
+        table = parameters[:-1].reshape(-1, len(self.inputs))
+        log_precision = parameters[-1]
         scores = (table @ self.inputs).reshape(self.count, 1 + len(self.targets), -1)
-        outputs, precision = scores[:, 1:], np.exp(log_precision)
+        outputs = scores[:, 1:]
+        precision = np.exp(log_precision)
         if self.regression:
             slopes = precision * (outputs - self.targets)
             squares = (slopes * (outputs - self.targets))[:, 0]
@@ -91,7 +97,8 @@ class Objective:
             log_likelihood = np.einsum("eor,or->er", outputs, self.targets) - log_total
         losses, trust, responsibility = mixture_loss(scores[:, 0], log_likelihood)
         blame = responsibility * self.weights
-        scores[:, 0], scores[:, 1:] = trust * self.weights - blame, slopes * blame[:, None]
+        scores[:, 0] = trust * self.weights - blame
+        scores[:, 1:] = slopes * blame[:, None]
         gradient = scores.reshape(len(table), -1) @ self.inputs.T
         gradient[:, :-1] += self.penalty * table[:, :-1]
         # One imagined row with an error of 1 keeps the precision finite on a perfect fit.
@@ -104,7 +111,7 @@ class Objective:
 def _first_gate(matrix: Array, weights: Array, count: int, rng: np.random.Generator) -> Array:
     """Each expert starts with the rows nearest a random row of its own: equal experts would never part."""
     centres = matrix[rng.choice(len(matrix), count, p=weights / weights.sum())]
-    centres = np.clip(centres, -2, 2) + rng.normal(0, 0.1, centres.shape)
+    centres = np.clip(centres, -_FURTHEST_CENTRE, _FURTHEST_CENTRE) + rng.normal(0, _CENTRE_JITTER, centres.shape)
     gate = np.column_stack([centres, -np.sum(centres**2, axis=1) / 2])
     return np.asarray(gate / np.sqrt(gate.shape[1]))
 
@@ -112,9 +119,11 @@ def _first_gate(matrix: Array, weights: Array, count: int, rng: np.random.Genera
 def fit(method: Method, training: Training) -> Model:
     from scipy.optimize import minimize
 
-    count, classes = method["experts"], training.classes
+    count = method["experts"]
+    classes = training.classes
     rows, weights = weighted_rows(training, _MOST_OUTPUTS // (count * max(classes, 1)))
-    matrix, y = training.x.scaled[rows], training.y[rows]
+    matrix = training.x.scaled[rows]
+    y = training.y[rows]
     scale = TargetScale.of(training)
     if classes:
         seen = tally(y, weights, classes) > 0

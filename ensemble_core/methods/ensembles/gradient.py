@@ -26,6 +26,10 @@ _USUAL_MIN_LEAF = 20
 """The default of both LightGBM and scikit-learn."""
 _FEWEST_LEAVES = 10
 """However few the rows, a tree has room for this many leaves."""
+_ROWS_FOR_USUAL_LEAF = 40
+_ROWS_PER_CLASS_FOR_USUAL_LEAF = 5
+"""To XGBoost a row weighs a quarter at most, and less among many classes."""
+_ROBUST_LEAF_ROWS = 10
 _SMALL_COLUMNS = 100
 _SMALL_CELLS = 250_000
 
@@ -54,6 +58,8 @@ class Dataset:
 
 @dataclass(frozen=True, eq=False)
 class Staged(Model):
+    """A boosted model that can answer after any of its rounds."""
+
     scorer: Scorer
     rounds: int
     classes: int
@@ -82,9 +88,7 @@ class Staged(Model):
 
 def boost(train: Callable[[Method, Dataset], Scorer], method: Method, training: Training) -> Model:
     """A number is scaled by its quartiles, so that outliers do not set the bend of a robust loss."""
-    matrix, y, weights = training.x.for_trees, training.y, training.weights
-    if weights is not None and not weights.all():
-        matrix, y, weights = (values[weights > 0] for values in (matrix, y, weights))
+    matrix, y, weights = training.with_weight(training.x.for_trees)
     scale = TargetScale.of(training, robust=True)
     seen, target = np.unique(y, return_inverse=True) if training.classes else (np.empty(0), scale.apply(y))
     scorer = train(method, Dataset(matrix, target, weights, len(seen), training.random_state))
@@ -128,7 +132,8 @@ def score_histogram(stages: Callable[[Array], Iterator[Array]], matrix: Array, s
 
 
 def _train_lightgbm(method: Method, data: Dataset) -> Scorer:
-    lightgbm, classes = native.load("lightgbm"), data.classes
+    lightgbm = native.load("lightgbm")
+    classes = data.classes
     options = {
         "objective": "binary" if classes else {"squared": "l2", "absolute": "l1"}[method["loss"]],
         "learning_rate": method["learning_rate"],
@@ -178,11 +183,13 @@ def _min_child_weight(method: Method, data: Dataset) -> float:
     No loss is robust in a leaf that an outlier has to itself, so the robust ones ask for ten rows' worth.
     """
     if data.classes:
-        usual, rows_needed = 1, max(40, 5 * data.classes)  # a row weighs a quarter at most, and less in many classes
+        usual = 1
+        rows_needed = max(_ROWS_FOR_USUAL_LEAF, _ROWS_PER_CLASS_FOR_USUAL_LEAF * data.classes)
     elif method["loss"] == "squared":
         return 1
     else:
-        usual, rows_needed = 10, 100
+        usual = _ROBUST_LEAF_ROWS
+        rows_needed = _FEWEST_LEAVES * _ROBUST_LEAF_ROWS
     return usual * min(len(data.target) / rows_needed, 1) ** 2
 
 

@@ -15,6 +15,8 @@ from ensemble_core.methods.trees.members import member_fitter
 
 @dataclass(frozen=True, eq=False)
 class OnColumns(Model):
+    """A member that sees only some of the columns."""
+
     model: Model
     columns: Array
 
@@ -23,7 +25,9 @@ class OnColumns(Model):
 
 
 def _fit_subspace(method: Method, training: Training) -> Model:
-    rng, width, fit = training.rng(), training.x.values.shape[1], member_fitter(method.base)
+    rng = training.rng()
+    width = training.x.values.shape[1]
+    fit = member_fitter(method.base)
     members = []
     for _ in range(method["members"]):
         columns = np.sort(rng.choice(width, max(1, round(method["column_share"] * width)), replace=False))
@@ -48,8 +52,11 @@ def _fit_restarts(method: Method, training: Training) -> Model:
 
 
 def _fit_flipping(method: Method, training: Training) -> Model:
-    rng, y, rate = training.rng(), training.y, method["flip_rate"]
-    members, fit = [], member_fitter(method.base)
+    rng = training.rng()
+    y = training.y
+    rate = method["flip_rate"]
+    members = []
+    fit = member_fitter(method.base)
     for _ in range(method["members"]):
         if training.classes:  # drawing from the labels themselves keeps a rare class from being swamped
             changed = np.where(rng.random(len(y)) < rate, rng.choice(y, len(y)), y)
@@ -61,6 +68,8 @@ def _fit_flipping(method: Method, training: Training) -> Model:
 
 @dataclass(frozen=True, eq=False)
 class CodeBook(Ensemble):
+    """Error-correcting output codes (Dietterich and Bakiri 1995)."""
+
     members: Sequence[Model]
     codes: Array
     """[member, class]: the side of the member's split that the class is on."""
@@ -75,7 +84,8 @@ class CodeBook(Ensemble):
 
 
 def _fit_output_codes(method: Method, training: Training) -> Model:
-    rng, seen = training.rng(), np.bincount(training.y, minlength=training.classes) > 0
+    rng = training.rng()
+    seen = np.bincount(training.y, minlength=training.classes) > 0
     codes = np.zeros((method["members"], training.classes), np.intp)
     for code in codes:
         code[seen] = rng.permutation(seen.sum()) < rng.integers(max(1, seen.sum() // 3), seen.sum() // 2 + 1)

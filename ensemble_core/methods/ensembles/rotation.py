@@ -1,6 +1,7 @@
 """Rotation forest (Rodríguez, Kuncheva and Alonso 2006): each tree learns from its own rotation of the columns."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -20,6 +21,8 @@ _MOST_SAMPLE_ROWS = 1_000
 
 @dataclass(frozen=True, eq=False)
 class Rotation:
+    """Groups of columns, each turned to its principal components."""
+
     groups: Array
     """[group, place]: the columns that are rotated together."""
     axes: Array
@@ -50,7 +53,7 @@ class Rotated(Model):
 def _group_columns(width: int, group_size: int, rng: np.random.Generator) -> Array:
     """[group, place]. A short last group is filled up with columns of the first."""
     size = min(group_size, width)
-    return np.resize(rng.permutation(width), (-(-width // size), size))
+    return np.resize(rng.permutation(width), (ceil(width / size), size))
 
 
 def _sample(training: Training, rows: Array, rng: np.random.Generator) -> Array:

@@ -17,22 +17,27 @@ from ensemble_core.methods.spec import Method, Setting, Spec
 from ensemble_core.metrics import METRICS, defined_mean, metrics_for, score
 
 TUNING_FOLDS = 3
+_MOST_GRID_POINTS = 100_000
+"""Nested families multiply their grids."""
 
 
 def tunable(method: Method) -> list[Setting]:
+    """The settings that have values worth trying."""
     return [setting for setting in method.offered if setting.grid]
 
 
 def candidates(method: Method, count: int, rng: np.random.Generator) -> list[Method]:
     """The method as it is, then other points of its grid in random order."""
     settings = tunable(method)
-    grid = list(itertools.islice(itertools.product(*(s.grid for s in settings)), 100_000))
+    grid = list(itertools.islice(itertools.product(*(s.grid for s in settings)), _MOST_GRID_POINTS))
     drawn = (dict(zip((s.name for s in settings), grid[i], strict=True)) for i in rng.permutation(len(grid))[:count])
     return list(dict.fromkeys([method, *(method.set(**values) for values in drawn)]))[:count]
 
 
 @dataclass(frozen=True, eq=False)
 class Tuned(Model):
+    """The model of the settings that won the search."""
+
     model: Model
     winner: Method
 
@@ -48,18 +53,22 @@ class Tuned(Model):
 
 
 def _fit(method: Method, training: Training) -> Model:
-    started, metric, usable = time.monotonic(), METRICS[method["metric"]], metrics_for(training.classes)
+    started = time.monotonic()
+    metric = METRICS[method["metric"]]
+    usable = metrics_for(training.classes)
     if metric not in usable:
         raise InputError(f"{metric.label} does not apply to this target. Tune for another metric.")
     inner_folds = list(training.inner_folds(TUNING_FOLDS))
     fit = fit_method if metric.name == "log_loss" else fit_member
     positive = training.source.positive
-    winner, best = method.base, -np.inf
+    winner = method.base
+    best = -np.inf
     for tried, candidate in enumerate(candidates(method.base, method["trials"], training.rng()), 1):
         scores = [score(training.y[rows], fit(candidate, inner).predict(x), positive) for inner, x, rows in inner_folds]
         merit = metric.sign * float(defined_mean(np.array([s[usable.index(metric)] for s in scores])))
         if merit > best:
-            winner, best = candidate, merit
+            winner = candidate
+            best = merit
         if 0 < method["seconds"] < (time.monotonic() - started) * (tried + 1) / tried:
             break
     return Tuned(fit_member(winner, training), winner)

@@ -10,7 +10,7 @@ from ensemble_core.arrays import Array
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.learners.binning import Bins, learn_bins
-from ensemble_core.methods.learners.counting import blocks, tally, weighted_rows
+from ensemble_core.methods.learners.counting import ROUNDING, blocks, tally, weighted_rows
 from ensemble_core.methods.spec import Method, Setting
 
 ANY = 0
@@ -91,7 +91,9 @@ class Baskets:
     def of(cls, training: Training) -> "Baskets":
         """A long table is sampled, and a wide one keeps the items of its most informative columns."""
         rows, weights = weighted_rows(training, _MOST_ROWS)
-        x, y, bins = training.x.take(rows), training.y[rows], learn_bins(training).first(_MOST_ITEMS)
+        x = training.x.take(rows)
+        y = training.y[rows]
+        bins = learn_bins(training).first(_MOST_ITEMS)
         width = bins.sizes.max(initial=1)
         keys = bins.codes(x) + np.arange(len(bins.sizes)) * width
         columns, codes = np.nonzero(tally(keys, weights[:, None], len(bins.sizes), width))
@@ -111,6 +113,8 @@ class Baskets:
 
 @dataclass(frozen=True, eq=False)
 class Rules:
+    """For each rule: its items, its class, and the weight of the rows that it gets `right` of those `matched`."""
+
     itemsets: Array
     """[rule, LONGEST] items in rising order, so the padding comes first."""
     labels: Array
@@ -137,7 +141,7 @@ def chi_square(right: Array, matched: Array, in_class: Array, total: float) -> A
     """Of the two-by-two table of matching against class; negative where a match speaks against the class."""
     excess = right * total - matched * in_class
     margins = matched * (total - matched) * in_class * (total - in_class)
-    return np.asarray(total * excess * np.abs(excess) / np.maximum(margins, 1e-9))
+    return np.asarray(total * excess * np.abs(excess) / np.maximum(margins, ROUNDING))
 
 
 def mine(baskets: Baskets, method: Method) -> Rules:
@@ -170,15 +174,18 @@ def _levels(baskets: Baskets, label: int, method: Method, beam: int) -> Iterator
 
     A rule is left out if a more general one for its class is as confident, since that one outranks it.
     """
-    own, in_class = baskets.y == label, baskets.totals[label]
-    least = max(method["support"] * in_class, _FEWEST_ROWS) - 1e-9
+    own = baskets.y == label
+    in_class = baskets.totals[label]
+    least = max(method["support"] * in_class, _FEWEST_ROWS) - ROUNDING
     own_weighted = baskets.weighted[own]
     itemsets = np.zeros((1, LONGEST), np.uint8)
-    shorter, to_beat = _keys(itemsets), np.zeros(1)
+    shorter = _keys(itemsets)
+    to_beat = np.zeros(1)
     for length in range(1, method["conditions"] + 1):
         matches = covers(itemsets, baskets.held)
-        right, matched = matches[:, own] @ own_weighted, matches @ baskets.weighted
-        parent, item = np.nonzero((right >= least) & (matched < matched[:, [ANY]] - 1e-9))
+        right = matches[:, own] @ own_weighted
+        matched = matches @ baskets.weighted
+        parent, item = np.nonzero((right >= least) & (matched < matched[:, [ANY]] - ROUNDING))
         grown = itemsets[parent]
         grown[:, 0] = item
         grown.sort(axis=1)
@@ -189,10 +196,11 @@ def _levels(baskets: Baskets, label: int, method: Method, beam: int) -> Iterator
         place = parent[first], item[first]
         rules = Rules(grown[first], np.full(len(first), label), right[place], matched[place])
         confidence = rules.right / rules.matched
-        yield rules.take((confidence > general + 1e-9) & (confidence >= method["confidence"] - 1e-9))
-        shorter, to_beat = keys, np.maximum(general, confidence)
+        yield rules.take((confidence > general + ROUNDING) & (confidence >= method["confidence"] - ROUNDING))
+        shorter = keys
+        to_beat = np.maximum(general, confidence)
         promise = chi_square(rules.right, rules.matched, in_class, baskets.totals.sum())
-        improvable = np.flatnonzero(to_beat < 1 - 1e-9)
+        improvable = np.flatnonzero(to_beat < 1 - ROUNDING)
         itemsets = rules.itemsets[improvable[np.argsort(-promise[improvable], kind="stable")[:beam]]]
 
 
@@ -200,7 +208,9 @@ def select_by_coverage(rules: Rules, baskets: Baskets, times: int) -> Rules:
     """In order, each rule that gets a remaining row right. A row remains until `times` kept rules match it."""
     held = np.packbits(baskets.held, axis=1)
     members = np.packbits(baskets.y == np.arange(len(baskets.totals))[:, None], axis=1)
-    covered, remaining, kept = np.zeros(len(baskets.y), np.intp), held[ANY], []
+    covered = np.zeros(len(baskets.y), np.intp)
+    remaining = held[ANY]
+    kept = []
     for block in blocks(len(rules), 2000):
         matches = covers(rules.itemsets[block], held)
         right = matches & members[rules.labels[block]]

@@ -35,10 +35,13 @@ class BayesNetwork(Model):
 
 def dependence(codes: Array, sizes: Array, y: Array, weights: Array) -> Array:
     """[column, column] mutual information given the class, in bits."""
-    starts, width = np.cumsum(sizes) - sizes, sizes.sum()
-    terms, whole = np.zeros((width, width)), 0.0
+    starts = np.cumsum(sizes) - sizes
+    width = sizes.sum()
+    terms = np.zeros((width, width))
+    whole = 0.0
     for label in np.unique(y):
-        rows, pairs = np.flatnonzero(y == label), np.zeros((width, width))
+        rows = np.flatnonzero(y == label)
+        pairs = np.zeros((width, width))
         for part in (rows[block] for block in blocks(len(rows), width)):
             marks = np.zeros((len(part), width))
             np.put_along_axis(marks, codes[part] + starts, np.sqrt(weights[part])[:, None], axis=1)
@@ -52,7 +55,8 @@ def dependence(codes: Array, sizes: Array, y: Array, weights: Array) -> Array:
 
 def strongest_tree(strength: Array) -> Array:
     """Each column's parent in the maximum spanning tree rooted at the first column, by Prim's method."""
-    parents, outside = np.zeros(len(strength), np.intp), np.arange(len(strength)) > 0
+    parents = np.zeros(len(strength), np.intp)
+    outside = np.arange(len(strength)) > 0
     best = strength[0]
     while outside.any():
         joined = np.where(outside, best, -np.inf).argmax()
@@ -74,8 +78,11 @@ def _log_chances(counts: Array, smoothing: float) -> Array:
 
 def fit(method: Method, training: Training) -> Model:
     rows, weights = weighted_rows(training)
-    bins, y, classes = learn_bins(training), training.y[rows], training.classes
-    codes, sizes = bins.codes(training.x)[rows], bins.sizes
+    bins = learn_bins(training)
+    y = training.y[rows]
+    classes = training.classes
+    codes = bins.codes(training.x)[rows]
+    sizes = bins.sizes
     parents = np.full(len(sizes), -1)
     linked = np.count_nonzero(np.cumsum(sizes) <= _MOST_LINKED_CODES)
     if linked > 1:

@@ -7,7 +7,7 @@ import numpy as np
 from ensemble_core.arrays import Array
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
-from ensemble_core.methods.learners.counting import bits, blocks, tally, weighted_rows
+from ensemble_core.methods.learners.counting import ROUNDING, bits, blocks, tally, weighted_rows
 
 _SLICES = 64
 """Cuts are chosen among the edges of this many equally full slices of a column."""
@@ -39,16 +39,19 @@ class Bins:
 def learn_bins(training: Training) -> Bins:
     """If no cut of any one column pays for itself, all are cut in the middle: they may matter together."""
     rows, weights = weighted_rows(training)
-    y, classes, levels = training.y[rows], training.classes, training.x.columns.levels
+    y = training.y[rows]
+    classes = training.classes
+    levels = training.x.columns.levels
     edges, slices = _slices(training.x)
     width = edges.shape[1] + 2
-    chosen, gains = np.zeros(edges.shape, bool), np.zeros(len(edges))
+    chosen = np.zeros(edges.shape, bool)
+    gains = np.zeros(len(edges))
     filled = np.zeros((len(edges), width))
     for block in blocks(len(edges), max(len(rows), width * classes)):
         part = slices[rows, block]
         keys = (part + np.arange(part.shape[1]) * width) * classes + y[:, None]
         counts = tally(keys, weights[:, None], part.shape[1], width, classes)
-        chosen[block] = _cuts_that_pay(counts[:, :-1] * (levels[block] == 0)[:, None, None])
+        chosen[block] = _cuts_that_pay(np.where((levels[block] == 0)[:, None, None], counts[:, :-1], 0.0))
         gains[block] = _gains(counts, chosen[block] | (levels[block] > 0)[:, None])
         filled[block] = counts.sum(axis=2)
     if not chosen.any():
@@ -101,12 +104,16 @@ def _cuts_that_pay(counts: Array) -> Array:
     column = np.flatnonzero(counts.any(axis=(1, 2)))
     start, stop = np.zeros_like(column), np.full_like(column, counts.shape[1])
     for _ in range(_ROUNDS):
-        low, high, each = below[column, start], below[column, stop], np.arange(len(column))
+        low = below[column, start]
+        high = below[column, stop]
+        each = np.arange(len(column))
         inside = np.clip(below[column], low[:, None], high[:, None])
         edge = (bits(inside - low[:, None]) + bits(high[:, None] - inside)).argmin(axis=1)
         middle = inside[each, edge]
         parts = np.stack([high - low, middle - low, high - middle])
-        size, kinds, cost = parts.sum(axis=2), (parts > 0).sum(axis=2), bits(parts)
+        size = parts.sum(axis=2)
+        kinds = (parts > 0).sum(axis=2)
+        cost = bits(parts)
         labels = kinds * cost / np.maximum(size, 1e-300)
         price = (
             np.log2(np.maximum(size[0] - 1, 1))
@@ -114,10 +121,15 @@ def _cuts_that_pay(counts: Array) -> Array:
             + np.log2(1 - 2 / 3.0 ** np.clip(kinds[0], 1, 50))
             - (labels[0] - labels[1] - labels[2])
         )
-        pays = (cost[0] - cost[1] - cost[2] > np.maximum(price, 1e-9)) & (size > 0).all(axis=0)
-        column, start, edge, stop = column[pays], start[pays], edge[pays], stop[pays]
+        pays = (cost[0] - cost[1] - cost[2] > np.maximum(price, ROUNDING)) & (size > 0).all(axis=0)
+        column = column[pays]
+        start = start[pays]
+        edge = edge[pays]
+        stop = stop[pays]
         chosen[column, edge] = True
-        column, start, stop = np.tile(column, 2), np.append(start, edge), np.append(edge, stop)
+        column = np.tile(column, 2)
+        start = np.append(start, edge)
+        stop = np.append(edge, stop)
     return chosen[:, 1:-1]
 
 

@@ -16,7 +16,7 @@ from ensemble_core.methods.learners.association import (
     mine,
     select_by_coverage,
 )
-from ensemble_core.methods.learners.counting import tally
+from ensemble_core.methods.learners.counting import PRIOR_SHARE, tally
 from ensemble_core.methods.model import Model, normalise
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
 
@@ -26,6 +26,8 @@ _SIGNIFICANT = 3.84
 
 @dataclass(frozen=True, eq=False)
 class RuleVote(Model):
+    """Each rule that matches a row adds its strength to its class."""
+
     items: Items
     itemsets: Array
     labels: Array
@@ -44,20 +46,23 @@ class RuleVote(Model):
 
 def weighted_chi_square(rules: Rules, totals: Array) -> Array:
     """A rule's chi-square, times its share of the most that a rule of that reach could have."""
-    in_class, total = totals[rules.labels], totals.sum()
+    in_class = totals[rules.labels]
+    total = totals.sum()
     most = chi_square(np.minimum(rules.matched, in_class), rules.matched, in_class, total)
     return np.asarray(chi_square(rules.right, rules.matched, in_class, total) ** 2 / most)
 
 
 def fit(method: Method, training: Training) -> Model:
     baskets = Baskets.of(training)
-    rules, totals = mine(baskets, method), baskets.totals
+    rules = mine(baskets, method)
+    totals = baskets.totals
     significant = chi_square(rules.right, rules.matched, totals[rules.labels], totals.sum()) > _SIGNIFICANT
     rules = select_by_coverage(rules.take(significant), baskets, method["coverage"])
     strength = weighted_chi_square(rules, totals)
-    # An even start keeps every class possible. The class shares only decide rows that no rule matches.
-    start = (totals > 0) * (np.median(strength) if len(rules) else 0.0) / np.count_nonzero(totals)
-    return RuleVote(baskets.items, rules.itemsets, rules.labels, strength, start + 1e-3 * normalise(totals))
+    # An even start keeps every class possible.
+    typical = np.median(strength) if len(rules) else 0.0
+    start = np.where(totals > 0, typical / np.count_nonzero(totals), 0.0)
+    return RuleVote(baskets.items, rules.itemsets, rules.labels, strength, start + PRIOR_SHARE * normalise(totals))
 
 
 CMAR = Spec(

@@ -8,7 +8,13 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.training import Training
 from ensemble_core.methods.model import softmax
 
+ROUNDING = 1e-9
+"""Sums of weights that differ by less are equal but for rounding."""
+PRIOR_SHARE = 1e-3
+"""Of the classes' shares, so little is added to the scores that it decides only rows that no rule matches."""
 _CELLS_AT_ONCE = 1_000_000
+_LOWEST_SCORE = -60.0
+"""Below the best. Its exponential is still above zero in float32."""
 
 
 def weighted_rows(training: Training, most: int | None = None) -> tuple[Array, Array]:
@@ -48,4 +54,4 @@ def bits(counts: Array) -> Array:
 def softmax_over(seen: Array, scores: Array) -> Outputs:
     """Shares of the classes seen in training, none of them rounded to zero. The others get nothing."""
     scores = np.where(seen, scores, -np.inf)
-    return softmax(np.maximum(scores - scores.max(axis=-1, keepdims=True), np.where(seen, -60.0, -np.inf)))
+    return softmax(np.maximum(scores - scores.max(axis=-1, keepdims=True), np.where(seen, _LOWEST_SCORE, -np.inf)))

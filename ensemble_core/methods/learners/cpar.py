@@ -10,14 +10,15 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.learners.association import ANY, LENGTH, LONGEST, Baskets, Items, covers
-from ensemble_core.methods.learners.counting import softmax_over
+from ensemble_core.methods.learners.counting import PRIOR_SHARE, softmax_over
 from ensemble_core.methods.model import Model
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
 
-_LEAST_GAIN = 0.7
 _NEARLY_BEST = 0.99
 _DECAY = 2 / 3
 _WEIGHT_LEFT = 0.05
+_LEAST_GAIN = 0.7
+"""These four are the paper's."""
 
 _MOST_SIBLINGS = 3
 _MOST_RULES = 600
@@ -32,6 +33,8 @@ Itemset = tuple[int, ...]
 
 @dataclass(frozen=True, eq=False)
 class BestRules(Model):
+    """A class scores the mean accuracy of its `best` few rules that match the row."""
+
     items: Items
     itemsets: Array
     labels: Array
@@ -41,7 +44,7 @@ class BestRules(Model):
     prior: Array
 
     def predict(self, x: Features) -> Outputs:
-        scores = np.tile(1e-3 * self.prior, (len(x), 1))  # decides the rows that no rule matches
+        scores = np.tile(PRIOR_SHARE * self.prior, (len(x), 1))
         for block, matches in self.items.matches(self.itemsets, x):
             for label in np.unique(self.labels):
                 own = self.labels == label
@@ -61,10 +64,12 @@ class _Grower:
 
     def __init__(self, baskets: Baskets, label: int, longest: int, most: int) -> None:
         own = baskets.y == label
-        self.baskets, self.longest = baskets, longest
+        self.baskets = baskets
+        self.longest = longest
         # On a long table the paper's limit makes rules so narrow that `most` of them leave rows uncovered.
         self.least_gain = max(_LEAST_GAIN, baskets.totals[label] / (2 * most))
-        self.held, self.weighted = baskets.held[:, own], baskets.weighted[own]
+        self.held = baskets.held[:, own]
+        self.weighted = baskets.weighted[own]
         self.others = ~own
         self.left = np.ones(len(self.weighted))
         self.known: dict[Itemset, tuple[Array, Array]] = {}
@@ -110,10 +115,12 @@ def fit(method: Method, training: Training) -> Model:
         for itemset in sorted(set(islice(_Grower(baskets, label, method["conditions"], most).rules(), most)))
     ]
     table = np.array(found, np.intp).reshape(-1, 1 + LONGEST)
-    labels, itemsets = table[:, 0], table[:, 1:]
+    labels = table[:, 0]
+    itemsets = table[:, 1:]
     counts = baskets.counts(covers(itemsets, baskets.held))
     accuracy = (counts[np.arange(len(labels)), labels] + 1) / (counts.sum(axis=1) + len(seen))
-    order, prior = np.argsort(-accuracy, kind="stable"), baskets.totals / baskets.totals.sum()
+    order = np.argsort(-accuracy, kind="stable")
+    prior = baskets.totals / baskets.totals.sum()
     return BestRules(baskets.items, itemsets[order], labels[order], accuracy[order], method["best"], prior)
 
 

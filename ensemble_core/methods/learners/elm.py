@@ -18,6 +18,8 @@ _SHARPNESS = 5.0
 
 @dataclass(frozen=True, eq=False)
 class Layer:
+    """The random hidden layer."""
+
     weights: Array
     biases: Array
 
@@ -47,13 +49,17 @@ def ridge(parts: Iterable[tuple[Array, Array, Array]], penalty: float) -> Array:
     for inputs, targets, weights in parts:
         root = np.sqrt(weights)[:, None]
         inputs = inputs * root
-        gram, moments = gram + inputs.T @ inputs, moments + inputs.T @ (targets * root)
+        gram = gram + inputs.T @ inputs
+        moments = moments + inputs.T @ (targets * root)
     return np.asarray(np.linalg.solve(gram + penalty * np.eye(len(gram)), moments))
 
 
 def fit(method: Method, training: Training) -> Model:
     rows, weights = weighted_rows(training)
-    matrix, targets, units, rng = training.x.scaled, training.targets[rows], method["units"], training.rng()
+    matrix = training.x.scaled
+    targets = training.targets[rows]
+    units = method["units"]
+    rng = training.rng()
     # Weights from -1 to 1, as in the paper, would saturate every unit on a wide table.
     reach = method["steepness"] * np.sqrt(3 / max(matrix.shape[1], 1))
     layer = Layer(rng.uniform(-reach, reach, (matrix.shape[1], units)), rng.uniform(-1, 1, units))

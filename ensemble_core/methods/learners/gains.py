@@ -35,14 +35,17 @@ class Tests(NamedTuple):
 
 def category_tests(level: Level, codes: Array, least: float) -> Tests:
     """One branch for each level of [column, row] codes. Two branches must hold `least` weight."""
-    known, shape = ~np.isnan(codes), (len(codes), len(level.totals))
+    known = ~np.isnan(codes)
+    shape = (len(codes), len(level.totals))
     branches = np.where(known, codes, 0).astype(np.intp)
-    width, weights = branches.max() + 1, level.weights * known
+    width = branches.max() + 1
+    weights = np.where(known, level.weights, 0.0)
     tests = np.arange(len(codes))[:, None] * shape[1] + level.nodes
     sizes = tally(tests * width + branches, weights, *shape, width)
     cells, in_cell = _sums((tests * level.classes + level.y) * width + branches, weights)
     labels, in_label = _sums(cells // width, in_cell)
-    present, spread = sizes.sum(axis=2), xlogx(sizes).sum(axis=2)
+    present = sizes.sum(axis=2)
+    spread = xlogx(sizes).sum(axis=2)
     before = xlogx(present) - tally(labels // level.classes, xlogx(in_label), *shape)
     after = spread - tally(cells // (width * level.classes), xlogx(in_cell), *shape)
     allowed = np.count_nonzero(sizes > max(least - _SLACK, 0), axis=2) > 1
@@ -55,19 +58,22 @@ def number_tests(level: Level, values: Array, ranks: Array, least: float) -> Tes
 
     As in C4.5, each side needs a tenth of the rows per class, though no more than 25, and at least `least`.
     """
-    span, offsets = int(ranks.max()) + 1, np.arange(len(values))[:, None] * values.shape[1]
-    weights = level.weights * ~np.isnan(values)
+    span = int(ranks.max()) + 1
+    offsets = np.arange(len(values))[:, None] * values.shape[1]
+    weights = np.where(np.isnan(values), 0.0, level.weights)
 
     # Moving a row to the left changes only its own class's terms, so the work does not grow with the classes.
     groups = level.nodes * level.classes + level.y
     order = np.argsort(groups * span + ranks, axis=1) + offsets
-    moved, runs = weights.take(order), _Runs(groups)
+    moved = weights.take(order)
+    runs = _Runs(groups)
     left, right = runs.sides(moved)
     change = np.empty(values.size)
     change[order] = xlogx(left) + xlogx(right) - xlogx(left - moved) - xlogx(right + moved)
 
     order = np.argsort(level.nodes * span + ranks, axis=1) + offsets
-    values, runs = values.take(order), _Runs(level.nodes)
+    values = values.take(order)
+    runs = _Runs(level.nodes)
     left, right = runs.sides(weights.take(order))
     present = (left + right)[:, runs.starts]
     spread = xlogx(left) + xlogx(right)

@@ -10,12 +10,16 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.learners.binning import Bins, learn_bins
-from ensemble_core.methods.learners.counting import blocks, tally, weighted_rows
+from ensemble_core.methods.learners.counting import ROUNDING, blocks, tally, weighted_rows
 from ensemble_core.methods.learners.gains import Level, Tests, category_tests, number_tests
 from ensemble_core.methods.model import Constant, Model, normalise
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
 from ensemble_core.methods.trees.members import MAX_DEPTH
 
+_PRUNING_MARGIN = 0.1
+"""Errors that a subtree must save, as in C4.5."""
+_ARRAYS_PER_TEST = 16
+"""About how many [column, row] arrays are in memory while columns are tested."""
 _SMALLEST_PIECE = 0.02
 """A smaller piece of a row follows the largest branch. Rows full of gaps would otherwise reach every leaf."""
 
@@ -74,7 +78,8 @@ class QuinlanTree(Model):
         """A leaf's class shares, with one more row that follows the overall shares."""
         values = x.values if self.bins is None else self.bins.codes(x)
         prior = normalise(self.tiers[0].counts[0].astype(float))
-        outputs, pieces = np.zeros((len(x), len(prior))), Pieces.whole(np.arange(len(x)))
+        outputs = np.zeros((len(x), len(prior)))
+        pieces = Pieces.whole(np.arange(len(x)))
         for tier in self.tiers:
             pieces, ended = tier.descend(pieces, values)
             counts = tier.counts[ended.nodes]
@@ -85,7 +90,8 @@ class QuinlanTree(Model):
 
 def _branches(pieces: Pieces, values: Array, columns: Array, thresholds: Array) -> Array:
     """The branch that each piece takes: NaN if its value is missing or it is at a leaf."""
-    column, threshold = columns[pieces.nodes], thresholds[pieces.nodes]
+    column = columns[pieces.nodes]
+    threshold = thresholds[pieces.nodes]
     value = np.where(column >= 0, values[pieces.rows, column], np.nan)
     return np.where(np.isnan(threshold) | np.isnan(value), value, value > threshold)
 
@@ -99,17 +105,24 @@ def grow(
     least: float,
 ) -> list[Tier]:
     """Each mixed node takes the test of greatest merit, until `depth` (0 for no limit)."""
-    y, classes, width = training.y, training.classes, max(levels.max(), 2)
-    pieces, size = Pieces.whole(weighted_rows(training)[0]), 1
+    y = training.y
+    classes = training.classes
+    width = max(levels.max(), 2)
+    pieces = Pieces.whole(weighted_rows(training)[0])
+    size = 1
     tiers: list[Tier] = []
     while size:
         weights = training.row_weights[pieces.rows] * pieces.shares
         counts = tally(pieces.nodes * classes + y[pieces.rows], weights, size, classes)
-        totals, columns, thresholds = counts.sum(axis=1), np.full(size, -1), np.full(size, np.nan)
-        mixed = (np.count_nonzero(counts, axis=1) > 1) & (totals >= 2 * least) & (not 0 < depth <= len(tiers))
-        if mixed.any():
+        totals = counts.sum(axis=1)
+        columns = np.full(size, -1)
+        thresholds = np.full(size, np.nan)
+        mixed = (np.count_nonzero(counts, axis=1) > 1) & (totals >= 2 * least)
+        is_deepest = 0 < depth <= len(tiers)
+        if mixed.any() and not is_deepest:
             inside = mixed[pieces.nodes]
-            rows, nodes = pieces.rows[inside], (np.cumsum(mixed) - 1)[pieces.nodes[inside]]
+            rows = pieces.rows[inside]
+            nodes = (np.cumsum(mixed) - 1)[pieces.nodes[inside]]
             level = Level(nodes, y[rows], weights[inside], totals[mixed], classes)
             tests = _tests(level, rows, values, levels, training.x, least)
             merits = merit(tests).round(9)
@@ -121,17 +134,19 @@ def grow(
         sizes = tally(pieces.nodes[known] * width + branches[known].astype(np.intp), weights[known], size, width)
         shares = sizes / np.maximum(sizes.sum(axis=1, keepdims=True), 1e-300)
         tiers.append(Tier(counts, columns, thresholds, shares))
-        pieces, size = tiers[-1].descend(pieces, values)[0], int(np.count_nonzero(shares))
+        pieces = tiers[-1].descend(pieces, values)[0]
+        size = int(np.count_nonzero(shares))
     return tiers
 
 
 def _tests(level: Level, rows: Array, values: Array, levels: Array, x: Features, least: float) -> Tests:
     figures = np.empty((3, len(levels), len(level.totals)))
-    numbers, categories = np.flatnonzero(levels == 0), np.flatnonzero(levels)
-    for columns in (numbers[block] for block in blocks(len(numbers), 16 * len(rows))):
+    numbers = np.flatnonzero(levels == 0)
+    categories = np.flatnonzero(levels)
+    for columns in (numbers[block] for block in blocks(len(numbers), _ARRAYS_PER_TEST * len(rows))):
         cells = columns[:, None], rows
         figures[:, columns] = number_tests(level, values.T[cells], _ranks(x)[cells], least)
-    for columns in (categories[block] for block in blocks(len(categories), 16 * len(rows))):
+    for columns in (categories[block] for block in blocks(len(categories), _ARRAYS_PER_TEST * len(rows))):
         figures[:, columns] = category_tests(level, values.T[columns[:, None], rows], least)
     return Tests(*figures)
 
@@ -145,17 +160,18 @@ def _ranks(x: Features) -> Array:
 
 def gain_ratio(tests: Tests) -> Array:
     """Only for tests of at least average gain: the ratio alone would favour splitting off a few rows."""
-    useful = tests.gain > 1e-9
+    useful = tests.gain > ROUNDING
     average = np.where(useful, tests.gain, 0).sum(axis=0) / np.maximum(useful.sum(axis=0), 1)
     ratio = tests.gain / np.maximum(tests.split_info, 1e-12)
-    return np.where(useful & (tests.gain >= average - 1e-9), ratio, -np.inf)
+    return np.where(useful & (tests.gain >= average - ROUNDING), ratio, -np.inf)
 
 
 def pessimistic_errors(counts: Array, confidence: float) -> Array:
     """The errors of each node as a leaf, at the upper confidence limit of a binomial rate."""
     from scipy.special import betaincinv
 
-    totals, right = counts.sum(axis=1), counts.max(axis=1)
+    totals = counts.sum(axis=1)
+    right = counts.max(axis=1)
     return np.asarray(totals * betaincinv(totals - right + 1, right, 1 - confidence))
 
 
@@ -166,7 +182,7 @@ def prune(tiers: list[Tier], confidence: float) -> list[Tier]:
     for tier in reversed(tiers):
         as_leaf = pessimistic_errors(tier.counts, confidence)
         as_subtree = tally(np.nonzero(tier.shares)[0], below, len(as_leaf))
-        stays = (tier.columns >= 0) & (as_subtree + 0.1 < as_leaf)  # C4.5's own margin
+        stays = (tier.columns >= 0) & (as_subtree + _PRUNING_MARGIN < as_leaf)
         below = np.where(stays, as_subtree, as_leaf)
         pruned.append(replace(tier, columns=np.where(stays, tier.columns, -1)))
     return pruned[::-1]

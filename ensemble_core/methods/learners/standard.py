@@ -7,10 +7,17 @@ import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
+from ensemble_core.data.size import output_count
 from ensemble_core.data.training import Training
 from ensemble_core.methods.adapter import adapt
 from ensemble_core.methods.model import Constant, Model, softmax
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
+
+_MOST_NEWTON_WEIGHTS = 100
+_MOST_NEWTON_PRODUCTS = 2e7
+"""Within these, Newton's few, costly steps are quicker than L-BFGS."""
+_MOST_KD_TREE_COLUMNS = 8
+"""In more, a tree rules out so few rows that comparing with all is quicker."""
 
 
 def _penalty(default: float, grid: tuple[float, ...]) -> Setting:
@@ -28,8 +35,8 @@ def _fit_linear(method: Method, training: Training) -> Model:
 
     if not training.classes:
         return adapt(Ridge(alpha=method["penalty"]), training)
-    weights = training.x.scaled.shape[1] * (training.classes if training.classes > 2 else 1)
-    small = weights <= 100 and len(training) * weights**2 <= 2e7  # where Newton's few, costly steps are quicker
+    weights = training.x.scaled.shape[1] * output_count(training.classes)
+    small = weights <= _MOST_NEWTON_WEIGHTS and len(training) * weights**2 <= _MOST_NEWTON_PRODUCTS
     estimator = LogisticRegression(solver="newton-cholesky" if small else "lbfgs", max_iter=500)
     return adapt(set_penalty(estimator, method["penalty"]), training)
 
@@ -47,7 +54,7 @@ def _fit_knn(method: Method, training: Training) -> Model:
     from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
     estimator = KNeighborsClassifier if training.classes else KNeighborsRegressor
-    search = "kd_tree" if training.x.scaled.shape[1] <= 8 else "brute"
+    search = "kd_tree" if training.x.scaled.shape[1] <= _MOST_KD_TREE_COLUMNS else "brute"
     return adapt(estimator(min(method["neighbours"], len(training)), algorithm=search), training)
 
 
@@ -99,7 +106,9 @@ def _fit_naive_bayes(method: Method, training: Training) -> Model:
 
     if training.weights is not None:
         training = training.take(np.flatnonzero(training.weights))
-    x, y, weights = training.x, training.y, training.weights
+    x = training.x
+    y = training.y
+    weights = training.weights
     varying = np.flatnonzero(np.ptp(x.scaled[:, : x.numbers], axis=0))
     levels = x.columns.levels[x.columns.levels > 0]
     numbers = categories = None

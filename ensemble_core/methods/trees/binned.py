@@ -10,11 +10,18 @@ from typing import Any
 import numpy as np
 
 from ensemble_core.data.features import Features
+from ensemble_core.data.size import output_count
 from ensemble_core.data.training import Training
 from ensemble_core.methods import native
 from ensemble_core.methods.scaling import TargetScale
 from ensemble_core.methods.trees.nodes import Nodes, Shape, Tree
 
+_ROWS_TO_BEAT_ONEDAL = (500, 20)
+_ROWS_TO_BEAT_SKLEARN = (0, 12)
+"""So many, and so many more for each leaf and output."""
+_DEEPEST = 8
+_MOST_OUTPUTS = 10
+"""Beyond these, its histograms cost more than the other libraries' passes over the rows."""
 _TREES_A_BOOSTER = 100
 """A new booster costs as much as a small tree, while an old one holds every tree that it has grown."""
 
@@ -24,18 +31,23 @@ def is_quickest(shape: Shape, training: Training) -> bool:
 
     It overtakes scikit-learn sooner than it does oneDAL.
     """
-    fewest, per_leaf = (500, 20) if native.load("daal4py") else (0, 12)
+    if native.load("daal4py"):
+        fewest, per_leaf = _ROWS_TO_BEAT_ONEDAL
+    else:
+        fewest, per_leaf = _ROWS_TO_BEAT_SKLEARN
+    outputs = output_count(training.classes)
     return (
-        0 < shape.max_depth <= 8
-        and len(training) >= fewest + per_leaf * 2**shape.max_depth * _outputs(training)
-        and _outputs(training) <= 10
+        0 < shape.max_depth <= _DEEPEST
+        and len(training) >= fewest + per_leaf * 2**shape.max_depth * outputs
+        and outputs <= _MOST_OUTPUTS
         and shape.sets_only("max_depth")
         and native.load("xgboost") is not None
     )
 
 
 def grow(shape: Shape, training: Training) -> Tree:
-    outputs = _outputs(training)
+    """One tree on the weighted rows."""
+    outputs = output_count(training.classes)
     booster, binned = _booster(training.x, shape.max_depth, outputs)
     targets = TargetScale.of(training).apply(training.targets[:, -outputs:])
     weights = np.repeat(training.row_weights.astype(np.float32), outputs).reshape(-1, outputs)
@@ -65,7 +77,3 @@ def _booster(x: Features, depth: int, outputs: int) -> tuple[Any, Any]:
         }
         x.derived[name] = xgboost.Booster(options, [x.derived["binned"]])
     return x.derived[name], x.derived["binned"]
-
-
-def _outputs(training: Training) -> int:
-    return training.classes if training.classes > 2 else 1

@@ -31,6 +31,8 @@ class Shape:
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
+    """A tree's questions, without its answers."""
+
     children: Array
     """[node, (left, right)]. A leaf is both of its own children."""
     column: Array
@@ -42,30 +44,37 @@ class Nodes:
     def of(cls, left: Array, right: Array, column: Array, threshold: Array, depth: int) -> "Nodes":
         """From a library's arrays, in which a leaf's children are negative."""
         children = np.empty((len(left), 2), np.int32)
-        children[:, 0], children[:, 1] = left, right
+        children[:, 0] = left
+        children[:, 1] = right
         leaves = np.flatnonzero(children[:, 0] < 0)
         children[leaves] = leaves[:, None]
         return cls(children, np.maximum(column, 0).astype(np.int32), np.array(threshold), depth)
 
     def leaves(self, matrix: Array) -> Array:
         """The leaf that each row ends in. All rows step down together; those that arrive are swept aside."""
-        cells, rows = matrix.ravel(), np.arange(len(matrix))
+        cells = matrix.ravel()
+        rows = np.arange(len(matrix))
         nodes = leaves = np.zeros(len(matrix), np.int32)
         starts = rows * matrix.shape[1]
         for step in range(1, self.depth + 1):
             right = cells.take(starts + self.column.take(nodes)) > self.threshold.take(nodes)
-            before, nodes = nodes, self.children.take(nodes + nodes + right)
+            before = nodes
+            nodes = self.children.take(nodes + nodes + right)
             if step % _STEPS_BETWEEN_SWEEPS == 0:
                 leaves[rows] = nodes
                 moving = np.flatnonzero(nodes != before)
-                rows, starts, nodes = rows[moving], starts[moving], nodes[moving]
+                rows = rows[moving]
+                starts = starts[moving]
+                nodes = nodes[moving]
         leaves[rows] = nodes
         return leaves
 
     def values(self, training: Training) -> Array:
         """[node, output]: the weight of each class, or the weighted mean, of the rows that end there."""
-        leaves, weights = self.leaves(training.x.for_trees), training.row_weights
-        count, classes = len(self.column), training.classes
+        leaves = self.leaves(training.x.for_trees)
+        weights = training.row_weights
+        count = len(self.column)
+        classes = training.classes
         if classes:
             return np.bincount(leaves * classes + training.y, weights, count * classes).reshape(count, classes)
         totals = np.bincount(leaves, weights, count)

@@ -19,6 +19,12 @@ from ensemble_core.methods.scaling import TargetScale
 from ensemble_core.methods.trees.nodes import Nodes, Shape, Tree
 
 _FOREST_BYTES = 2**30
+_BYTES_PER_ROW = 40
+_BYTES_PER_ROW_AND_CLASS = 10
+"""In a full-grown tree."""
+_TREES_INSPECTED = 5
+"""The trees of a forest are alike, so these tell whether its leaves are mixed."""
+_PURE = 1e-9
 _NEGLIGIBLY_MIXED = 0.03
 """Rows in mixed leaves, as a share of the rarest class."""
 
@@ -30,15 +36,15 @@ def can_grow(shape: Shape) -> bool:
 
 def can_bag(shape: Shape, training: Training, size: int) -> bool:
     """Its own bootstrap ignores weights and counts a repeated row twice in a leaf; its nodes are large."""
-    most_bytes = size * len(training) * 10 * (training.classes + 4)
+    most_bytes = size * len(training) * (_BYTES_PER_ROW + _BYTES_PER_ROW_AND_CLASS * training.classes)
     return training.weights is None and shape.min_leaf == 1 and most_bytes < _FOREST_BYTES and can_grow(shape)
 
 
 def grow(shape: Shape, training: Training) -> Tree:
-    matrix, weights = training.x.for_trees, training.row_weights
-    target = TargetScale.of(training).apply(training.y)
-    if not weights.all():
-        matrix, target, weights = (values[weights > 0] for values in (matrix, target, weights))
+    """One tree on the weighted rows."""
+    matrix, y, weights = training.with_weight(training.x.for_trees)
+    target = TargetScale.of(training).apply(y)
+    weights = np.ones(len(y)) if weights is None else weights
     result = _trainer(shape, training, nTrees=1).compute(matrix, _column(target), _column(weights))
     return Tree.learn(_nodes(_state(result.model, 0, training.classes)), training)
 
@@ -53,7 +59,7 @@ def bag(shape: Shape, training: Training, size: int, watched: Array) -> Model:
     judged = outputs.any(axis=1)
     known = {"oob_rows": watched[judged], "oob_outputs": scale.undo(outputs[judged])}
     forest = Forest(result.model, size, training.classes, scale, known)
-    if training.classes and _is_mixed(islice(forest.states(), 5), training.y):
+    if training.classes and _is_mixed(islice(forest.states(), _TREES_INSPECTED), training.y):
         return Committee([_recounted(state, training) for state in forest.states()], known)
     return forest
 
@@ -140,7 +146,7 @@ def _nodes(state: Any) -> Nodes:
 
 
 def _is_mixed_leaf(state: Any) -> Array:
-    return np.asarray((state.node_ar["left_child"] < 0) & (state.node_ar["impurity"] > 1e-9))
+    return np.asarray((state.node_ar["left_child"] < 0) & (state.node_ar["impurity"] > _PURE))
 
 
 def _is_mixed(states: Iterator[Any], y: Array) -> bool:
