@@ -224,6 +224,7 @@ def rows_at(
         "ticklabelstandoff": 6,
     }
     across = {"domain": [_NAME_SHARE, 1], "showgrid": True, "side": "top" if height > _TALL else "bottom"}
+    across |= {"automargin": "height", "ticklabeloverflow": "hide past div"}  # a last label must not narrow the plot
     return {"xaxis": across | (xaxis or {}), "yaxis": yaxis, "height": height, "margin": {"l": _NAME_PIXELS, "r": 8}}
 
 

@@ -41,6 +41,8 @@ def test_a_combination_joins_the_leaderboard_with_the_score_that_it_showed(visit
     open_combine(visitor, tmp_path, lambda values: np.where(values > 0.4, IMAGE, "common"))
     expect(visitor.main).to_contain_text(f"The veto answers “y: {IMAGE}”")
     visitor.main.get_by_text("The veto's settings").click()
+    visitor.widget("veto_class").scroll_into_view_if_needed()
+    visitor.page.wait_for_timeout(600)  # a list closes if the page scrolls, as it does while the panel opens
     visitor.select("veto_class", "common")
     visitor.select("metric", "ROC AUC")
     expect(visitor.main).to_contain_text("These settings cannot change ROC AUC")

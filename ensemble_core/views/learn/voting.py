@@ -83,7 +83,7 @@ class WhyVote(View):
             "The majority is right",
             480,
             [dot.update(marker={"color": style.BLUE, "size": 16, "opacity": 1})],
-            yaxis={"tickformat": ".0%"},
+            yaxis={"tickformat": ".0%", "tickfont": {"size": 14}},
             font=PROJECTED,
         )
 
