@@ -108,7 +108,7 @@ def text_width(text: str) -> float:
     """In letters of ordinary prose. Capitals are wider, and Chinese twice as wide."""
     if any(unicodedata.east_asian_width(letter) == "W" for letter in text):
         return 2.2 * len(text)
-    return 1.25 * len(text) if text.isupper() else len(text)
+    return 1.3 * len(text) if sum(map(str.isupper, text)) > max(len(text) / 3, 4) else len(text)
 
 
 def lines_in(label: str) -> int:

@@ -88,7 +88,13 @@ class WeakSegments(_OfSegments):
             texts = [f"{number(each.average_miss)} in {count(each.possible, 'row')}" for each in weakest]
             others = list(map(number, elsewhere))
         name, colour = ("In this segment", style.RED) if weakest[0].clear else ("Here, perhaps by luck", style.SKY)
-        look = {"textposition": "outside", "cliponaxis": False, "constraintext": "none", "hoverinfo": "skip"}
+        look = {
+            "textposition": "auto",
+            "textangle": 0,
+            "cliponaxis": False,
+            "constraintext": "inside",
+            "hoverinfo": "skip",
+        }
         bars = [
             marks.bars(here, name=name, marker_color=colour, text=texts, **look),
             marks.bars(elsewhere, name="Elsewhere", marker_color=style.GREY, text=others, **look),
