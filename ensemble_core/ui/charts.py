@@ -1,7 +1,6 @@
 """A finished chart on a page: its words, its figure, its downloads and its tables."""
 
 from html import escape
-from pathlib import Path
 
 import pandas as pd
 import streamlit as st
@@ -12,7 +11,6 @@ from ensemble_core.ui.text import grid, note
 from ensemble_core.views import pictures, style
 from ensemble_core.views.view import Chart, View
 
-_STYLE = f"<style>{Path(__file__).with_name('chart.css').read_text('utf-8')}</style>"
 _MOST_WRAPPED_COLUMNS = 12
 """A wider table scrolls sideways, since wrapping would leave a word or two a line."""
 
@@ -47,7 +45,7 @@ def draw(chart: Chart, id: str, is_table: bool = False) -> None:
     tip = f'<details class="lab-tip"><summary>How to read this</summary><p>{escape(chart.how_to_read)}</p></details>'
     with st.container(horizontal=True, wrap=False):
         tools = f'<div class="lab-tools">{tip if chart.how_to_read else ""}{buttons}</div>'
-        st.html(f"{tools}{_STYLE}<script>{pictures.SCRIPT}</script>", unsafe_allow_javascript=True)
+        st.html(f"{tools}<script>{pictures.SCRIPT}</script>", unsafe_allow_javascript=True)
         widgets.download(chart.table, id)
     if chart.left_out:
         note(chart.left_out)

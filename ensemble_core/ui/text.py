@@ -16,7 +16,8 @@ from ensemble_core.wording import KeyFigure
 _GRID_COLUMNS = 60
 _LONG_VALUE = 11
 """Letters. A longer value is a name, which would not fit its card in large type."""
-STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8').replace('INK', INK)}</style>"
+_SHEETS = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in ("style.css", "chart.css"))
+STYLE = f"<style>{_SHEETS.replace('INK', INK)}</style>"
 
 
 def say(text: str) -> None:

@@ -155,6 +155,7 @@ def points(
     sheet = _Sheet(spots, plot_height)
 
     notes = []
+    beside = []
     key: list[str] = []
     most_named = _MOST_NAMED if len(methods) <= _MOST_NAMED else _MOST_NAMED // 2
     for place, (method, spot) in enumerate(zip(methods, spots, strict=True)):
@@ -164,7 +165,13 @@ def points(
             key.append(f"<b>{numeral}</b>  {plain(method.label, _KEY_LETTERS).replace('<br>', '<br>      ')}")
             note = sheet.place(spot, numeral) or {"text": numeral, "ax": 10, "ay": 0}
         leader = {"arrowhead": 0, "arrowwidth": 0.8, "arrowcolor": style.GREY, "standoff": 6, "borderpad": 0}
-        notes.append({"x": across[place], "y": y[place], "font": {"size": 12}} | leader | note)
+        if note["ay"]:
+            notes.append({"x": across[place], "y": y[place], "font": {"size": 12}} | leader | note)
+        else:
+            beside.append((x[place], y[place], note["text"], "middle right" if note["ax"] > 0 else "middle left"))
+    # A label that needs no line to its point is drawn several times sooner as part of a trace.
+    texts = marks.printed(*zip(*beside, strict=True)) if beside else marks.printed([], [], [])
+    texts.update(marker_size=12, textfont_size=12)
 
     dots = go.Scatter(
         x=list(x),
@@ -177,7 +184,7 @@ def points(
     )
     columns, key_height = _key(key)
     made = style.figure(
-        [*behind, dots, *marks.family_key(methods)],
+        [*behind, dots, texts, *marks.family_key(methods)],
         *titles,
         height + key_height,
         xaxis=xaxis,

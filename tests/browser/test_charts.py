@@ -35,7 +35,8 @@ def figures(classes, drawn):
     """Of each view that is not among those `drawn`, with names as long as users' are."""
     frame = made.table(classes, 260).rename(columns={"mass [kg]": "MONTHS SINCE THE LAST PAYMENT WAS MADE"})
     frame["y"] = "Left within a year, type " + frame.y if classes else 1000 * frame.y
-    results = compare(frame, "y", METHODS, members=3, folds=2, scores_only=True, workers=0)
+    methods = [*METHODS, "blend@effort=light"] if classes else METHODS[:3]
+    results = compare(frame, "y", methods, members=3, folds=2, scores_only=True, workers=0)
     for id in results.views().keys() - drawn:
         with suppress(InputError):
             if not VIEWS[id].is_table:
@@ -55,7 +56,7 @@ def test_on_a_phone_every_plot_has_most_of_the_width_and_no_label_is_cut_off(pho
     for classes in (2, 0):
         for id, figure in figures(classes, set(drawn)):
             drawn[id] = phone.page.evaluate(DRAW, figure)
-    assert set(drawn) >= {id for id, view in VIEWS.items() if not view.is_table} - {"weak_segments", "blend"}
+    assert set(drawn) >= {id for id, view in VIEWS.items() if not view.is_table}
     faults = {id: each for id, each in drawn.items() if each["width"] < 0.55 * PHONE or each["cut"]}
     assert not faults, json.dumps(faults)
 

@@ -65,7 +65,9 @@ def test_a_long_leaderboard_fits_a_screen_and_names_what_it_leaves_out(crowded):
 
 @pytest.mark.parametrize("id", ["speed", "bias_variance_map"])
 def test_every_point_is_named_beside_it_or_in_the_key(crowded, id):
-    notes = " ".join(note.text for note in crowded.view(id).figure.layout.annotations)
+    figure = crowded.view(id).figure
+    printed = [text for trace in figure.data if "text" in trace.mode for text in trace.text]
+    notes = " ".join([*printed, *(note.text for note in figure.layout.annotations)])
     words = " ".join(notes.replace("<br>", " ").split())
     assert all(method.label in words for method in crowded.study.methods[1:])
 
