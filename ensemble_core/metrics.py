@@ -51,15 +51,20 @@ NUMBER_METRICS = (
         "r2",
         "R²",
         "The share of the target's variation that is explained; 0 is guessing.",
-        True,
-        (-np.inf, 1),
+        bounds=(-np.inf, 1),
     ),
 )
 METRICS = {metric.name: metric for metric in CLASS_METRICS + NUMBER_METRICS}
 
 
 def metrics_for(classes: int) -> tuple[Metric, ...]:
+    """The metrics of a task with so many classes, or with 0 for a number."""
     return CLASS_METRICS if classes else NUMBER_METRICS
+
+
+def class_count(outputs: Outputs) -> int:
+    """How many classes these outputs are for; 0 for a number."""
+    return int(outputs.shape[-1]) if outputs.shape[-1] > 1 else 0
 
 
 def answers(outputs: Outputs) -> Array:
@@ -90,6 +95,7 @@ def defined_mean(values: Array, axis: int | None = None) -> Array:
 
 
 def area_under_roc(is_member: Array, scores: Array) -> float:
+    """The chance that a member outscores a row that is none, ties counting half. NaN without both kinds."""
     inside, outside = np.sort(scores[is_member]), np.sort(scores[~is_member])
     if not len(inside) or not len(outside):
         return np.nan
@@ -99,7 +105,7 @@ def area_under_roc(is_member: Array, scores: Array) -> float:
 
 def score_by(metric: Metric, y: Array, outputs: Outputs, positive: int | None) -> float:
     """One metric. ROC AUC is most of the work of `score`, so it is skipped unless it is the one."""
-    place = metrics_for(outputs.shape[1] if outputs.shape[1] > 1 else 0).index(metric)
+    place = metrics_for(class_count(outputs)).index(metric)
     return float(score(y, outputs, positive, with_area=metric.name == "roc_auc")[place])
 
 
@@ -113,14 +119,18 @@ def score(y: Array, outputs: Outputs, positive: int | None, with_area: bool = Tr
         squared = np.mean(misses**2)
         return np.array([squared, np.sqrt(squared), np.abs(misses).mean(), 1 - ratio(squared, y.var())])
     counts = confusion(y, answers(outputs), outputs.shape[1])
-    hits, actual, called = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
+    hits = counts.diagonal()
+    actual = counts.sum(axis=1)
+    called = counts.sum(axis=0)
     per_class = ratio(np.array([hits, hits, 2 * hits]), np.array([called, actual, called + actual]))
     present = np.flatnonzero(actual)
     if positive is None:
-        three = np.nan_to_num(per_class[:, called + actual > 0]).mean(axis=1)
+        precision_recall_f1 = np.nan_to_num(per_class[:, called + actual > 0]).mean(axis=1)
     else:
-        three = per_class[:, positive]
+        precision_recall_f1 = per_class[:, positive]
     ranked = present if positive is None else [positive]
     area = np.mean([area_under_roc(y == k, outputs[:, k]) for k in ranked]) if with_area else np.nan
     truth = np.maximum(outputs[np.arange(len(y)), y].astype(float), SMALLEST_PROBABILITY)
-    return np.array([hits.sum() / len(y), per_class[1, present].mean(), *three, area, -np.log(truth).mean()])
+    accuracy = hits.sum() / len(y)
+    balanced_accuracy = per_class[1, present].mean()
+    return np.array([accuracy, balanced_accuracy, *precision_recall_f1, area, -np.log(truth).mean()])

@@ -48,6 +48,7 @@ def percent(share: float) -> str:
 
 
 def duration(seconds: float) -> str:
+    """As in: 40 ms, 2.5 s, 12 min or 1.5 hours."""
     if seconds < 1:
         return f"{max(seconds * 1000, 1):.0f} ms"
     if seconds < 90:
@@ -56,10 +57,12 @@ def duration(seconds: float) -> str:
 
 
 def count(number: int, noun: str) -> str:
+    """As in: 1 row, or 1,200 rows."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def quote(text: str) -> str:
+    """In quotation marks, and cut short if it is long."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
@@ -72,6 +75,7 @@ def listed(names: Iterable[str], most: int = 5, total: int = 0) -> str:
 
 
 def quoted(texts: Sequence[str], most: int = 5) -> str:
+    """As in: 'a', 'b' and 7 more."""
     return listed(map(quote, texts[:most]), most, len(texts))
 
 

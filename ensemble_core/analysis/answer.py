@@ -35,7 +35,7 @@ class Answer:
 def answer(study: Study, metric: Metric) -> Answer | None:
     """None while there is no verdict."""
     found = verdict(study, metric)
-    pairs = found and compare_pairs(study, found.metric)
+    pairs = compare_pairs(study, found.metric) if found else None
     if found is None or pairs is None:
         return None
     doubts = tuple(map(_opening, found.doubts))
@@ -86,7 +86,9 @@ def _gain(study: Study, pairs: Comparison) -> KeyFigure:
     size = f"+{number(gap)}"
     if not pairs.metric.higher_is_better:
         size = f"{percent(float(ratio(gap, single.score.mean)))} less error"
-    sure = "A clear gain." if pairs.proven[pair] else "Probably real." if pairs.likely[pair] else "Could be luck."
+    sure = "Probably real." if pairs.likely[pair] else "Could be luck."
+    if pairs.proven[pair]:
+        sure = "A clear gain."
     return KeyFigure(_GAIN, size, f"Over the best single learner, {single.method.label}. {sure}")
 
 

@@ -15,6 +15,9 @@ _MATERIAL = 0.005
 _STANDARD_ERRORS = 1
 """One is enough, since a needless correction loses a little on the rows that it has not seen."""
 _CERTAINTY = 1e-6
+_BANDS = 10
+_ROWS_FOR_ALL_BANDS = 500
+"""With fewer than fifty rows to a band, its share is mostly luck."""
 _MOST_CELLS = 150_000
 
 
@@ -44,6 +47,7 @@ def calibrate(held: HeldOut) -> Calibration:
 
 
 def calibration(study: Study, method: Method) -> Calibration:
+    """Whether the method's probabilities need correcting, and how, from its held-out rows."""
     return calibrate(held_out(study, method))
 
 
@@ -78,7 +82,8 @@ class Reliability:
 def reliability(y: Array, outputs: Outputs, positive: int | None) -> Reliability:
     """For the class of interest or, without one, for each row's likeliest class."""
     about = outputs.argmax(axis=1) if positive is None else np.full(len(y), positive)
-    said, bands = outputs[np.arange(len(y)), about].astype(float), 10 if len(y) >= 500 else 5
+    said = outputs[np.arange(len(y)), about].astype(float)
+    bands = _BANDS if len(y) >= _ROWS_FOR_ALL_BANDS else _BANDS // 2
     band = np.minimum((said * bands).astype(np.intp), bands - 1)
     rows = np.bincount(band)
     means = (np.bincount(band, values)[rows > 0] / rows[rows > 0] for values in (said, y == about))

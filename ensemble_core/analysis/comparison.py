@@ -11,6 +11,11 @@ from ensemble_core.engine.study import Study
 from ensemble_core.metrics import Metric
 from ensemble_core.stats.inference import LEVEL, Estimate, holm
 
+_SCORE_MARGIN = 0.01
+_ERROR_MARGIN = 0.02
+_MOST_BITS_OF_PROOF = 50
+"""Beyond any doubt, and still not a p-value of zero."""
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -57,7 +62,7 @@ class Comparison:
 
 def margin_of(metric: Metric, best: float) -> float:
     """One point for scores that end at 1, and 2% of the best score for errors."""
-    return 0.01 if metric.higher_is_better else 0.02 * abs(best)
+    return _SCORE_MARGIN if metric.higher_is_better else _ERROR_MARGIN * abs(best)
 
 
 def compare_pairs(study: Study, metric: Metric) -> Comparison | None:
@@ -70,7 +75,7 @@ def compare_pairs(study: Study, metric: Metric) -> Comparison | None:
     gaps = advantages(study, methods, metric)
     margin = margin_of(metric, entries[0].score.mean)
     # A gap without any spread, such as no mistakes against guessing, is as clear as these rows can make it.
-    p = np.where((gaps.error == 0) & (gaps.mean != 0), 2.0 ** -min(len(study.task.y) // 2, 50), gaps.p)
+    p = np.where((gaps.error == 0) & (gaps.mean != 0), 2.0 ** -min(len(study.task.y) // 2, _MOST_BITS_OF_PROOF), gaps.p)
     first, second = np.triu_indices(len(methods), 1)
     guessing = np.array([method == study.baseline for method in methods])
     adjusted = np.full(p.shape, np.nan)

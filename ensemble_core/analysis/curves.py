@@ -8,6 +8,7 @@ import numpy as np
 from ensemble_core.analysis.comparison import margin_of
 from ensemble_core.analysis.scores import fold_scores, over_folds, overlap, score_of
 from ensemble_core.arrays import Array
+from ensemble_core.data.splits import SHARES
 from ensemble_core.engine.plan import curve_pieces, fitted_repeats, share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
@@ -52,7 +53,7 @@ def learning_curve(study: Study, method: Method, metric: Metric) -> list[Learnin
     if not study.has(study.outer_fits(method)):
         return []
     points = []
-    for share in (16, 8, 4, 2):
+    for share in reversed(SHARES):
         if shared := _share_scores(study, method, metric, share):
             # These folds may be easier than the others, which the fits on all their rows show.
             whole = fold_scores(study, [method], metric)[0][0, : study.design.folds]

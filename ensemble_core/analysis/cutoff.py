@@ -19,6 +19,8 @@ USUAL_CUTOFF = 0.5
 
 @dataclass(frozen=True)
 class Outcome:
+    """What flagging some of the rows comes to."""
+
     flagged: int
     reached: int
     """Flagged rows that really are the class of interest."""
@@ -74,7 +76,9 @@ def count_flags(chances: Array, folds: Array, among: Array, cutoffs: tuple[float
 
 def tally(study: Study, method: Method, also: float | None = None) -> Tally:
     """At `CUTOFFS`, and `also` at one more. The correction only relabels the scale: it cannot reorder the rows."""
-    held, positive, correction = held_out(study, method), study.task.positive, calibration(study, method).correction
+    held = held_out(study, method)
+    positive = study.task.positive
+    correction = calibration(study, method).correction
     cutoffs = CUTOFFS if also is None else tuple(sorted({*CUTOFFS, also}))
     chances = stated(held.outputs, correction)[:, positive]
     wanted = held.y == positive

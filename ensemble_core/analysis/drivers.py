@@ -22,6 +22,7 @@ _LEADING = 10
 _MOST_NAMED = 3
 _TREND_ROWS = 10_000
 """Enough to tell a correlation of 0.03 from none."""
+_STANDARD_ERRORS = 3
 _WOBBLE = 0.2
 """A curve that goes back by less than this share of its range still counts as going one way."""
 _CONTRARY = " Taken alone, this column points the other way, so read it only together with the columns that it follows."
@@ -43,6 +44,8 @@ class Effect:
 
 @dataclass(frozen=True)
 class Driver:
+    """A column that a method relies on."""
+
     column: str
     loss: Interval
     """How much worse the score gets when the column is shuffled."""
@@ -50,6 +53,7 @@ class Driver:
 
 
 def importance_fits(study: Study, method: Method) -> list[Fit]:
+    """The fits that `drivers` needs."""
     return [Fit(method, part, "importance") for part in study.splits.outer()]
 
 
@@ -129,11 +133,11 @@ def _effect(study: Study, facts: list[dict[str, Array]], column: int, correction
 
 
 def _trend(values: Array, truth: Array) -> int:
-    """The sign of their correlation, if that is over three standard errors."""
+    """The sign of their correlation, if that is beyond luck."""
     rows = evenly_spaced(len(values), _TREND_ROWS)
     pairs = pd.DataFrame({"value": values[rows], "truth": truth[rows]}).dropna()
     correlation = pairs.corr().iloc[0, 1]
-    return int(np.sign(correlation)) if abs(correlation) * np.sqrt(len(pairs)) > 3 else 0
+    return int(np.sign(correlation)) if abs(correlation) * np.sqrt(len(pairs)) > _STANDARD_ERRORS else 0
 
 
 def _written(cell: object) -> str:

@@ -27,6 +27,8 @@ _LATEST_ROWS = 5
 
 @dataclass(frozen=True)
 class Signal:
+    """The methods that are shown to beat guessing."""
+
     metric: Metric
     """The metric that shows it: the table's own if that does."""
     methods: list[Method]
@@ -63,7 +65,8 @@ def _ahead_of_guessing(study: Study, methods: list[Method], metric: Metric, cert
 
 
 def _association_p(study: Study, method: Method) -> float:
-    agreements, units = [], []
+    agreements = []
+    units = []
     for fit in study.outer_fits(method)[: study.design.folds]:
         rows = study.splits.test(fit.part)
         some = slice(None, None, 1 + len(rows) // _MOST_ROWS_A_FOLD)

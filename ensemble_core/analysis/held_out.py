@@ -24,6 +24,7 @@ class HeldOut:
 
 
 def held_out(study: Study, method: Method) -> HeldOut:
+    """The method's out-of-fold outputs, fold after fold."""
     fits = study.outer_fits(method)[: study.design.folds]
     rows = np.concatenate([study.splits.test(fit.part) for fit in fits])
     outputs = np.concatenate([study.results[fit].outputs for fit in fits])

@@ -46,7 +46,11 @@ class Standing:
 
 
 def standing(pairs: Comparison, passed_over: Method | None = None) -> Standing:
-    alike, close, probably_behind, unproven = [], [], [], []
+    """Where each other method stands beside the top scorer."""
+    alike = []
+    close = []
+    probably_behind = []
+    unproven = []
     reach = _reach(pairs)
     for place, entry in enumerate(pairs.entries[1:], 1):
         if entry.method == passed_over:

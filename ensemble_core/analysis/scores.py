@@ -16,6 +16,8 @@ from ensemble_core.stats.inference import LEVEL, Estimate, Interval, estimate, u
 
 @dataclass(frozen=True)
 class Entry:
+    """A method's row on the leaderboard."""
+
     method: Method
     score: Interval
     seconds: float
@@ -34,7 +36,8 @@ def overlap(study: Study) -> float:
 
 def fold_scores(study: Study, methods: Sequence[Method], metric: Metric) -> tuple[Array, Array]:
     """[method, fold] scores, and their [method, fold, slice] jackknife."""
-    column, results = study.metrics.index(metric), [study.outer_results(method) for method in methods]
+    column = study.metrics.index(metric)
+    results = [study.outer_results(method) for method in methods]
     return (
         np.array([[result.scores[column] for result in folds] for folds in results]),
         np.array([[result.jackknife[:, column] for result in folds] for folds in results]),
@@ -57,6 +60,7 @@ def over_folds(
 
 
 def score_of(study: Study, method: Method, metric: Metric) -> Interval:
+    """The method's mean score over the folds, with its 95% interval."""
     scores, jackknife = fold_scores(study, [method], metric)
     interval = estimate(scores[0], overlap(study), jackknife[0], study.design.repeats).interval(metric.bounds)
     if not study.task.classes and not metric.higher_is_better:

@@ -68,6 +68,7 @@ def no_signal(task: Task) -> tuple[str, ...]:
 
 
 def poor_guide(shown: Metric, leader: Method, instead: Metric) -> str:
+    """Why the verdict goes by another metric than the one on screen."""
     return (
         f"{shown.label} is a poor guide here: it puts {leader.label} first, which is not shown to beat guessing. "
         f"So this verdict goes by {_name(instead)}."
@@ -75,7 +76,9 @@ def poor_guide(shown: Metric, leader: Method, instead: Metric) -> str:
 
 
 def why_chosen(study: Study, pairs: Comparison, choice: Entry) -> str:
-    best, name = pairs.entries[0], _name(pairs.metric)
+    """The choice's score and, if it is not the best, why it is preferred."""
+    best = pairs.entries[0]
+    name = _name(pairs.metric)
     if choice.score.mean == best.score.mean:
         return f"It has the best {name}, {number(best.score.mean)}."
     scores = f"Its {name} is {number(choice.score.mean)}, and that of {best.method.label} is {number(best.score.mean)}."
@@ -89,6 +92,7 @@ def why_chosen(study: Study, pairs: Comparison, choice: Entry) -> str:
 
 
 def rivals(pairs: Comparison, choice: Entry, others: Standing) -> str:
+    """Which methods are too close to the best to be ruled out."""
     if not others.tied and others.unproven:
         return "It is well ahead of the other methods, though not every gap is proven."
     if not others.tied:
@@ -103,6 +107,7 @@ def rivals(pairs: Comparison, choice: Entry, others: Standing) -> str:
 
 
 def alternative(pairs: Comparison, choice: Entry, simpler: Entry) -> str:
+    """What choosing the simpler method would cost."""
     place, other = pairs.entries.index(choice), pairs.entries.index(simpler)
     cost = pairs.gaps[place, other].interval()
     price = f"costs about {number(cost.mean)}" if cost.mean > 0 else "probably costs nothing"
@@ -114,6 +119,7 @@ def alternative(pairs: Comparison, choice: Entry, simpler: Entry) -> str:
 
 
 def only_ranks(task: Task, shown_by: Metric) -> str:
+    """Says when the methods order the rows usefully, though their labels are no better than guesses."""
     if not task.classes or shown_by.name == task.metric:
         return ""
     return (
@@ -123,12 +129,14 @@ def only_ranks(task: Task, shown_by: Metric) -> str:
 
 
 def undefined(study: Study, pairs: Comparison) -> str:
+    """Names the methods for which the metric cannot be worked out."""
     compared = [study.baseline, *(entry.method for entry in pairs.entries)]
     left_out = listed(method.label for method in study.scored if method not in compared)
     return left_out and f"Not compared, since {_name(pairs.metric)} cannot be worked out for them: {left_out}."
 
 
 def expectation(metric: Metric, expected: Interval, guess: float) -> str:
+    """The score to expect on new rows, beside that of guessing."""
     known = not np.isnan([expected.low, expected.high]).any()
     likely = f" (likely {number(expected.low)} to {number(expected.high)})" if known else ""
     guessing = "" if np.isnan(guess) else f" Guessing gets {number(guess)}."
@@ -171,6 +179,7 @@ def few_rows(study: Study, method: Method, metric: Metric) -> str:
 
 
 def ensembles(pairs: Comparison) -> str:
+    """Which ensembles beat the learner that they are built from."""
     place = {entry.method: number for number, entry in enumerate(pairs.entries)}
     built = {
         entry: (place[entry.method], place[entry.base])
@@ -210,7 +219,9 @@ def cutoff(study: Study, choice: Method, leaders: list[Method]) -> str:
 
 
 def more(study: Study, pairs: Comparison, choice: Method) -> str:
-    metric, parts = pairs.metric, []
+    """Whether more rows, and more members, would help."""
+    metric = pairs.metric
+    parts = []
     if len(curve := learning_curve(study, choice, metric)) >= 2 and study.has(share_fits(study, choice, 2, 2)):
         half, whole = curve[-2:]
         parts.append(

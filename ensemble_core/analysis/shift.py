@@ -121,7 +121,7 @@ def _ask(before: pd.Series, after: pd.Series, units: Array) -> _Questions:
 def _describe(name: str, before: pd.Series, after: pd.Series, asked: _Questions, clear: Array, is_text: bool) -> Shift:
     was, now = asked.shares
     gaps = np.where(clear, np.abs(now - was), 0)
-    ties_go_to_a_rise = np.finfo(np.float32).eps * (now > was)
+    ties_go_to_a_rise = np.where(now > was, np.finfo(np.float32).eps, 0.0)
     widest = int(np.argmax(gaps + ties_go_to_a_rise))
     of_number = widest < len(asked.opposites)
     unit = " characters long" if is_text and of_number else ""

@@ -45,13 +45,16 @@ class ColumnStats:
         cls, values: Array, levels: Array, believed: Array | None = None, times: Array | None = None
     ) -> "ColumnStats":
         """No cell of a `believed` row counts as wild. `times` order the rows, if they are not in order already."""
-        ranks, missing = Ranks.of(values), np.isnan(values)
-        median, quartile_range = ranks.median, ranks.quartile_range
+        ranks = Ranks.of(values)
+        missing = np.isnan(values)
+        median = ranks.median
+        quartile_range = ranks.quartile_range
         believed = np.zeros(len(values), bool) if believed is None else believed
         edges, fences = learn_limits(values, ranks, believed, np.arange(len(values)) if times is None else times)
         filled = np.where(missing, median, values)
         pull_in(filled, median, edges, fences)
-        mean, deviation = filled.mean(axis=0), filled.std(axis=0)
+        mean = filled.mean(axis=0)
+        deviation = filled.std(axis=0)
         deviation[deviation <= _ROUNDING_ERROR * np.abs(mean)] = 1.0
         spread = np.where(quartile_range > 0, quartile_range, deviation)
         return cls(levels, np.asarray(missing.any(axis=0)), median, spread, mean, deviation, edges, fences)
@@ -59,7 +62,9 @@ class ColumnStats:
     @classmethod
     def ready(cls, count: int) -> "ColumnStats":
         """For numbers that need no imputing, scaling or clipping."""
-        zeros, ones, unlimited = np.zeros(count), np.ones(count), np.full((count, 2), np.inf)
+        zeros = np.zeros(count)
+        ones = np.ones(count)
+        unlimited = np.full((count, 2), np.inf)
         return cls(zeros.astype(np.intp), zeros.astype(bool), zeros, ones, zeros, ones, unlimited, unlimited)
 
     def select(self, columns: Array) -> "ColumnStats":
@@ -117,7 +122,8 @@ class Features:
     def _filled_numbers(self) -> tuple[Array, ColumnStats]:
         """A copy of the number columns with the median in each gap, and what is known of them."""
         is_number = self.columns.levels == 0
-        numbers, known = self.values[:, is_number], self.columns.select(is_number)
+        numbers = self.values[:, is_number]
+        known = self.columns.select(is_number)
         np.copyto(numbers, known.median, where=np.isnan(numbers))
         return numbers, known
 
@@ -137,7 +143,9 @@ class Features:
         Of two levels and no gaps, the second says it all.
         """
         marked = np.flatnonzero((self.columns.levels > 0) | self.columns.gaps)
-        values, levels, gaps = self.values[:, marked], self.columns.levels[marked], self.columns.gaps[marked]
+        values = self.values[:, marked]
+        levels = self.columns.levels[marked]
+        gaps = self.columns.gaps[marked]
         first_level = np.where((levels == 2) & ~gaps, 1, 0)
         widths = levels - first_level + np.where(gaps, 1, 0)
         level_offsets = np.where(levels > 0, values - first_level, -1)
@@ -173,7 +181,8 @@ def learn_level_means(column: Array, levels: int, targets: Array, folds: Array) 
 
     A training row's come from the other `folds`, or a level seen once would reveal its target.
     """
-    codes, own = _level_codes(column), np.empty(targets.shape)
+    codes = _level_codes(column)
+    own = np.empty(targets.shape)
     for fold in np.unique(folds):
         held = folds == fold
         own[held] = _level_means(codes[~held], targets[~held], levels)[codes[held]]

@@ -14,6 +14,8 @@ _HEADROOM = 1.5
 
 @dataclass(frozen=True)
 class LogScale:
+    """log(y + shift), with a ceiling on the way back."""
+
     shift: float
     ceiling: float
 

@@ -75,7 +75,8 @@ def _check_choices(table: Table, options: TaskOptions) -> None:
 
 def _rows_to_study(table: Table, options: TaskOptions) -> tuple[Array, list[Notice]]:
     target = table.frame[options.target]
-    studied, notices = np.ones(len(target), bool), []
+    studied = np.ones(len(target), bool)
+    notices = []
 
     def leave_out(unfit: Array, kind: str, column: str, why: str, *remedies: Remedy) -> None:
         if count := int(np.count_nonzero(studied & unfit)):

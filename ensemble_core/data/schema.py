@@ -31,11 +31,13 @@ def label_of(value: object) -> str:
 def coded(column: pd.Series) -> tuple[Array, tuple[str, ...]]:
     """Each row's position among the labels that occur (-1 for a blank), and those labels in order."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, values = column.array.codes, np.asarray(column.dtype.categories)
+        codes = column.array.codes
+        values = np.asarray(column.dtype.categories)
         occurs = np.zeros(len(values) + 1, bool)
         occurs[codes] = True
         if not occurs[:-1].all():
-            codes, values = np.append(np.cumsum(occurs[:-1]) - 1, -1)[codes], values[occurs[:-1]]
+            codes = np.append(np.cumsum(occurs[:-1]) - 1, -1)[codes]
+            values = values[occurs[:-1]]
     else:
         codes, values = pd.factorize(column, sort=True)
     return codes, tuple(map(label_of, values.tolist()))
@@ -73,7 +75,8 @@ def matrix(frame: pd.DataFrame, features: Sequence[Feature]) -> tuple[Array, dic
             f"The table lacks {', '.join(map(repr, absent))}, which the methods learned from. "
             "Add what is missing, under the same name."
         )
-    values, unseen = [], {}
+    values = []
+    unseen = {}
     for name, parts in groupby(features, lambda feature: feature.column):
         converted, lost = _convert(frame[name], list(parts))
         values += converted

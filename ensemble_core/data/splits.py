@@ -8,10 +8,14 @@ import numpy as np
 from ensemble_core.arrays import Array
 from ensemble_core.errors import InputError
 
-BLOCKS = 16
+SHARES = (2, 4, 8, 16)
+"""The learning curve trains on one in so many of a fold's training rows."""
 FEWEST_CURVE_ROWS = 30
 INNER_FOLDS = 4
 SLICES = 8
+"""Of a fold's held-out rows, for the jackknife."""
+_SIZE_CLASSES = 64
+"""More than the binary digits of any unit's size."""
 
 RowPair = tuple[Array, Array]
 
@@ -37,7 +41,8 @@ def _stratified_folds(units: Array, strata: Array, count: int, seed: tuple[int, 
     rarest = np.zeros(len(sizes), np.intp)
     np.maximum.at(rarest, unit_of_row, by_frequency[strata])
     shuffled = np.random.default_rng(seed).permutation(len(sizes))
-    keys = (rarest * 64 - np.log2(sizes).astype(np.intp) + 63).astype(np.uint16)
+    smallness = _SIZE_CLASSES - 1 - np.log2(sizes).astype(np.intp)
+    keys = (rarest * _SIZE_CLASSES + smallness).astype(np.uint16)  # one short key sorts in linear time
     fold_of_unit = np.empty(len(sizes), np.int16)
     fold_of_unit[shuffled[np.argsort(keys[shuffled], kind="stable")]] = np.arange(len(sizes)) % count
     return fold_of_unit[unit_of_row]
@@ -61,11 +66,14 @@ def assign_folds(units: Array, strata: Array, count: int, ordered: bool, seed: t
 
 
 def hold_out(folds: Array, fold: int, ordered: bool) -> RowPair:
+    """The training and the held-out positions for one fold. By time, only earlier rows train."""
     return np.flatnonzero(folds < fold if ordered else folds != fold), np.flatnonzero(folds == fold)
 
 
 @dataclass(frozen=True, eq=False)
 class Splits:
+    """A task's folds, and the rows of every `Part` that follows from them."""
+
     units: Array
     strata: Array
     """Classes, or zeros."""
@@ -78,22 +86,26 @@ class Splits:
 
     def __post_init__(self) -> None:
         available = np.count_nonzero(np.bincount(self.units))
-        if available < self.count + self.ordered:
+        needed = self.count + 1 if self.ordered else self.count  # the first period is only learned from
+        if available < needed:
             noun = "different times" if self.ordered else "separate rows or groups"
             raise InputError(
-                f"{self.count} folds need {self.count + self.ordered} {noun}, and the table has {available}. "
+                f"{self.count} folds need {needed} {noun}, and the table has {available}. "
                 "Use fewer folds, or split by another column."
             )
 
     def folds(self, repeat: int) -> Array:
+        """Each row's fold in this repeat."""
         if repeat not in self.assigned:
             self.assigned[repeat] = assign_folds(self.units, self.strata, self.count, self.ordered, (self.seed, repeat))
         return self.assigned[repeat]
 
     def outer(self, repeats: int = 1) -> list[Part]:
+        """A part for each fold of so many repeats."""
         return [Part(repeat, fold) for repeat in range(repeats) for fold in range(self.count)]
 
     def test(self, part: Part) -> Array:
+        """The positions of the rows that a fit on this part is scored on."""
         if part.inner < 0:
             return np.flatnonzero(self.folds(part.repeat) == part.fold)
         if self.pairs(part):
@@ -103,6 +115,7 @@ class Splits:
         return self.train(outer).compress(self.inner_folds(outer) == part.inner)
 
     def train(self, part: Part) -> Array:
+        """The positions of the rows that a fit on this part learns from."""
         if part.inner >= 0:
             outer = part._replace(inner=-1)
             return self.train(outer)[hold_out(self.inner_folds(outer), part.inner, self.ordered)[0]]
@@ -112,16 +125,16 @@ class Splits:
         whole = Part(part.repeat, part.fold)
         if whole not in self._memo:
             self._memo[whole] = _stratified_folds(
-                self.units[rows], self.strata[rows], BLOCKS, (self.seed, *whole[:2], 1)
+                self.units[rows], self.strata[rows], max(SHARES), (self.seed, *whole[:2], 1)
             )
         return rows.compress(self._memo[whole] % part.share == part.piece)
 
     def slices(self, part: Part) -> Array:
         """The held-out rows in up to `SLICES` slices, to see how much a score owes to the luck of the rows."""
         rows = self.test(part)
-        return (
-            assign_folds(self.units[rows], self.strata[rows], SLICES - self.ordered, self.ordered, (0,)) + self.ordered
-        )
+        if self.ordered:  # the earliest period, which `assign_folds` never holds out, is a slice too
+            return assign_folds(self.units[rows], self.strata[rows], SLICES - 1, True, (0,)) + 1
+        return assign_folds(self.units[rows], self.strata[rows], SLICES, False, (0,))
 
     def spare(self, part: Part) -> Array:
         """Rows of the training fold that a fit on a share of it leaves unused."""
@@ -148,13 +161,13 @@ class Splits:
         return [part._replace(inner=fold) for fold in range(self.inner_folds(part).max() + 1)]
 
     def shares(self) -> list[int]:
-        """The points of the learning curve, beyond the whole training fold: 2, 4, 8 and 16, while rows last."""
+        """The points of the learning curve, beyond the whole training fold: `SHARES`, while rows last."""
         folds = self.outer()
 
         def fewest(share: int) -> int:
             return min(len(self.train(p._replace(share=share, piece=piece))) for p in folds for piece in (0, 1))
 
-        return [share for share in (2, 4, 8, 16) if fewest(share) >= (2 if share == 2 else FEWEST_CURVE_ROWS)]
+        return [share for share in SHARES if fewest(share) >= (2 if share == 2 else FEWEST_CURVE_ROWS)]
 
     def bare(self) -> "Splits":
         """A copy to send to a worker: the folds, without what can be derived from them."""

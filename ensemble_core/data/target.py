@@ -19,6 +19,12 @@ MAX_CLASSES = 200
 MOST_GRADES = 10
 MOST_NUMBERED_CLASSES = 30
 
+_SHORTEST_COUNT = 6
+"""Up to this many values from 0 could be a scale from 0 to 5."""
+_THIN_TAIL = 0.03
+"""The share of the rows that have a count's two highest values."""
+_NEARLY_UNIQUE = 0.8
+"""With this many different values for each row, most classes would have a single row."""
 _TARGET_NAMES = {"target", "class", "classes", "label", "outcome", "y"}
 _TARGET_WORDS = {
     *("target", "label", "outcome", "churn", "churned", "survived", "diagnosis", "species", "failure"),
@@ -29,6 +35,7 @@ _COUNT_WORDS = {"count", "sales", "sold", "quantity", "qty", "units", "visits", 
 
 
 def column_named(table: Table, name: str) -> pd.Series:
+    """That column, or an error that guesses which was meant."""
     if name in table.frame.columns:
         return table.frame[name]
     names = {column.name.casefold(): column.name for column in table.columns}
@@ -67,7 +74,7 @@ def possible_kinds(table: Table, target: str) -> tuple[TaskKind, ...]:
     if _CLASS_WORDS.intersection(words(target)[-1:]):
         return ("classification", "regression")
     # Grades stop at the top of their scale; a count starts at nought and peters out.
-    peters_out = values[0] == 0 and len(values) > 6 and counts.iloc[-2:].sum() < 0.03 * counts.sum()
+    peters_out = values[0] == 0 and len(values) > _SHORTEST_COUNT and counts.iloc[-2:].sum() < _THIN_TAIL * counts.sum()
     is_count = peters_out or _COUNT_WORDS.intersection(words(target)[-2:])
     if len(values) > MOST_GRADES or is_count or (values % 1).any():
         return ("regression", "classification")
@@ -105,7 +112,7 @@ def target_values(column: pd.Series, kind: TaskKind) -> tuple[Array, tuple[str, 
 def _classes(column: pd.Series) -> tuple[Array, tuple[str, ...]]:
     count = column.nunique()
     step = "Predict it as a number." if column.dtype.kind == "f" else "Choose a column with fewer values."
-    if count > 0.8 * len(column):
+    if count > _NEARLY_UNIQUE * len(column):
         raise InputError(
             f"The target {column.name!r} has a different value in nearly every row ({count:,} in "
             f"{len(column):,} rows), like an identifier or free text, so it has no classes to learn. {step}"

@@ -68,6 +68,8 @@ class Feature:
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """A table with its target, as the checks left it."""
+
     table: Table
     options: TaskOptions
     rows: Array

@@ -26,9 +26,11 @@ _TOKEN = re.compile(rf"(?:[^\W{_UNSPACED}]|[{_VOWEL_SIGNS}])+|\S")
 _HASHES = 2**20
 _MOST_TERMS = 50_000
 _TOKENS_IN_ALL = 8_000_000
-_FEWEST_TOKENS, _MOST_TOKENS = 50, 2_000
+_FEWEST_TOKENS = 50
+_MOST_TOKENS = 2_000
 """Of each text. Between these, all the texts of a column share `_TOKENS_IN_ALL`, which bounds time and memory."""
-_USUAL_TOKEN, _LONGEST_TOKEN = 5, 20
+_USUAL_TOKEN = 5
+_LONGEST_TOKEN = 20
 """In characters."""
 _MOST_PRODUCTS = 10_000_000
 """Stored terms times outputs, in one ridge regression. Beyond it, the rows are sampled."""
@@ -36,7 +38,8 @@ _RIDGE = {"alpha": 0.5, "solver": "sparse_cg", "tol": 0.01, "max_iter": 20}
 """A rough solution will do, since the method that follows learns what to make of the score."""
 _TOPIC_ROWS = 2_000
 _CHARACTERS_PER_TERM = 3
-_FIXED_SECONDS, _SECONDS_PER_PRODUCT = 0.02, 3e-7
+_FIXED_SECONDS = 0.02
+_SECONDS_PER_PRODUCT = 3e-7
 
 
 def tokens_read(texts: int) -> int:
@@ -122,7 +125,8 @@ def learn_text(texts: Texts, codes: Array, targets: Array, folds: Array) -> tupl
     """The encoder, and the training rows' own columns. A row's scores come from the other `folds`."""
     from sklearn.feature_extraction.text import TfidfTransformer
 
-    most_tokens, outputs = tokens_read(len(texts.strings)), targets.shape[1]
+    most_tokens = tokens_read(len(texts.strings))
+    outputs = targets.shape[1]
     written = np.flatnonzero(~np.isnan(codes))
     counts = texts.counts(most_tokens)[codes[written].astype(np.intp)]
     terms = _commonest_terms(counts)
@@ -152,15 +156,18 @@ def _cross_fitted_scores(matrix: Any, targets: Array, folds: Array) -> tuple[Arr
     """Each row's out-of-fold ridge scores, and the mean of the folds' weights, for rows yet to come."""
     from sklearn.linear_model import ridge_regression
 
-    outputs, names = targets.shape[1], np.unique(folds)
-    scores, weights = np.zeros(targets.shape), np.zeros((matrix.shape[1], outputs))
+    outputs = targets.shape[1]
+    names = np.unique(folds)
+    scores = np.zeros(targets.shape)
+    weights = np.zeros((matrix.shape[1], outputs))
     if len(names) < 2:
         return scores, weights
     unit = targets.std() or 1.0
     shuffled = np.random.default_rng(0).permutation(len(folds))
     sample = np.sort(shuffled[: len(folds) * _MOST_PRODUCTS // max(matrix.nnz * outputs, 1) + len(names)])
     for fold in names:
-        train, held = sample[folds[sample] != fold], folds == fold
+        train = sample[folds[sample] != fold]
+        held = folds == fold
         centred = (targets[train] - targets[train].mean(axis=0)) / unit
         found = ridge_regression(matrix[train], centred, **_RIDGE)
         found = found.reshape(outputs, -1).T

@@ -70,7 +70,9 @@ class Rows:
 
     def _learn_encoding(self) -> tuple[Encoder, Features]:
         """The encoder, and these rows' own features, in which nothing comes from the target of a row's own unit."""
-        level_means, texts, blocks = {}, {}, {}
+        level_means = {}
+        texts = {}
+        blocks = {}
         many_levels = np.flatnonzero(self.levels > MOST_INDICATORS).tolist()
         if many_levels or self.texts:
             targets = self._targets_to_encode()

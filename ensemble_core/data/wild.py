@@ -15,7 +15,8 @@ _ROWS_TO_SORT = 20_000
 """Enough for steady quartiles."""
 _SIDES = np.array([-1, 1])
 
-_WILD_CELLS, _WILD_SHARE = 2, 0.002
+_WILD_CELLS = 2
+_WILD_SHARE = 0.002
 """A column's tail is measured behind this many of its cells, or this share, so that they cannot set it."""
 _FENCE_TAILS = 4
 """The nearest that a fence stands, in tails: about nine standard deviations of a bell curve."""
@@ -66,6 +67,8 @@ class Ranks:
 
 @dataclass(frozen=True, eq=False)
 class Tails:
+    """How far each column reaches on either side of its median."""
+
     median: Array
     length: Array
     """The distance to the end of the tail, its last few cells aside."""
@@ -111,7 +114,8 @@ def learn_limits(values: Array, ranks: Ranks, believed: Array, times: Array) -> 
     edges = _edges(values, tails.median)
     suspects = np.flatnonzero((edges > fences).any(axis=1))
     if len(suspects):
-        cells, median = values[:, suspects], tails.median[suspects]
+        cells = values[:, suspects]
+        median = tails.median[suspects]
         cells[_beyond(cells, median, fences[suspects]) & ~believed[:, None]] = np.nan
         edges[suspects] = _edges(cells, median)
     fences = np.maximum(fences, _FENCE_EDGES * edges)
@@ -145,7 +149,8 @@ def pull_in(values: Array, median: Array, edges: Array, fences: Array) -> None:
     rows, columns = np.nonzero(wild)
     offsets = values[rows, columns] - median[columns]
     sides = (offsets > 0).astype(np.intp)
-    edge, fence = edges[columns, sides], fences[columns, sides]
+    edge = edges[columns, sides]
+    fence = fences[columns, sides]
     distances = edge + (fence - edge) * (fence / np.abs(offsets)) ** _FADING
     values[rows, columns] = median[columns] + _SIDES[sides] * distances
 

@@ -13,7 +13,7 @@ from ensemble_core.data.training import Rows
 from ensemble_core.methods.combiners.families import needs_out_of_fold
 from ensemble_core.methods.spec import Method
 from ensemble_core.methods.stopping import folds_wanted
-from ensemble_core.metrics import metrics_for, score
+from ensemble_core.metrics import class_count, metrics_for, score
 
 MOST_MEMBER_ROWS = 10_000
 """Each member's answers are kept for this many rows, over all the folds."""
@@ -28,6 +28,8 @@ Probe = Literal["", "members", "importance"]
 
 
 class Fit(NamedTuple):
+    """A method on one part's rows."""
+
     method: Method
     part: Part
     probe: Probe = ""
@@ -57,7 +59,8 @@ class Fit(NamedTuple):
 
         Where a few are enough, each fold takes its neighbours, which take it in turn, so that they share their fits.
         """
-        spec, fold = self.method.spec, self.part.fold
+        spec = self.method.spec
+        fold = self.part.fold
         if not (spec.path or spec.learn):
             return splits.inner(self.part) if needs_out_of_fold(self.method) else []
         parts = splits.inner(self.part)
@@ -129,18 +132,20 @@ class Problem:
 
 
 class Job(NamedTuple):
+    """A fit, with the results of the fits that it needs."""
+
     fit: Fit
     inputs: dict[Fit, Result]
 
 
 def member_rows(held_out: int, folds: int) -> Array:
+    """The positions, among so many held-out rows, for which each member's answers are kept."""
     return evenly_spaced(held_out, MOST_MEMBER_ROWS // folds)
 
 
 def jackknife(y: Array, outputs: Outputs, positive: int | None, slices: Array) -> Array:
     """[slice, metric]: the scores without each slice of a fold's held-out rows; NaN where slices ran out."""
-    classes = outputs.shape[1] if outputs.shape[1] > 1 else 0
-    scores = np.full((SLICES, len(metrics_for(classes))), np.nan)
+    scores = np.full((SLICES, len(metrics_for(class_count(outputs)))), np.nan)
     count = slices.max() + 1
     if count > 1:
         for place in range(count):

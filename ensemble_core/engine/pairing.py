@@ -6,6 +6,7 @@ import numpy as np
 
 from ensemble_core.arrays import Array
 from ensemble_core.data import carrying
+from ensemble_core.data.checks.likeness import linked
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.task import FILE_ORDER, Task
 from ensemble_core.engine.study import Study, new_study
@@ -109,10 +110,6 @@ def _strictness(task: Task) -> tuple[bool, bool, float]:
 
 def _joined(units: Array, others: Array) -> Array:
     """The smallest units that split no unit of either."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     offset = units.max() + 1
-    size = offset + others.max() + 1
-    links = coo_array((np.ones(len(units)), (units, offset + others)), shape=(size, size))
-    return np.unique(connected_components(links, directed=False)[1][units], return_inverse=True)[1]
+    clusters = linked(offset + others.max() + 1, units, offset + others)
+    return np.unique(clusters[units], return_inverse=True)[1]

@@ -11,7 +11,7 @@ from ensemble_core.engine.study import Design
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS, SPECS, expand
 from ensemble_core.methods.combiners.families import VOTING
-from ensemble_core.methods.combiners.rules import OTHER_NAMES, RULES
+from ensemble_core.methods.combiners.rules import rule_named
 from ensemble_core.methods.ensembles.tuning import TUNED
 from ensemble_core.methods.ids import Settings, resolve
 from ensemble_core.methods.spec import Method
@@ -57,5 +57,5 @@ def _can_predict(method: Method, task: Task) -> bool:
 
 def _predicts_numbers(method: Method) -> bool:
     if method.spec == VOTING:
-        return bool(RULES[OTHER_NAMES.get(method["rule"], method["rule"])].numbers)
+        return rule_named(method["rule"]).numbers
     return method.spec.regression

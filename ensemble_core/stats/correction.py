@@ -9,7 +9,10 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.metrics import answers
 
 DECIMALS = 6
-_LOWEST, _HIGHEST = 1e-30, 1 - 1e-7
+_END_RISE = 0.1
+"""In log odds. The curve still rises beyond its outermost steps, so that rows there keep their order too."""
+_LOWEST = 1e-30
+_HIGHEST = 1 - 1e-7
 """What a stored probability can tell apart from 0 and from 1."""
 
 
@@ -33,16 +36,21 @@ class CalibrationCurve:
         from scipy.optimize import isotonic_regression
 
         order = np.argsort(said)
-        ranked, width = said[order], int(np.sqrt(len(said)))
+        ranked = said[order]
+        width = int(np.sqrt(len(said)))
         starts = np.unique(np.searchsorted(ranked, np.append(ranked[:-width:width], ranked[-width])))
         edges = np.append(starts, len(said))
-        hits, rows = np.add.reduceat(happened[order].astype(float), starts), np.diff(edges).astype(float)
+        hits = np.add.reduceat(happened[order].astype(float), starts)
+        rows = np.diff(edges).astype(float)
         hits[0] += 0.5
         np.add.at(rows, [0, -1], 0.5)
         steps = isotonic_regression(hits / rows, weights=rows)
         middles = (edges[steps.blocks[:-1]] + edges[steps.blocks[1:]]) // 2
-        true, ends = special.logit(steps.x[steps.blocks[:-1]]), _log_odds(np.array([0, 1]))
-        return cls(np.r_[ends[0] - 1, ranked[middles], ends[1] + 1], np.r_[true[0] - 0.1, true, true[-1] + 0.1])
+        true = special.logit(steps.x[steps.blocks[:-1]])
+        ends = _log_odds(np.array([0, 1]))
+        return cls(
+            np.r_[ends[0] - 1, ranked[middles], ends[1] + 1], np.r_[true[0] - _END_RISE, true, true[-1] + _END_RISE]
+        )
 
     def __call__(self, said: Array) -> Array:
         return np.asarray(special.expit(np.interp(said, self.said, self.true)))
@@ -56,11 +64,13 @@ class Correction:
 
     @classmethod
     def learn(cls, y: Array, outputs: Outputs, shared: bool) -> "Correction":
-        said, classes = _log_odds(outputs), outputs.shape[1]
+        said = _log_odds(outputs)
+        classes = outputs.shape[1]
         happened = y[:, None] == np.arange(classes)
         if shared:
             return cls((CalibrationCurve.learn(said.ravel(), happened.ravel()),) * classes)
-        return cls(tuple(CalibrationCurve.learn(said[:, k], happened[:, k]) for k in range(classes == 2, classes)))
+        curved = [1] if classes == 2 else range(classes)
+        return cls(tuple(CalibrationCurve.learn(said[:, k], happened[:, k]) for k in curved))
 
     def __call__(self, outputs: Outputs) -> Outputs:
         if not self.curves:

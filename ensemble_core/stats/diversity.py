@@ -10,6 +10,8 @@ from ensemble_core.metrics import defined_mean, ratio
 
 @dataclass(frozen=True)
 class Measure:
+    """One way of measuring diversity, as the user reads of it."""
+
     name: str
     label: str
     direction: str
@@ -40,17 +42,20 @@ NUMBER_MEASURES = (
 
 
 def over_pairs(matrix: Array) -> Array:
+    """Each pair's entry of a symmetric matrix, once."""
     return matrix[np.triu_indices(len(matrix), 1)]
 
 
 def pairwise(right: Array) -> dict[str, Array]:
     """[member, member] measures, from whether each member is right on each row."""
     hits = right.astype(float)
-    rows, total = hits.shape[1], hits.sum(axis=1)
+    rows = hits.shape[1]
+    total = hits.sum(axis=1)
     both = hits @ hits.T
     first, second = total[:, None] - both, total - both
     neither = rows - both - first - second
-    cross, spread = both * neither - first * second, np.sqrt(total * (rows - total))
+    cross = both * neither - first * second
+    spread = np.sqrt(total * (rows - total))
     return {
         "q": ratio(cross, both * neither + first * second),
         "correlation": ratio(cross, np.outer(spread, spread)),
@@ -61,10 +66,13 @@ def pairwise(right: Array) -> dict[str, Array]:
 
 def kuncheva_whitaker(right: Array) -> dict[str, float]:
     """The ten measures. Pairs for which one is undefined are left out of its mean."""
-    members, correct = len(right), right.sum(axis=0)
-    wrong, accuracy = members - correct, right.mean()
+    members = len(right)
+    correct = right.sum(axis=0)
+    wrong = members - correct
+    accuracy = right.mean()
     split = np.mean(correct * wrong)
-    one_fails, two_fail = wrong.mean() / members, np.mean(wrong * (wrong - 1)) / (members * (members - 1))
+    one_fails = wrong.mean() / members
+    two_fail = np.mean(wrong * (wrong - 1)) / (members * (members - 1))
     measures = {name: defined_mean(over_pairs(matrix)) for name, matrix in pairwise(right).items()} | {
         "entropy": np.minimum(correct, wrong).mean() / (members // 2),
         "kw_variance": split / members**2,
@@ -88,6 +96,7 @@ def label_agreement(votes: Array) -> tuple[Array, Array]:
 
 
 def error_correlation(predictions: Array, y: Array) -> Array:
+    """[member, member]: the correlation of their misses."""
     misses = predictions - y
     misses -= misses.mean(axis=1, keepdims=True)
     spread = np.linalg.norm(misses, axis=1)

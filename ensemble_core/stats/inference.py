@@ -17,6 +17,8 @@ _UNSEEN_TAIL = 10
 
 @dataclass(frozen=True)
 class Interval:
+    """A figure and its 95% interval."""
+
     mean: float
     low: float
     high: float

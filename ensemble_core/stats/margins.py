@@ -65,12 +65,18 @@ def margins(votes: Array, y: Array, weights: Array, classes: int) -> Array:
 
 
 def good_and_bad(votes: Array, y: Array, weights: Array, classes: int) -> VoteSplit:
-    wrong, won = np.average(votes != y, axis=0, weights=weights), plurality(votes, weights, classes) == y
-    return VoteSplit(float(wrong.mean()), float(np.mean(wrong * won)), float(np.mean((1 - wrong) * ~won)))
+    """The members' error, and how much of it the vote mends and how much it adds."""
+    wrong = np.average(votes != y, axis=0, weights=weights)
+    won = plurality(votes, weights, classes) == y
+    return VoteSplit(
+        float(wrong.mean()), float(np.mean(np.where(won, wrong, 0.0))), float(np.mean(np.where(won, 0.0, 1 - wrong)))
+    )
 
 
 def strength_and_correlation(votes: Array, y: Array, classes: int) -> Strength:
+    """The mean margin of an unweighted vote, and the mean correlation of the members' own margins."""
     lead, rival = _against_rival(vote_shares(votes, np.ones(len(votes)), classes), y)
-    right, rivalled = (votes == y).mean(axis=1), (votes == rival).mean(axis=1)
+    right = (votes == y).mean(axis=1)
+    rivalled = (votes == rival).mean(axis=1)
     spread = np.sqrt(np.maximum(right + rivalled - (right - rivalled) ** 2, 0))
     return Strength(float(lead.mean()), float(ratio(lead.var(), spread.mean() ** 2)))

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ensemble_core.analysis.many_tables.standings import UNFINISHED, Standings
+from ensemble_core.analysis.verdict import open_doubts
 from ensemble_core.engine.collection import Collection
 from ensemble_core.methods.spec import Method
 from ensemble_core.stats.inference import LEVEL
@@ -40,12 +41,7 @@ def outcome(collection: Collection, found: Standings) -> OverallVerdict | None:
     best, *others = found.methods
     beaten = [other for other in others if (pair := found.pair(best, other)).differs and pair.favours_a]
     evidence = _too_few(found) if found.too_few else _tests(found, beaten)
-    doubts = tuple(
-        f"{name}: {notice.message}"
-        for name in found.tables
-        for notice in (*collection.studies[name].task.table.notices, *collection.studies[name].task.notices)
-        if notice.doubt
-    )
+    doubts = tuple(f"{name}: {doubt}" for name in found.tables for doubt in open_doubts(collection.studies[name]))
     return OverallVerdict(
         best, tuple(beaten), found.too_few, _headline(found, beaten), evidence, _overall(found), doubts
     )

@@ -25,8 +25,10 @@ _NEIGHBOURS = (1, 4, 16)
 _RIDGE_PENALTY = 3.0
 # Two figures differ if the harder way loses this much of the range from guessing to perfection. Less is within the
 # luck of a small table. Many files come in batches, and lose something in their own order without being a series.
-_LOSS, _LOSS_IN_ANY_ORDER = 0.15, 0.3
-_LEAST_LOSS, _FACTOR = 0.12, 3  # a smaller loss counts if it triples the errors, or leaves a third of the skill
+_LOSS = 0.15
+_LOSS_IN_ANY_ORDER = 0.3
+_LEAST_LOSS = 0.12
+_FACTOR = 3  # a smaller loss counts if it triples the errors, or leaves a third of the skill
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def on_new_groups(task: Task, groups: Array, column: str | None = None) -> Figur
 def on_later_rows(task: Task, rows: Array, times: Array, is_series: bool) -> Figures | None:
     """Both figures, or None if they are about the same. `rows` come in the order of their `times`."""
     chosen = stretches(len(rows), _MOST_ROWS)
-    rows, moments = rows[chosen], pd.factorize(times[chosen])[0]
+    rows = rows[chosen]
+    moments = pd.factorize(times[chosen])[0]
     if len(rows) < _FEWEST_ROWS or moments.max() < _FOLDS:
         return None
     folds = assign_folds(moments, moments, _FOLDS, True, (0,))
@@ -129,7 +132,8 @@ def _points(task: Task, rows: Array, without: str | None = None) -> Array:
 def _ridge(points: Array, targets: Array, groups: Array, train: Array, test: Array) -> Array:
     """A linear fit, corrected by its mean error on the training rows of the same group."""
     centred = points - points[train].mean(axis=0)
-    x, mean = centred[train], targets[train].mean(axis=0)
+    x = centred[train]
+    mean = targets[train].mean(axis=0)
     weights = np.linalg.solve(x.T @ x + _RIDGE_PENALTY * np.eye(x.shape[1]), x.T @ (targets[train] - mean))
     fitted = mean + centred @ weights
     errors = np.zeros((groups.max() + 1, targets.shape[1]))

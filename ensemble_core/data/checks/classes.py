@@ -37,6 +37,7 @@ def _has_heavy_tail(y: Array) -> bool:
 
 
 def suitable_metric(y: Array, classes: tuple[str, ...]) -> str:
+    """The name of the metric to rank by: one that neither guessing nor a few rows can win."""
     if not classes:
         return "mae" if _has_heavy_tail(y) else "rmse"
     if not is_dominated(np.bincount(y)):
@@ -45,11 +46,14 @@ def suitable_metric(y: Array, classes: tuple[str, ...]) -> str:
 
 
 def positive_class(y: Array, classes: tuple[str, ...], options: TaskOptions) -> int | None:
+    """Of two classes, the position of the one of interest: the user's, or else the rarer. Otherwise None."""
     if len(classes) != 2:
         return None
     if options.positive is None:
         first, second = np.bincount(y)
-        return int(second < first if first != second else classes[0].casefold() not in _AFFIRMATIVE)
+        if first == second:
+            return 0 if classes[0].casefold() in _AFFIRMATIVE else 1
+        return 0 if first < second else 1
     if options.positive not in classes:
         raise InputError(
             f"{options.positive!r} is not a class of {options.target!r}, whose classes are "

@@ -16,7 +16,15 @@ MANY_LEVELS = 100
 FEWEST_FILLED = 3
 ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}
 _ROW_WORDS = {"row", "index", "idx", "serial", "record", "no", "nr", "number", "num", "#", "unnamed", "s"}
-_FIRST_ROWS = 200
+_FIRST_ROWS = 200  # enough to rule out most columns without reading the rest
+# The share of the values that must differ. The less the name suggests an identifier, the more it takes.
+_DISTINCT_IF_NAMED = 0.8
+_DISTINCT_IN_FIRST_ROWS = 0.9
+_DISTINCT_IF_SHUFFLED = 0.95
+_STEPS_OF_ONE = 0.9  # the rest may be where the count starts again
+_LONGEST_MONTH = 31  # a count that goes no further could be the day
+_ROOM_FOR_GAPS = 1.5  # the range of shuffled numbers, for each row: some rows may have been deleted
+_ROWS_FOR_GAPS = 50  # in a shorter table, measurements too can fill such a range without colliding
 
 _REASONS = {
     "identifier": ("identifier", "An identifier names a row and says nothing about new ones."),
@@ -34,13 +42,14 @@ def is_running_number(column: pd.Series) -> bool:
     """Whole numbers that label the rows. Being all different is not enough: so are many measurements."""
     if column.dtype.kind != "f":
         return False
-    values, name = column.to_numpy(), str(column.name)
+    values = column.to_numpy()
+    name = str(column.name)
     first = values[:_FIRST_ROWS]
     if (first > np.floor(first)).any():
         return False
     parts = words(name)
     named = is_named_as_id(name) or (bool(parts) and _ROW_WORDS.issuperset(parts))
-    if not named and len(set(first.tolist())) < 0.9 * len(first):
+    if not named and len(set(first.tolist())) < _DISTINCT_IN_FIRST_ROWS * len(first):
         return False
     values = values[~np.isnan(values)]
     if len(values) < len(column) / 2 or (values != np.floor(values)).any():
@@ -49,13 +58,13 @@ def is_running_number(column: pd.Series) -> bool:
     in_order = bool((steps > 0).all() or (steps < 0).all())
     span = np.ptp(values) + 1
     if named:
-        counts_up = np.mean(steps == 1) > 0.9 and span > 31
-        return bool(in_order or counts_up or len(pd.unique(values)) > 0.8 * len(values))
+        counts_up = np.mean(steps == 1) > _STEPS_OF_ONE and span > _LONGEST_MONTH
+        return bool(in_order or counts_up or len(pd.unique(values)) > _DISTINCT_IF_NAMED * len(values))
     if in_order:
         return bool(span <= 2 * len(values))
     # Measurements that were packed this closely would collide.
-    room = 1.5 if len(values) >= 50 else 1
-    return bool(span <= room * len(values) and len(pd.unique(values)) >= 0.95 * len(values))
+    room = _ROOM_FOR_GAPS if len(values) >= _ROWS_FOR_GAPS else 1
+    return bool(span <= room * len(values) and len(pd.unique(values)) >= _DISTINCT_IF_SHUFFLED * len(values))
 
 
 def unusable(columns: Mapping[str, pd.Series], kinds: Mapping[str, Kind]) -> dict[str, str]:

@@ -8,6 +8,23 @@ MOST_COLUMNS = 6
 _MOST_SEARCHED = 60
 _MOST_LEVELS = 4
 _FEWEST_ROWS = 30
+_MOST_ROWS = 1_000  # an exact rule shows in so many
+_MOST_LOOKUP_ROWS = 2_000  # several for each of the combinations that a lookup can have
+_FEWEST_CASES = 15  # a rule that explains fewer rows could be luck among so many columns
+_ROWS_PER_TERM = 5  # with fewer, a sum can fit anything
+# A sum is exact if it leaves these shares of the target's variance and of its typical spread: enough for rounding.
+_EXACT_VARIANCE = 1e-3
+_EXACT_MEDIAN = 0.03
+_NOTHING_LEFT = 1e-4  # of the variance, so that no further column is looked for
+_ORDINARY_QUANTILE = 0.95  # rows further out do not add to the typical spread
+_LEAST_LENGTH = 1e-7  # of what is left of a column that the chosen ones explain
+_FEWEST_RAISED = 3  # rows, for a flag to prove anything
+_FLAG_PRECISION = 0.98  # of a flag's rows are unusual, allowing for slips
+_FLAGS_RECALL = 0.93  # of the unusual rows have some flag; the others may have a cause that is not recorded
+_MOST_FLAGS = MOST_COLUMNS + 2
+_MOST_LOOKUP_COLUMNS = 4  # more have too many combinations for the rows to fill
+_LEFT_BY_LOOKUP = 0.03  # of the disagreements that chance would give
+_LEFT_BY_COMPARISON = 0.01  # of the rarer class's rows
 
 
 def leaking_set(x: Array, y: Array, is_category: Array) -> list[int]:
@@ -20,7 +37,7 @@ def leaking_set(x: Array, y: Array, is_category: Array) -> list[int]:
             found = _sum(x[:, numbers], y) or _sum(np.log(np.abs(x[:, numbers])), np.log(np.abs(y)))
         return sorted(numbers[found].tolist())
     filled = np.where(np.isnan(x), np.inf, x)
-    flags = _causes(filled, y) or _lookup(filled[:2000], y[:2000])
+    flags = _causes(filled, y) or _lookup(filled[:_MOST_LOOKUP_ROWS], y[:_MOST_LOOKUP_ROWS])
     return sorted(flags or numbers[_comparison(x[:, numbers], y)].tolist())
 
 
@@ -32,21 +49,24 @@ def _sum(x: Array, y: Array) -> list[int]:
     usable = fullest[lost.sum(axis=0) <= min(len(y) / 2, len(y) - _FEWEST_ROWS)]
     if len(usable) < 2:
         return []
-    rows = np.flatnonzero(~lost[:, len(usable) - 1])[:1000]
-    x, y = _standardised(x[rows][:, usable]), _standardised(y[rows])
+    rows = np.flatnonzero(~lost[:, len(usable) - 1])[:_MOST_ROWS]
+    x = _standardised(x[rows][:, usable])
+    y = _standardised(y[rows])
 
     distances = np.abs(y - np.median(y))
-    typical = np.mean(distances.clip(max=np.quantile(distances, 0.95)))
+    typical = np.mean(distances.clip(max=np.quantile(distances, _ORDINARY_QUANTILE)))
 
     # Errors are judged by their median as well, or one extreme row that two columns share would pass.
     def is_exact(columns: list[int]) -> bool:
         errors = y - x[:, columns] @ np.linalg.lstsq(x[:, columns], y)[0]
-        return bool(errors @ errors < 1e-3 and np.median(np.abs(errors)) < 0.03 * typical)
+        return bool(errors @ errors < _EXACT_VARIANCE and np.median(np.abs(errors)) < _EXACT_MEDIAN * typical)
 
     chosen: list[int] = []
-    rest, residual = x.copy(), y.copy()
-    while residual @ residual >= 1e-4 and len(chosen) < min(2 * MOST_COLUMNS, len(usable), len(y) // 5):
-        lengths = np.sqrt(np.einsum("ij,ij->j", rest, rest)) + 1e-7
+    rest = x.copy()
+    residual = y.copy()
+    most_terms = min(2 * MOST_COLUMNS, len(usable), len(y) // _ROWS_PER_TERM)
+    while residual @ residual >= _NOTHING_LEFT and len(chosen) < most_terms:
+        lengths = np.sqrt(np.einsum("ij,ij->j", rest, rest)) + _LEAST_LENGTH
         chosen.append(int(np.argmax(np.abs(residual @ rest) / lengths)))
         direction = rest[:, chosen[-1]] / lengths[chosen[-1]]
         residual -= direction * (direction @ residual)
@@ -72,10 +92,12 @@ def _causes(x: Array, y: Array) -> list[int]:
     raised = x != resting
     support = raised.sum(axis=0)
     unusual = y != np.bincount(y).argmax()
-    certain = (support >= 3) & (support <= len(y) / 2) & (raised[unusual].sum(axis=0) >= 0.98 * support)
+    is_flag = (support >= _FEWEST_RAISED) & (support <= len(y) / 2)
+    certain = is_flag & (raised[unusual].sum(axis=0) >= _FLAG_PRECISION * support)
     found = np.flatnonzero(certain).tolist()
     marked = raised[:, certain].any(axis=1)
-    if not 1 < len(found) <= MOST_COLUMNS + 2 or (marked & unusual).sum() < max(0.93 * unusual.sum(), 15):
+    needed = max(_FLAGS_RECALL * unusual.sum(), _FEWEST_CASES)
+    if not 1 < len(found) <= _MOST_FLAGS or (marked & unusual).sum() < needed:
         return []
     # A rare flag in the same block of columns is one of the family, even if it is too rare to prove it.
     sibling = np.isin(resting, resting[certain]) & (support <= support[certain].min())
@@ -95,12 +117,13 @@ def _lookup(x: Array, y: Array) -> list[int]:
     cells = np.zeros(len(y), np.intp)
     left = by_chance = _disagreements(cells, y)
     chosen: list[int] = []
-    while codes and len(chosen) < 4 and left > 0.03 * by_chance:
+    while codes and len(chosen) < _MOST_LOOKUP_COLUMNS and left > _LEFT_BY_LOOKUP * by_chance:
         left, best = min((_disagreements(cells * _MOST_LEVELS + codes[j], y), j) for j in codes)
         cells = cells * _MOST_LEVELS + codes.pop(best)
         chosen.append(best)
+    settles = left <= _LEFT_BY_LOOKUP * by_chance and by_chance >= _FEWEST_CASES
     # If it takes every column, that is a table with a rule to learn.
-    return chosen if left <= 0.03 * by_chance and by_chance >= 15 and 1 < len(chosen) < x.shape[1] else []
+    return chosen if settles and 1 < len(chosen) < x.shape[1] else []
 
 
 def _disagreements(cells: Array, y: Array) -> float:
@@ -113,13 +136,14 @@ def _disagreements(cells: Array, y: Array) -> float:
 
 def _comparison(x: Array, y: Array) -> list[int]:
     """Two numbers or dates such that the class says which is larger, as "late" does of delivered and due."""
-    x, y = x[:1000, :_MOST_SEARCHED].T.copy(), y[:1000]
+    x = x[:_MOST_ROWS, :_MOST_SEARCHED].T.copy()
+    y = y[:_MOST_ROWS]
     rarer = np.bincount(y, minlength=2).min()
-    if y.max() != 1 or rarer < 15:
+    if y.max() != 1 or rarer < _FEWEST_CASES:
         return []
     for first, values in enumerate(x):
         wrong = np.count_nonzero((values > x) != (y == 1), axis=1)
         wrong = np.minimum(wrong, len(y) - wrong)
-        if wrong.min() <= 0.01 * rarer:
+        if wrong.min() <= _LEFT_BY_COMPARISON * rarer:
             return [first, int(wrong.argmin())]
     return []

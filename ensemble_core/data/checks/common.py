@@ -41,14 +41,17 @@ def column_of(task: Task, name: str) -> pd.Series:
 
 
 def named(names: Sequence[str]) -> str:
+    """The first few, quoted."""
     return quoted(names, MOST_NAMED)
 
 
 def keeping(label: str, names: Sequence[str], options: TaskOptions) -> Remedy:
+    """The remedy that uses these columns in spite of the checks."""
     return Remedy(label, {"keep": tuple(dict.fromkeys((*options.keep, *names)))})
 
 
 def dropping(label: str, names: Sequence[str], options: TaskOptions) -> Remedy:
+    """The remedy that leaves these columns out."""
     return Remedy(label, {"drop": tuple(dict.fromkeys((*options.drop, *names)))})
 
 

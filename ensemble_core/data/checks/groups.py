@@ -28,7 +28,8 @@ _MOSTLY = 0.8
 _LARGE_GROUP = 50  # with more rows to each value, the table has met nearly all that there are
 _LARGEST_SHARE = 1 / 4  # a value with more of the rows would fill a fold by itself
 # How much rows of one value may differ, as a share of how much strangers do, to be called the same, or alike.
-_SAME, _ALIKE = 0.2, 0.6
+_SAME = 0.2
+_ALIKE = 0.6
 _SAME_TARGET = 0.1  # stricter, since a strong category nearly settles a class too
 _SMOOTH = 0.4  # if rows of neighbouring values differ less than this, the number is a measurement at work
 _EVEN = 0.15  # identifiers are spread evenly over their range, to within this share of it
@@ -115,7 +116,8 @@ class _Sample:
 
     @cached_property
     def columns(self) -> dict[str, Array]:
-        x, features = self.task.x, self.task.features
+        x = self.task.x
+        features = self.task.features
         positions = compared_features(self.task)
         return {features[j].column: comparable(x[self.rows, j], not features[j].is_number) for j in positions}
 
@@ -133,7 +135,8 @@ def _key(sample: _Sample, name: str, is_identifier: bool) -> Key | None:
     # Each row is paired with another of its value, and with one of the next value.
     order = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
     places = np.flatnonzero(np.diff(codes[order]) == 0)
-    rows, mates = order[places], order[places + 1]
+    rows = order[places]
+    mates = order[places + 1]
     nexts = order[(places + sizes[codes[rows]]) % len(order)]
     target_difference = float(difference(sample.target, rows, mates).mean())
     if not is_identifier and (target_difference > _ALIKE or len(rows) < 2 * BEYOND_LUCK):

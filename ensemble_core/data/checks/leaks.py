@@ -18,8 +18,18 @@ from ensemble_core.notices import Notice
 
 FEW_VALUES = 12
 _FEWEST_CHANGES = 8
+_ALIAS_ROWS = 300  # they only pick the candidates, which are then tested on every row
+_LEAK_ROWS = 5_000
+_NEARLY_ALL = 0.9  # an alias may have some blanks, and rounding may merge some of its values
+_SAME_LINE = 0.9999  # the correlation of a number with itself, coarsely rounded
+_ROWS_PER_LABEL = 3  # with fewer, two columns of mostly unique values would pass for relabellings
+_MOST_ASKED_ALONE = 5
+_FEWEST_UNITS = 100  # with fewer, one row of each is too few to search
+_BANDS_BEYOND_LUCK = 10  # times as many changes in shuffled rows as in sorted ones
 # The most of the target's variation that a leaking column leaves unexplained.
-_LEFT_BY_LABEL, _LEFT_BY_MEASUREMENT, _LEFT_OF_NUMBER = 0.15, 0.03, 0.01
+_LEFT_BY_LABEL = 0.15
+_LEFT_BY_MEASUREMENT = 0.03
+_LEFT_OF_NUMBER = 0.01
 
 
 def leave_out_aliases(task: Task) -> Task:
@@ -35,10 +45,12 @@ def leave_out_aliases(task: Task) -> Task:
 
 def _find_aliases(x: Array, y: Array, features: Sequence[Feature]) -> list[str]:
     """The columns that are the target relabelled or rescaled."""
-    rows = rows_to_check(y, x.shape[1], most=300)
-    sample, target = x[rows], y[rows]
+    rows = rows_to_check(y, x.shape[1], most=_ALIAS_ROWS)
+    sample = x[rows]
+    target = y[rows]
     order = np.argsort(target, kind="stable")
-    steps, rises = np.diff(sample[order], axis=0), np.diff(target[order]) > 0
+    steps = np.diff(sample[order], axis=0)
+    rises = np.diff(target[order]) > 0
     # Wherever the target stays the same, so does an alias; a rescaled number also never turns back.
     steady = ~(np.abs(steps[~rises]) > 0).any(axis=0)
     if y.dtype.kind == "f":
@@ -50,19 +62,20 @@ def _find_aliases(x: Array, y: Array, features: Sequence[Feature]) -> list[str]:
 
 def _is_alias(values: Array, y: Array, feature: Feature) -> bool:
     known = ~np.isnan(values)
-    if known.mean() < 0.9:
+    if known.mean() < _NEARLY_ALL:
         return False
-    values, y = values[known], y[known]
+    values = values[known]
+    y = y[known]
     codes, distinct = pd.factorize(values)
     targets, distinct_targets = pd.factorize(y)
     if y.dtype.kind == "f" and feature.is_number and len(distinct_targets) > 2:
         ranked = values[np.argsort(y, kind="stable")]
         one_way = (np.diff(ranked) >= 0).all() or (np.diff(ranked) <= 0).all()
-        as_fine = len(distinct) >= 0.9 * len(distinct_targets)
-        if one_way and (as_fine or abs(np.corrcoef(values, y)[0, 1]) > 0.9999):
+        as_fine = len(distinct) >= _NEARLY_ALL * len(distinct_targets)
+        if one_way and (as_fine or abs(np.corrcoef(values, y)[0, 1]) > _SAME_LINE):
             return True
     # Both are numbered in order of first appearance, so a relabelling has the very same numbers.
-    return 1 < len(distinct) <= len(y) / 3 and np.array_equal(codes, targets)
+    return 1 < len(distinct) <= len(y) / _ROWS_PER_LABEL and np.array_equal(codes, targets)
 
 
 def question_leaks(task: Task) -> Task:
@@ -72,21 +85,22 @@ def question_leaks(task: Task) -> Task:
 
 def _leak_notices(task: Task) -> Iterator[Notice]:
     options = task.options
-    rows = rows_to_check(task.y, task.x.shape[1], most=5000)
-    x, y = task.x[rows], task.y[rows]
+    rows = rows_to_check(task.y, task.x.shape[1], most=_LEAK_ROWS)
+    x = task.x[rows]
+    y = task.y[rows]
     units = rows if task.time else task.units[rows]
     names = np.array([feature.column for feature in task.features], object)
     is_category = np.array([not feature.is_number for feature in task.features])
 
     alone = list(dict.fromkeys(names[_gives_away(x, y, units, is_category) | _are_bands(x, y, units)]))
     if unsettled := [name for name in alone if name not in (*options.keep, task.time)]:
-        yield from (_question([name], options) for name in unsettled[:5])
-        if unsettled[5:]:
-            yield _question(unsettled[5:], options, "each")
+        yield from (_question([name], options) for name in unsettled[:_MOST_ASKED_ALONE])
+        if further := unsettled[_MOST_ASKED_ALONE:]:
+            yield _question(further, options, "each")
 
     rest = ~np.isin(names, alone)
     once = np.sort(np.unique(units, return_index=True)[1])
-    once = once if len(once) >= 100 else np.arange(len(rows))
+    once = once if len(once) >= _FEWEST_UNITS else np.arange(len(rows))
     if rest.sum() > 1:
         found = leaking_set(x[once][:, rest], y[once], is_category[rest])
         together = list(dict.fromkeys(names[rest][found]))
@@ -107,11 +121,14 @@ def _gives_away(x: Array, y: Array, units: Array, is_category: Array) -> Array:
     mismatch = 1 - np.sum((np.unique(y, return_counts=True)[1] / len(y)) ** 2)
     if y.dtype.kind == "f":
         ranks = pd.Series(y).rank().to_numpy()
-        changes, by_chance, bar = np.diff(ranks[order]) ** 2, 2 * ranks.var(), np.array(_LEFT_OF_NUMBER)
+        changes = np.diff(ranks[order]) ** 2
+        by_chance = 2 * ranks.var()
+        bar = np.array(_LEFT_OF_NUMBER)
     else:
         ranked = np.take_along_axis(columns, order, axis=1)
         few = np.count_nonzero(ranked[:, 1:] != ranked[:, :-1], axis=1) < FEW_VALUES
-        changes, by_chance = np.diff(y[order]) != 0, mismatch
+        changes = np.diff(y[order]) != 0
+        by_chance = mismatch
         bar = np.where(is_category | few, _LEFT_BY_LABEL, _LEFT_BY_MEASUREMENT)
     left = np.sum(changes * unrelated, axis=1)
     return np.asarray((pairs * mismatch >= _FEWEST_CHANGES) & (left <= bar * by_chance * pairs))
@@ -127,15 +144,20 @@ def _are_bands(x: Array, y: Array, units: Array) -> Array:
         return np.asarray(np.count_nonzero(ordered[1:] != ordered[:-1], axis=0))
 
     cuts = changes(x[np.argsort(y)])
-    beyond_luck = (changes(x) >= 10 * cuts + 10) & (len(pd.unique(units)) >= 10 * cuts + 10)
+    enough = _BANDS_BEYOND_LUCK * (cuts + 1)
+    beyond_luck = (changes(x) >= enough) & (len(pd.unique(units)) >= enough)
     return np.asarray((cuts >= 2) & (cuts == changes(np.sort(x, axis=0))) & beyond_luck)
 
 
 def _question(names: Sequence[str], options: TaskOptions, how: str = "together") -> Notice:
     if len(names) == 1:
-        claim, question, pronoun = f"{names[0]!r} alone gives", "Is it", "it"
+        claim = f"{names[0]!r} alone gives"
+        question = "Is it"
+        pronoun = "it"
     else:
-        claim, question, pronoun = f"{named(names)} {how} give", "Are they", "them"
+        claim = f"{named(names)} {how} give"
+        question = "Are they"
+        pronoun = "them"
     return Notice(
         "leak",
         f"{claim} {options.target!r} away almost perfectly. {question} known at the moment when you need the "

@@ -28,7 +28,8 @@ from ensemble_core.data.task import Task
 _FEWEST_ROWS = 40
 _MOST_ROWS = 1500  # every pair of these is compared
 _SAMPLES = 3  # of a long table, since a sample that is cut along unsteady columns parts the copies
-_PROBES, _MATCHES = 200, 48  # so many rows are each compared closely with so many of their best matches
+_PROBES = 200
+_MATCHES = 48  # so many rows are each compared closely with so many of their best matches
 _BEST_PROBES = 20  # the columns are judged by these alone, so that a tenth of the rows having copies is enough
 _STEADY = 0.15  # the most that close matches differ in a steady column, where strangers differ by 1
 _TIGHTEST = 0.03  # no column counts for more than one in which they differ by this much
@@ -36,10 +37,13 @@ _GAP = 2.0  # a cluster is at least this many times as far from other rows as it
 _LARGEST_SHARE = 1 / 15  # a cluster with more of the rows is a region of the data, and no case
 _WIDE_GAP = 5.0  # the points of a grid or a track are seldom so far apart
 # The most that targets differ within clusters, as a share of how much they do from the next, to be the same or alike.
-_SAME, _ALIKE = 0.15, 0.5
+_SAME = 0.15
+_ALIKE = 0.5
 # What remembering a near copy gains, as a share of how much strangers' targets differ. The wider the gap, the less is
 # needed. Successive rows of a smooth series gain about 0.1.
-_SMALL_GAIN, _FAIR_GAIN, _LARGE_GAIN = 0.03, 0.2, 0.4
+_SMALL_GAIN = 0.03
+_FAIR_GAIN = 0.2
+_LARGE_GAIN = 0.4
 _STANDARD_ERRORS = 3.5
 _LABEL_DIMENSIONS = 3
 _MOST_PASSES = 30
@@ -110,7 +114,8 @@ def find_near_copies(task: Task) -> NearCopies | None:
         finer = _steady_space(task, features, spreads, reference)
         radius = links.radius
         if finer and (finer_links := _tight_links(finer.points(task.x, sample), target)):
-            space, radius = finer, finer_links.radius
+            space = finer
+            radius = finer_links.radius
         points = space.points(task.x, np.arange(len(task.y)))
         clusters = _joined_across_gaps(_clusters(points, radius), points, space.gaps(task.x), radius)
         return NearCopies(clusters, links.certain)
@@ -208,7 +213,8 @@ def _tight_links(points: Array, target: Array) -> _Links | None:
     gains = means["next"] - means["own"]
     if len(gains) < BEYOND_LUCK or gains.mean() <= _STANDARD_ERRORS * gains.sem():
         return None
-    own, following = means["own"].mean(), means["next"].mean()
+    own = means["own"].mean()
+    following = means["next"].mean()
     if own > _ALIKE * following or gains.mean() < (_SMALL_GAIN if gap >= _WIDE_GAP else _FAIR_GAIN):
         return None
     certain = gains.mean() >= _LARGE_GAIN or (gap >= _WIDE_GAP and own <= _SAME * following)
@@ -217,7 +223,8 @@ def _tight_links(points: Array, target: Array) -> _Links | None:
 
 def _spanning_tree(distances: Array) -> tuple[Array, Array]:
     """The shortest links that connect all the points, by Prim's method."""
-    parents, reach = np.zeros(len(distances), np.intp), distances[0].copy()
+    parents = np.zeros(len(distances), np.intp)
+    reach = distances[0].copy()
     waiting = np.arange(len(distances)) > 0
     for _ in range(len(distances) - 1):
         point = np.where(waiting, reach, np.inf).argmin()
@@ -254,7 +261,8 @@ def _clusters(points: Array, radius: float) -> Array:
     for _ in range(_MOST_PASSES):
         turned = points @ rng.normal(size=(points.shape[1], min(points.shape[1], _TURNED_DIMENSIONS)))
         order = KDTree(turned, leafsize=4, balanced_tree=False, compact_nodes=False).indices
-        listed, labels = points[order], clusters[order]
+        listed = points[order]
+        labels = clusters[order]
         links = []
         for step in range(1, min(max(3, _PAIRS_A_PASS // count), count)):
             apart = np.flatnonzero(labels[step:] != labels[:-step])

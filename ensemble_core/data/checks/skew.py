@@ -15,7 +15,8 @@ _LOPSIDED = 2.0
 """A skewed target reaches this many times further above its median than below it."""
 _WORTH_OFFERING = 0.05
 """The least fall in a quick linear model's typical error."""
-_FEWEST_ROWS, _MOST_ROWS = 30, 1_000
+_FEWEST_ROWS = 30
+_MOST_ROWS = 1_000
 _MOST_COLUMNS = 30
 
 
@@ -65,16 +66,20 @@ def _gain(task: Task) -> float:
     sample = np.arange(0, len(task.y), 1 + len(task.y) // _MOST_ROWS)
     levels = np.array([len(task.features[place].levels) for place in columns])
     rows = Rows(task.x[sample][:, columns], levels, task.y[sample], 0, task.units[sample], False, False)
-    plain_misses, log_misses = [], []
+    plain_misses = []
+    log_misses = []
     for training, held_out, positions in rows.prepare(0).inner_folds(3):
-        seen, unseen, y = training.x.scaled, held_out.scaled, training.y
+        seen = training.x.scaled
+        unseen = held_out.scaled
+        y = training.y
         plain_misses.append(np.maximum(_ridge(seen, y, unseen), 0) - rows.y[positions])
         scale = LogScale.of(y)
         factor = scale.correction(_ridge(seen, scale.apply(y), seen), y)
         log_misses.append(scale.undo(_ridge(seen, scale.apply(y), unseen), factor) - rows.y[positions])
     if not plain_misses:
         return 0.0
-    plain, logged = np.concatenate(plain_misses), np.concatenate(log_misses)
+    plain = np.concatenate(plain_misses)
+    logged = np.concatenate(log_misses)
     if np.linalg.norm(logged) >= np.linalg.norm(plain):
         return 0.0
     return float(1 - np.abs(logged).sum() / np.abs(plain).sum())

@@ -32,7 +32,8 @@ _PEER = 0.7  # no class is filled in far beyond the size of the commonest real o
 _CHANCE = 1e-4  # that two neighbours lie opposite each other by accident
 # Radians off the straight line, to allow for rounding. A class is judged by the narrower angle, or a fifth of what
 # chance allows, which accidents seldom meet; its rows are then judged by the wider.
-_STRICT_ANGLE, _WIDEST_ANGLE = 0.04, 0.3
+_STRICT_ANGLE = 0.04
+_WIDEST_ANGLE = 0.3
 _MOSTLY_MADE_UP = 0.6  # within rounding, a looser test that a quarter of a real class may meet
 _FEWEST_ROUNDED_ROWS = 100
 _ROUNDING = 0.75  # how far rounding moves a row, in last digits of every column; cutting them off averages 0.58

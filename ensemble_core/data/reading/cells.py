@@ -26,6 +26,7 @@ _NULL = pa.scalar(None, pa.string())
 
 
 def is_marker(cell: str) -> bool:
+    """Whether the cell is a way of writing that there is no value."""
     return cell in NO_VALUE or cell.lower() in NO_NUMBER
 
 
@@ -50,6 +51,7 @@ def offsets(cells: Cells) -> Array:
 
 
 def lengths(cells: Cells) -> Array:
+    """Each cell's length in bytes."""
     bounds = offsets(cells)
     return bounds[1:] - bounds[:-1]
 
@@ -62,19 +64,23 @@ def content(cells: Cells) -> bytes:
 
 
 def trim(cells: Cells) -> Cells:
+    """Without padding; the same object if no cell can have any."""
     codes = np.frombuffer(content(cells), np.int8)  # signed, so that all beyond ASCII is below a space too
     return pc.utf8_trim(cells, PADDING) if codes.min(initial=127) <= ord(" ") else cells
 
 
 def flags(mask: Cells) -> Array:
+    """An Arrow mask as a NumPy one, False where it is missing."""
     return np.asarray((mask.fill_null(False) if mask.null_count else mask).to_numpy(zero_copy_only=False))
 
 
 def matches(cells: Cells, pattern: str) -> Array:
+    """Whether the regular expression is found in each cell."""
     return flags(pc.match_substring_regex(cells, pattern))
 
 
 def among(cells: Cells, values: Iterable[str]) -> Array:
+    """Whether each cell is one of the values."""
     return flags(pc.is_in(cells, from_strings(list(values))))
 
 

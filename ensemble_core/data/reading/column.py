@@ -144,7 +144,8 @@ class ColumnReader:
             trimmed = sizes != cell.lengths(raw)
             self.changes["Removed the spaces around values"] = int((trimmed & ~missing).sum())
             self.changes["Read spaces with no value as missing"] = int((trimmed & missing).sum())
-        content, extra = cell.content(text), self.sheet.reading.missing
+        content = cell.content(text)
+        extra = self.sheet.reading.missing
         if extra or b"?" in content or b"#" in content:
             marked = cell.among(text, [*cell.NO_VALUE, *(marker.strip() for marker in extra)]) & ~missing
             self._count_markers(text.filter(pa.array(marked)))
@@ -199,7 +200,8 @@ class ColumnReader:
         if not self._accept(text, found.values, "number", forced):
             return None
 
-        self.decimal, self.open_number = decimal, example
+        self.decimal = decimal
+        self.open_number = example
         self.changes.update(found.changes)
         if scaled:
             self.notation = "scaled"
@@ -241,12 +243,14 @@ class ColumnReader:
             return None
         known = self.hints.known
         found, looks_back = dates.settle_century(text, dates.parse_dates(text), known.looks_back if known else None)
-        proof, open_rows = found.proof, found.open_rows
+        proof = found.proof
+        open_rows = found.open_rows
         day_first = example = None
         if any(proof):
             day_first = proof[0] >= proof[1]
         elif len(open_rows):
-            example, day_first = text[open_rows[0]].as_py(), self.hints.day_first
+            example = text[open_rows[0]].as_py()
+            day_first = self.hints.day_first
             if day_first is None:
                 day_first = dates.guess_day_first(text, found, european=self.sheet.reading.separator == ";")
         if all(proof) and self.sheet.reading.day_first is not None:
@@ -259,7 +263,8 @@ class ColumnReader:
         if not self._accept(text, values, "date", forced):
             return None
 
-        self.day_first, self.open_date = day_first, example
+        self.day_first = day_first
+        self.open_date = example
         self.looks_back = looks_back
         self.changes["Read a two-digit year as 19.., since 20.. would lie in the future,"] = found.moved_back
         order = {None: "", True: " with the day first", False: " with the month first"}[day_first]
@@ -316,4 +321,5 @@ class ColumnReader:
 
 
 def other_order(day_first: bool | None) -> Remedy:
+    """The remedy that reads day and month the other way round."""
     return Remedy(f"Read the {'month' if day_first else 'day'} first", {"day_first": not day_first})

@@ -34,7 +34,9 @@ _MONTHS = {
     if spelling != "jui"
 }
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-_DAY, _NAME, _YEAR = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?", r"(?P<m>[^\W\d]{3,10})\.?", r"(?P<y>\d{4}|\d\d)"
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
+_NAME = r"(?P<m>[^\W\d]{3,10})\.?"
+_YEAR = r"(?P<y>\d{4}|\d\d)"
 _SPELLINGS = [
     re.compile(_WEEKDAY + spelling)
     for spelling in (
@@ -65,6 +67,11 @@ _LONG_AGO = 1980
 _YEARS_AHEAD = 15
 """Few plans reach further."""
 _EPOCH = date(1970, 1, 1).toordinal()
+_DAY_COUNT_OF_EPOCH = 25_569
+_EARLIEST_DAY_COUNT = 20_000
+_RECENT_DAY_COUNTS = (40_000, 48_000)
+"""A spreadsheet's counts of days for 1970, for 1954, and for 2009 to 2031."""
+_EIGHT_DIGITS = 1e7
 _NO_DATE = np.datetime64("NaT", "us")
 
 
@@ -80,13 +87,14 @@ class Dates:
     """How many two-digit years were taken out of the future."""
 
     def read(self, day_first: bool) -> Array:
-        chosen, other = (self.day_first, self.month_first)[:: 1 if day_first else -1]
+        chosen, other = (self.day_first, self.month_first) if day_first else (self.month_first, self.day_first)
         return np.where(np.isnat(chosen), other, chosen)
 
     @property
     def proof(self) -> tuple[int, int]:
         """How many cells can only be day first, and how many only month first."""
-        no_day, no_month = np.isnat(self.day_first), np.isnat(self.month_first)
+        no_day = np.isnat(self.day_first)
+        no_month = np.isnat(self.month_first)
         return int((no_month & ~no_day).sum()), int((no_day & ~no_month).sum())
 
     @property
@@ -124,7 +132,7 @@ def _seconds(text: str) -> tuple[float, bool]:
         return np.nan if text else 0, False
     hour = int(clock["h"])
     if clock["half"]:
-        hour = hour % 12 + 12 * (clock["half"] in "pP")
+        hour = hour % 12 + (12 if clock["half"] in "pP" else 0)
     zone = (int(clock["zh"] or 0) * 60 + int(clock["zm"] or 0)) * (-1 if clock["sign"] == "-" else 1)
     return (hour * 60 + int(clock["m"]) - zone) * 60 + float((clock["s"] or "0").replace(",", ".")), zone != 0
 
@@ -155,7 +163,8 @@ def parse_dates(cells: Cells, last_year: int = LAST_YEAR) -> Dates:
     both = np.repeat(bounds, 2)[1:]
     both[1::2] = np.where(cuts < 0, bounds[1:], bounds[:-1] + cuts)
     halves = pa.StringArray.from_buffers(2 * len(cells), pa.py_buffer(both), cells.buffers()[2])
-    (day_texts, day_codes), (clock_texts, clock_codes) = distinct(halves[0::2]), distinct(halves[1::2])
+    day_texts, day_codes = distinct(halves[0::2])
+    clock_texts, clock_codes = distinct(halves[1::2])
     days = np.array([_days(text, last_year) for text in day_texts.to_pylist()])[day_codes]
     seconds, zoned = np.array([_seconds(text) for text in clock_texts.to_pylist()])[clock_codes].T
     return Dates(_moments(days[:, 0], seconds), _moments(days[:, 1], seconds), int(zoned.sum()))
@@ -193,20 +202,21 @@ def guess_day_first(cells: Cells, dates: Dates, european: bool) -> bool:
 
 def could_be_dates(name: str, values: Array, span: tuple[float, float] | None) -> bool:
     """Whether numbers may be a spreadsheet's day counts or like 20240131, by their name or their narrow range."""
-    if span is None or span[0] < 20_000:
+    if span is None or span[0] < _EARLIEST_DAY_COUNT:
         return False
     some = values[:1000][~np.isnan(values[:1000])]
     if not len(some) or np.isnat(dates_from_numbers(some)).any():
         return False
-    recent = some.min() > 1e7 or (some.min() > 40_000 and some.max() < 48_000 and not (some % 1).any())
+    recent_days = _RECENT_DAY_COUNTS[0] < some.min() and some.max() < _RECENT_DAY_COUNTS[1] and not (some % 1).any()
+    recent = recent_days or some.min() > _EIGHT_DIGITS
     return bool(_DATE_NAME.search(name) or (recent and len(np.unique(some)) >= 5))
 
 
 def dates_from_numbers(values: Array) -> Array:
     """Read 20240131 as that day, 2024 as its first day, and five digits as a spreadsheet's count of days."""
     numbers, codes = np.unique(values, return_inverse=True)
-    days = np.where((numbers >= 10_000) & (numbers < 100_000), numbers - 25_569, np.nan)
-    for place in np.flatnonzero((numbers >= 1e7) & (numbers < 3e7)):
+    days = np.where((numbers >= 10_000) & (numbers < 100_000), numbers - _DAY_COUNT_OF_EPOCH, np.nan)
+    for place in np.flatnonzero((numbers >= _EIGHT_DIGITS) & (numbers < 3e7)):
         year, rest = divmod(int(numbers[place]), 10_000)
         days[place] = _day(year, *divmod(rest, 100))
     for place in np.flatnonzero((numbers >= 1000) & (numbers < 3000)):

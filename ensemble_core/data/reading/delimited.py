@@ -36,9 +36,11 @@ _STRAY_SEPARATOR = re.compile(r"[\t;|]|,(?! )")
 
 
 def read_delimited(text: bytes, options: ReadOptions, expected: Expected | None) -> Sheet:
-    separator, first_line = options.separator, 1
+    separator = options.separator
+    first_line = 1
     if declared := _DECLARED.match(text):
-        separator, first_line = separator or declared[1].decode(), 2
+        separator = separator or declared[1].decode()
+        first_line = 2
         text = text[declared.end() :]
     head = _head(text, skip=max((options.header_row or 0) - first_line, 0))
     separator = _checked(separator) if separator else _find_separator(head, expected)
@@ -64,7 +66,8 @@ def _checked(separator: str) -> str:
 
 def _head(text: bytes, skip: int) -> list[str]:
     """The first lines that hold something, from the header on if the user named it."""
-    lines, size = [], 0
+    lines = []
+    size = 0
     for line in islice(io.BytesIO(text), min(skip, len(text)), None):
         if not line.isspace():
             lines.append(line[:_HEAD_BYTES].decode(errors="ignore"))
@@ -152,12 +155,14 @@ def _count_lines(text: bytes) -> int:
     """Four times as quick as `bytes.count`, which would take a twentieth of the whole reading."""
     codes = np.frombuffer(text, np.uint8)
     pieces = np.array_split(codes, len(codes) // _HEAD_BYTES + 1)
-    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces) + (text[-1:] != b"\n")
+    ends = sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
+    return ends if text.endswith(b"\n") else ends + 1
 
 
 def _split_with_csv(text: bytes, separator: str, width: int) -> Grid:
     reader = csv.reader(io.StringIO(text.decode()), delimiter=separator, skipinitialspace=True)
-    rows, lines = [], [1]
+    rows = []
+    lines = [1]
     try:
         for row in reader:
             rows.append(row)

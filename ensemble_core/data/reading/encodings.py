@@ -74,7 +74,8 @@ def other_readings(text: bytes, encoding: str) -> list[Notice]:
     start = text.rfind(b"\n", 0, accent.start()) + 1
     lines = text[start : start + _HEAD_BYTES].decode(errors="ignore").split("\n")[:_EXAMPLE_LINES]
     cells = list(islice(dict.fromkeys(_BEYOND_ASCII.findall("\n".join(lines))), _EXAMPLES))
-    seen, remedies = [cells], []
+    seen = [cells]
+    remedies = []
     for other, region in CODE_PAGES.items():
         with suppress(UnicodeError):
             if (read := [cell.encode(encoding).decode(other) for cell in cells]) not in seen:

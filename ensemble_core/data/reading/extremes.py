@@ -29,7 +29,7 @@ _CODE_STEPS = 2.5
 """Less proof is needed of a value that is all nines."""
 _WILD_SHARE = 0.02
 """More cells than this are a part of the population, not slips."""
-_GLANCE = 500
+_SAMPLE_ROWS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +100,8 @@ def _cite(values: Array, wanted: tuple[float, ...]) -> Cited | None:
 
 
 def _may_have_extremes(values: Array, span: tuple[float, float]) -> bool:
-    """A glance that spares sorting most columns."""
-    some = np.sort(values[:: len(values) // _GLANCE + 1])
+    """A look at a sample, which spares sorting most columns."""
+    some = np.sort(values[:: len(values) // _SAMPLE_ROWS + 1])
     filled = int(np.searchsorted(some, np.nan))
     if not filled or span[0] in _CODES or (span[1] in _CODES and not _leads_up_to(some, span[1])):
         return True
@@ -138,7 +138,7 @@ def _find_codes(values: Array, levels: Array) -> tuple[float, ...]:
 
 def _look_like_prices(levels: Array) -> bool:
     """Among 49, 199 and 24.99, there is nothing odd about 999."""
-    cents = np.round(np.abs(levels[:_GLANCE]) % 10 * 100)
+    cents = np.round(np.abs(levels[:_SAMPLE_ROWS]) % 10 * 100)
     return bool(np.mean((cents == 900) | (cents % 100 == 99)) >= 0.5)
 
 

@@ -58,6 +58,7 @@ class Top:
 
 
 def is_word(cell: str) -> bool:
+    """Whether the cell holds something, and that is no number, date or mark of a gap."""
     return bool(cell) and not (is_marker(cell) or is_number(cell) or is_date(cell))
 
 
@@ -194,7 +195,9 @@ def _first_wide_row(rows: list[list[str]], fields: list[int], after_gap: list[bo
 
 def _words_over_values(rows: list[list[str]], valued: list[int], after_gap: list[bool]) -> int | None:
     """The widest row with words where the rows below have numbers or dates, and only titles above it."""
-    best, widest, data_rows = None, 0, 0
+    best = None
+    widest = 0
+    data_rows = 0
     for index, row in enumerate(rows[:-1]):
         size = sum(map(bool, row))
         if best is not None and rows[best] == row:

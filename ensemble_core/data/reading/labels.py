@@ -41,6 +41,7 @@ def _as_seen(text: str) -> str:
 
 
 def relabel(new: Sequence[str], codes: Array) -> tuple[Cells, Array]:
+    """The labels and codes once each label is respelled as in `new`, where some may now be equal."""
     labels, moved = distinct(from_strings(new))
     return labels, np.append(moved, np.intp(-1))[codes]
 

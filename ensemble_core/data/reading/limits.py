@@ -51,6 +51,7 @@ def most_unpacked_bytes() -> int:
 
 
 def most_rows(columns: int, row_bytes: int) -> int:
+    """How many rows of this width the limits allow."""
     return min(_cells.get() // max(columns, 1), most_unpacked_bytes() // max(row_bytes, 1))
 
 

@@ -12,6 +12,13 @@ from ensemble_core.data.reading.cells import Cells, flags, lengths, matches
 
 FEW_VALUES = 10
 """A column with no more different values than this loses nothing by being a category."""
+_VALUES_BESIDE_ONE_SLIP = 4
+_SLIPS_AMONG_LEVELS = 0.01
+_SLIPS_AMONG_AMOUNTS = 0.1
+"""Among a few numbers a word is more likely one more level, so it must be rarer there to count as a slip."""
+_MOST_PLACEHOLDERS = 5
+_PLACEHOLDER_SHARE = 0.5
+"""A few words that recur, such as "pending", may fill this much of a column of amounts."""
 _VERSION = re.compile(r"[0-9]+(?:\.(?:[0-9]|[1-4][0-9]|100))?")
 """The part after the point is a count: it has no leading zero, and is not one of the 50 to 99 that prices have."""
 _TENS = (".10", ".20", ".30", ".40", ".100")
@@ -68,9 +75,9 @@ def are_slips(values: Array, words: int, different: int) -> bool:
     """Whether some words among these values are slips or a placeholder, and not levels like the 3+ of 0, 1, 2, 3+."""
     if not words or not len(values):
         return len(values) > 0
-    if words == 1 and len(values) >= 4:
+    if words == 1 and len(values) >= _VALUES_BESIDE_ONE_SLIP:
         return True
     share = words / (words + len(values))
     if len(pd.unique(values[:: len(values) // 10_000 + 1])) <= FEW_VALUES:
-        return share <= 0.01
-    return different == 1 or share <= (0.5 if different <= 5 else 0.1)
+        return share <= _SLIPS_AMONG_LEVELS
+    return different == 1 or share <= (_PLACEHOLDER_SHARE if different <= _MOST_PLACEHOLDERS else _SLIPS_AMONG_AMOUNTS)

@@ -39,6 +39,8 @@ _LOOKALIKES = dict(
     zip("０１２３４５６７８９．，％－＋（）＄￥−–’\xa0\u202f\u2009", "0123456789.,%-+()$¥--'   ", strict=True)
 )
 _TO_PLAIN = str.maketrans(_LOOKALIKES)
+_LONGEST_NUMBER = 400
+"""Characters. The largest float has 309 digits."""
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -70,16 +72,16 @@ class Numbers:
 def _marks(cell: str) -> list[str]:
     """The decimal marks under which a cell is a number."""
     plain = cell if cell.isascii() else cell.translate(_TO_PLAIN)
-    return [mark for mark, pattern in _COMPILED.items() if len(cell) < 400 and pattern.match(plain)]
+    return [mark for mark, pattern in _COMPILED.items() if len(cell) < _LONGEST_NUMBER and pattern.match(plain)]
 
 
 def is_number(cell: str) -> bool:
-    return bool(_COMPILED["."].match(cell[:400]) or _marks(cell))
+    return bool(_COMPILED["."].match(cell[:_LONGEST_NUMBER]) or _marks(cell))
 
 
 def is_amount(cell: str) -> bool:
     """Whether a cell is a number, perhaps abbreviated as in 850K."""
-    return is_number(cell) or is_number(_ANY_SCALE.sub("", cell[:400]))
+    return is_number(cell) or is_number(_ANY_SCALE.sub("", cell[:_LONGEST_NUMBER]))
 
 
 def find_unit(cells: list[str]) -> str:

@@ -20,7 +20,8 @@ def unpacked_size(data: bytes, most: int) -> int:
 
     facts = pyarrow.parquet.read_metadata(pa.BufferReader(data))
     groups = [facts.row_group(group) for group in range(facts.num_row_groups)]
-    size, texts = 0, {}
+    size = 0
+    texts = {}
     for place in range(facts.num_columns):
         column = facts.schema.column(place)
         chunks = [group.column(place) for group in groups]

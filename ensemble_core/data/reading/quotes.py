@@ -24,7 +24,8 @@ def drop_stray_quotes(text: bytes, separator: str) -> tuple[bytes, list[int]]:
     up_to_closing = re.compile(rb'(?:[^"]++|"")*+" *?(?:[%b\n]|\Z)' % mark)
     text += b"" if text.endswith(b"\n") else b"\n"
     usual = _UsualRows(text, separator)
-    pieces, lines = [], []
+    pieces = []
+    lines = []
     position = copied = 0
     line = 1
     while opening := up_to_opening.match(text, position):

@@ -41,11 +41,13 @@ class Sheet:
 
 
 def keep_remedy(options: ReadOptions, lines: Array) -> Remedy:
+    """The remedy that brings back the rows on these lines."""
     label = "Keep this row" if len(lines) == 1 else "Keep these rows"
     return Remedy(label, {"keep_rows": (*options.keep_rows, *lines.tolist())})
 
 
 def line_noun(format: Format) -> str:
+    """What a user of this format calls the place of a row."""
     return "line" if format in ("text", "arff") else "row"
 
 
@@ -63,6 +65,7 @@ def parse_lines(typed: str) -> tuple[int, ...]:
 
 
 def tidy_name(name: str) -> str:
+    """A column's name on one line, without padding."""
     return unicodedata.normalize("NFC", " ".join(name.strip(PADDING).splitlines()))
 
 
@@ -76,7 +79,8 @@ def name_columns(header: Sequence[str]) -> tuple[tuple[str, ...], list[Notice]]:
     tidied = [tidy_name(name) for name in header]
     taken = set(tidied)
     copies: dict[str, int] = {}
-    names, renamed = [], {}
+    names = []
+    renamed = {}
     for position, name in enumerate(tidied, 1):
         if name and name not in copies:
             copies[name] = 1

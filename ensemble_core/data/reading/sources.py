@@ -36,6 +36,7 @@ def name_of(source: Source) -> str:
 
 
 def open_sheet(source: Source, options: ReadOptions, expected: Expected | None = None) -> Sheet:
+    """The table's named columns, whatever its format."""
     if options.decimal not in (None, ".", ","):
         raise InputError(f"{options.decimal!r} cannot be the decimal mark. Use a point or a comma.")
     if isinstance(source, pd.DataFrame):

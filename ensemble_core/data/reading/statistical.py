@@ -29,6 +29,7 @@ _Labels = dict[str, dict[Any, str]]
 
 
 def is_statistical(data: bytes) -> bool:
+    """Whether it starts as a Stata, SPSS or SAS file does."""
     return any(re.match(start, data) for start in _READERS)
 
 

@@ -87,7 +87,8 @@ def _check_archive(data: bytes) -> None:
 
 def _extent(sheet: bytes) -> tuple[int, int]:
     """The rows and columns that filled cells span. Calamine sets memory aside for all of them, filled or not."""
-    rows, columns = 0, set()
+    rows = 0
+    columns = set()
     for cell in _FILLED_CELL.finditer(sheet):
         rows = max(rows, int(cell[2]))
         columns.add(cell[1])

@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 
 class Returned(NamedTuple):
+    """A call's value, wrapped so that none can be taken for a `Failure`."""
+
     value: Any
 
 

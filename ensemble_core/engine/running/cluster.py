@@ -69,7 +69,8 @@ class _Cluster:
     """Serves as many workers at once; Dask places each batch."""
 
     def __init__(self, client: Any) -> None:
-        self._client, self._lock = client, threading.Lock()
+        self._client = client
+        self._lock = threading.Lock()
         self._sent = weakref.WeakKeyDictionary[Any, Any]()
 
     def wait_for_workers(self, seconds: float, check: Check = lambda _: None) -> None:
@@ -90,7 +91,8 @@ class _Cluster:
                 self.wait_for_workers(_PATIENCE_SECONDS, check)
                 [self._sent[shared]] = self._client.scatter([shared], broadcast=True, hash=False)
             sent = self._sent[shared]
-        future, started = self._client.submit(_Batch(jobs), sent, pure=False), time.monotonic()
+        future = self._client.submit(_Batch(jobs), sent, pure=False)
+        started = time.monotonic()
         while True:
             try:
                 outcomes: list[Any] = future.result(POLL_SECONDS * 4)

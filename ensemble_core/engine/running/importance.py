@@ -26,6 +26,9 @@ _MOST_SHUFFLES = 5
 _CELLS_AT_ONCE = 2_000_000
 _FEW_ROWS = 200
 """Enough for a steady mean of the outputs."""
+_MOST_TRACED_OUTPUTS = 800
+_FEWEST_TRACED_ROWS = 20
+"""Each point of a curve keeps every row's outputs, so many classes get fewer rows."""
 
 _Change = tuple[Array, Array]
 """Which features to overwrite, and with what."""
@@ -85,7 +88,7 @@ def measure_importance(model: Model, training: Training, problem: Problem, test:
     leading = columns[np.argsort(-np.reshape(moved, (shuffles, -1)).mean(axis=0), kind="stable")]
     texts = problem.sources[list(problem.rows.texts)]  # a text has no values to draw a curve through
     traced = leading[~np.isin(leading, texts)][:_TRACED_COLUMNS]
-    few = sample.first(min(_FEW_ROWS, max(4 * _FEW_ROWS // unchanged.shape[1], 20)))
+    few = sample.first(int(np.clip(_MOST_TRACED_OUTPUTS // unchanged.shape[1], _FEWEST_TRACED_ROWS, _FEW_ROWS)))
     return {"columns": columns, "changes": changes, "traced": traced} | _effects(few, problem, traced)
 
 
@@ -130,7 +133,8 @@ def _grid_rows(values: Array, is_category: bool) -> Array:
     distinct, rows, counts = np.unique(values, return_index=True, return_counts=True)
     if is_category:
         return np.sort(rows[np.argsort(-counts, kind="stable")[:_POINTS]])
-    rows, counts = rows[~np.isnan(distinct)], counts[~np.isnan(distinct)]
+    rows = rows[~np.isnan(distinct)]
+    counts = counts[~np.isnan(distinct)]
     if len(rows) > _POINTS:
         places = np.unique(np.searchsorted(np.cumsum(counts), np.linspace(0.05, 0.95, _POINTS) * counts.sum()))
         rows = rows[places if len(places) > 1 else [0, len(rows) // 2, -1]]

@@ -18,10 +18,13 @@ from ensemble_core.errors import InputError
 T = TypeVar("T")
 W = TypeVar("W", bound=Work[Any])
 Watch = Callable[[Progress], None]
+_WATCH_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
 class Budget:
+    """The most that a fit, and a run, may take."""
+
     fit_seconds: float = math.inf
     fit_bytes: float = math.inf
     run_seconds: float = math.inf
@@ -29,6 +32,7 @@ class Budget:
     idle_seconds: float = 120.0
     """After which a worker lets go of the data that it has seen."""
     long_seconds: float = math.inf
+    """Of the fits that are expected to take longer, only one runs at a time."""
 
 
 class _Stopped(Exception):
@@ -66,7 +70,7 @@ class Pool:
     def wait(self, run: Work[Any], watch: Watch | None = None) -> None:
         """Submit the run, and return at its end. Raises InputError if it was stopped."""
         self.submit(run)
-        while not run.finished.wait(0.2):
+        while not run.finished.wait(_WATCH_SECONDS):
             if watch:
                 watch(self.progress(run))
         if run.stopped:

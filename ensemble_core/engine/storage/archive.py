@@ -141,6 +141,7 @@ def _adapter(record: type) -> TypeAdapter[Any]:
 
 @contextlib.contextmanager
 def opening(source: str | Path | bytes | IO[bytes]) -> Iterator[zipfile.ZipFile]:
+    """The open zip. Whatever goes wrong while it is read becomes an error that a user can act on."""
     try:
         with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
             yield archive

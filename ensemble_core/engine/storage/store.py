@@ -251,7 +251,6 @@ class _KeptFits:
     """Reads the fits in one study's folder."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
         self._by_digest = {path.stem: path for path in folder.glob("*") if re.fullmatch(_FIT, path.name)}
         self._format_1_libraries = None
         with contextlib.suppress(InputError):
