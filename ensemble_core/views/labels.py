@@ -112,8 +112,9 @@ class _Box(NamedTuple):
 class _Sheet:
     """A phone's plot, on which labels take the first free place beside their points."""
 
-    def __init__(self, points: Sequence[tuple[float, float]], height: float) -> None:
+    def __init__(self, points: Sequence[tuple[float, float]], height: float, left_first: bool) -> None:
         self._height = height
+        self._sides = (-1, 1) if left_first else (1, -1)
         self._taken = [_Box(x - _POINT_RADIUS, x + _POINT_RADIUS, y - 5, y + 5) for x, y in points]
 
     def place(self, point: tuple[float, float], text: str) -> dict[str, Any] | None:
@@ -121,7 +122,7 @@ class _Sheet:
         x, y = point
         width = _PHONE_LETTER * max(style.text_width(unescape(line)) for line in text.split("<br>"))
         half = (LINE_PIXELS - 2) * lines_in(text) / 2
-        for rise, side in product(_RISES, (1, -1)):
+        for rise, side in product(_RISES, self._sides):
             near = x + side * (_POINT_RADIUS + 2)
             left, right = sorted((near, near + side * width))
             box = _Box(left, right, y + rise - half, y + rise + half)
@@ -140,6 +141,7 @@ def points(
     titles: tuple[str, str],
     height: int = 460,
     behind: Sequence[go.Scatter] = (),
+    left_first: bool = False,
     **layout: Any,
 ) -> go.Figure:
     """A point for each method, the most important first. Those without room for a name are numbered in a key."""
@@ -152,14 +154,15 @@ def points(
     left = np.interp(across, xaxis["range"], [0, _PHONE_PLOT])
     down = np.interp(y, yaxis["range"], [plot_height, 0])
     spots = list(zip(left.tolist(), down.tolist(), strict=True))
-    sheet = _Sheet(spots, plot_height)
+    sheet = _Sheet(spots, plot_height, left_first)
 
     notes = []
     beside = []
     key: list[str] = []
     most_named = _MOST_NAMED if len(methods) <= _MOST_NAMED else _MOST_NAMED // 2
     for place, (method, spot) in enumerate(zip(methods, spots, strict=True)):
-        note = sheet.place(spot, plain(method.label, _POINT_LETTERS)) if place < most_named else None
+        tries = (sheet.place(spot, plain(method.label, letters)) for letters in (_POINT_LETTERS, _END_LETTERS))
+        note = next(filter(None, tries), None) if place < most_named else None
         if note is None:
             numeral = str(len(key) + 1)
             key.append(f"<b>{numeral}</b>  {plain(method.label, _KEY_LETTERS).replace('<br>', '<br>      ')}")

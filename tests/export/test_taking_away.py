@@ -40,7 +40,7 @@ def test_the_report_has_the_verdict_every_chart_and_the_procedure(tmp_path, made
     page, charts = Page(tmp_path / "report.html"), results.charts()
     assert chart in charts
     assert page.text.split()[:3] == ["My", "own", "title"]
-    assert all(chart.reading in page.text for chart in charts.values())
+    assert all(words in page.text for c in charts.values() for words in (c.finding, c.left_out, c.how_to_read))
     assert all(sentence in page.text for sentence in results.verdict().sentences)
     assert all(notice.message in page.text for notice in results.study.task.notices)
     assert f"scikit-learn {results.study.versions['scikit-learn']}" in page.text

@@ -171,7 +171,9 @@ class ErrorMap(_OfHalves):
     def finding(self) -> str:
         if not self.moves:
             return "This study has no ensemble together with the learner that it is built on."
-        return self.describe_move(*max(self.moves, key=lambda move: move[0].error.mean - move[1].error.mean))
+        return self.describe_move(
+            *max(self.moves[:_MOST_ARROWS], key=lambda move: move[0].error.mean - move[1].error.mean)
+        )
 
     def how_to_read(self) -> str:
         return (
@@ -203,6 +205,7 @@ class ErrorMap(_OfHalves):
             ("Variance (left is better)", "Bias + noise (down is better)"),
             480,
             arrows,
+            left_first=True,  # most arrows come from the right
             xaxis=marks.error_axis(self.study),
             yaxis=marks.error_axis(self.study),
         )

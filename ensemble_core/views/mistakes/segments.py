@@ -97,7 +97,7 @@ class WeakSegments(_OfSegments):
         }
         bars = [
             marks.bars(here, name=name, marker_color=colour, text=texts, **look),
-            marks.bars(elsewhere, name="Elsewhere", marker_color=style.GREY, text=others, **look),
+            marks.bars(elsewhere, name="Elsewhere", marker_color=style.SLATE, text=others, **look),
         ]
         across = {"range": [0, 1.25 * max(*here, *elsewhere) or 1], "showticklabels": False}
         title = "How often it makes that mistake" if self.study.task.classes else "Average miss"
