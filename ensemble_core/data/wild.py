@@ -22,6 +22,12 @@ _FENCE_TAILS = 4
 """The nearest that a fence stands, in tails: about nine standard deviations of a bell curve."""
 _TARGET_FENCE_TAILS = 10
 """A target's stands further out, because its extremes may be the very thing to predict."""
+_GAP = 5
+"""Cells this many times as far out as the next are cut off. A heavy tail seldom leaves three or more so."""
+_MOST_CUT_OFF = 1 / 6
+"""Of the cells on one side of the median. More are a second kind of row."""
+_MARKED_BY_CHANCE = 0.002
+"""Small, since every value of a column is tried."""
 _FAR_TAILS = 1.5
 """About one cell in 2,000 of a bell curve is this far out, so a far cell beside a far target is no accident."""
 _FENCE_EDGES = 3
@@ -156,11 +162,41 @@ def pull_in(values: Array, median: Array, edges: Array, fences: Array) -> None:
 
 
 def tame_target(y: Array, raw: Array, is_number: Array) -> Array:
-    """The target, with a wild cell or two moved to the end of the rest, unless a far number in the row explains it."""
+    """The target, with its wild cells moved to the end of the rest, unless the columns explain them."""
     column = y[:, None]
-    tails = Tails.of(Ranks.of(column), wild_share=0)
+    ranks = Ranks.of(column)
+    tails = Tails.of(ranks, wild_share=0)
     wild = _beyond(column, tails.median, tails.fences(_TARGET_FENCE_TAILS))[:, 0]
+    for side in _SIDES:
+        gap = _gap(side * (ranks.ordered[:, 0] - ranks.median))
+        cut_off = side * (y - ranks.median) > gap
+        if cut_off.any() and not _marked_out(cut_off, raw, is_number):
+            wild |= cut_off
     if not wild.any():
         return y
     wild &= ~far_rows(raw[:, is_number])
     return np.clip(y, y[~wild].min(), y[~wild].max())
+
+
+def _gap(distances: Array) -> float:
+    """The distance beyond which several cells lie cut off from their side, as prices in cents do; or infinity."""
+    furthest_first = np.sort(distances[distances > 0])[::-1]
+    counts = np.arange(_WILD_CELLS + 1, int(_MOST_CUT_OFF * len(furthest_first)) + 1)
+    cuts = counts[furthest_first[counts - 1] >= _GAP * furthest_first[counts]]
+    return float(_GAP / 2 * furthest_first[cuts[-1]]) if len(cuts) else np.inf
+
+
+def _marked_out(rows: Array, raw: Array, is_number: Array) -> bool:
+    """Whether some column tells these rows from the others. If so they are a kind of row, and no mistakes."""
+    from scipy import special
+
+    sample = np.union1d(np.flatnonzero(rows), np.arange(0, len(rows), 1 + len(rows) // _ROWS_TO_SORT))
+    chances = []
+    for values, numeric in zip(raw[sample].T, is_number, strict=True):
+        _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+        theirs = np.bincount(codes[rows[sample]], minlength=len(counts))
+        if numeric:  # those up to each value, and those from it on
+            counts = np.concatenate([counts.cumsum(), counts[::-1].cumsum()])
+            theirs = np.concatenate([theirs.cumsum(), theirs[::-1].cumsum()])
+        chances.append(special.bdtrc(theirs - 1, rows.sum(), counts / len(sample)).min())
+    return bool(min(chances) * len(chances) < _MARKED_BY_CHANCE)

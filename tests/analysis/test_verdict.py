@@ -144,6 +144,30 @@ def test_a_target_with_one_extreme_row_is_ranked_by_mae_and_says_so():
     assert next(skewed_verdicts("zero-inflated", 1)).metric.name == "rmse"
 
 
+def priced(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(300, 3)), columns=list("abc")).assign(kind=rng.choice(list("uvw"), 300))
+    return frame.assign(y=100 + 20 * frame["a"] + 5 * rng.normal(size=300)), rng.choice(300, 10, replace=False)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_several_prices_typed_in_cents_hide_no_skill(seed):
+    clean, mistyped = priced(seed)
+    frame = clean.copy()
+    frame.loc[mistyped, "y"] *= 100
+    results = compare(frame, "y", "tree,linear", **QUICK)
+    assert results.verdict().beats_baseline
+    assert (results.predict(clean, "linear")["prediction"] - clean["y"]).abs().mean() < 7
+
+
+@pytest.mark.parametrize("mark", [{"kind": "large"}, {"b": 1.9}])
+def test_a_rare_kind_of_row_with_far_larger_targets_is_learned(mark):
+    frame, large = priced(0)
+    frame.loc[large, "y"] *= 100
+    frame.loc[large, list(mark)] = list(mark.values())
+    assert compare(frame, "y", "tree", **QUICK).predict(frame.loc[large], "tree")["prediction"].min() > 3000
+
+
 def test_when_nothing_beats_guessing_the_columns_left_out_are_named_first():
     frame = made.noise(200).assign(ticket=[f"T-{number}" for number in range(200)])
     text = compare(frame, "y", "linear", drop=["x1"], **QUICK).verdict().text
