@@ -3,24 +3,15 @@
 python -m benchmarks.pictures
 """
 
-import io
 import tempfile
 from pathlib import Path
 from typing import Any
-
-from PIL import Image
 
 from ensemble_core.data.samples import SAMPLES
 from tests.browser.dashboard import ROOT, Visitor, chromium, serve
 
 _WIDTH = 1366
-_COLOURS = 128
-"""Enough for a page of text and charts, at a third of the size."""
-
-
-def save(png: bytes, name: str) -> None:
-    picture = Image.open(io.BytesIO(png)).convert("RGB")
-    picture.quantize(_COLOURS, Image.Quantize.FASTOCTREE).save(ROOT / "docs" / "images" / f"{name}.png", optimize=True)
+_IMAGES = ROOT / "docs" / "images"
 
 
 def take(visitor: Any, title: str, height: int) -> None:
@@ -28,7 +19,7 @@ def take(visitor: Any, title: str, height: int) -> None:
     visitor.go(title)
     visitor.page.mouse.move(0, 0)
     visitor.page.wait_for_timeout(2_000)
-    save(visitor.page.screenshot(), title.lower().replace(" and ", "_"))
+    visitor.page.screenshot(path=_IMAGES / f"{title.lower().replace(' and ', '_')}.png")
 
 
 def take_report(visitor: Any, folder: Path) -> None:
@@ -41,7 +32,7 @@ def take_report(visitor: Any, folder: Path) -> None:
     visitor.page.goto((folder / "report.html").as_uri())
     box = visitor.page.locator(".first").bounding_box()
     clip = {"x": box["x"] - 32, "y": box["y"] - 24, "width": box["width"] + 64, "height": box["height"] + 48}
-    save(visitor.page.screenshot(clip=clip, full_page=True), "report")
+    visitor.page.screenshot(path=_IMAGES / "report.png", clip=clip, full_page=True)
 
 
 def main() -> None:
@@ -50,7 +41,7 @@ def main() -> None:
         visitor.click(f"results_{SAMPLES[0].path.stem}")
         visitor.widget("progress").wait_for()
         visitor.wait_for_run()
-        for title, height in {"Data": 1000, "Methods": 900, "Results": 1150, "Bias and variance": 800}.items():
+        for title, height in {"Data": 1000, "Methods": 900, "Results": 1075, "Bias and variance": 800}.items():
             take(visitor, title, height)
         take_report(visitor, Path(folder))
 

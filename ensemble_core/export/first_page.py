@@ -74,7 +74,10 @@ def flagging(study: Study, method: Method) -> str:
     cutoff = study.decision.cutoff
     counts = tally(study, method, cutoff)
     if cutoff is None:
-        return f"Act on the rows that it flags. In this table, you would {in_rows(study, counts.own)}."
+        return (
+            f"Act on the rows that it flags. In this table, you would {in_rows(study, counts.own)}. "
+            "Flagging more rows would reach more of them, with more false alarms."
+        )
     return (
         f"Flag a row when its probability reaches the chosen cut-off of {cutoff:g}. "
         f"In this table, you would {in_rows(study, counts.at(cutoff))}."
@@ -88,7 +91,7 @@ def _steps(study: Study, found: Answer, method: Method) -> list[str]:
     if method != found.verdict.recommended:
         score = number(score_of(study, method, metric).mean)
         use += f" It was chosen in place of the recommended method, and scores {score}."
-    steps.append(f"{use} {method.spec.summary}")
+    steps.append(f"{use} How it works: {method.spec.summary}")
     if study.task.positive is not None:
         steps.append(flagging(study, method))
     if study.has(share_fits(study, method, 2, 2)):
