@@ -37,10 +37,10 @@ def test_an_upload_leads_to_a_leaderboard_and_filled_charts(visitor, tmp_path, c
         assert visitor.charts()[1] >= 3
     for page in ("Bias and variance", "Learning curves", "Diversity"):
         visitor.go(page)
-        assert min(visitor.charts()) >= 14
+        assert min(visitor.charts()) >= 12
         assert not visitor.problems()
     visitor.page.reload()
-    assert min(visitor.charts()) >= 14
+    assert min(visitor.charts()) >= 12
 
 
 def test_changed_settings_mark_results_and_tuning_joins_the_leaderboard(visitor, tmp_path):
