@@ -1,8 +1,8 @@
 """Numbers and lists as a sentence wants them."""
 
+import itertools
 import math
 from collections.abc import Collection, Iterable, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 
@@ -81,4 +81,13 @@ def quoted(texts: Sequence[str], most: int = 5) -> str:
 
 def places(numbers: Collection[int], noun: str) -> str:
     """As in: lines 4, 9 and 12."""
-    return f"{noun}{'' if len(numbers) == 1 else 's'} {listed(map(str, islice(numbers, 10)), 10, len(numbers))}"
+    return (
+        f"{noun}{'' if len(numbers) == 1 else 's'} {listed(map(str, itertools.islice(numbers, 10)), 10, len(numbers))}"
+    )
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """The name, with a number after it if it is taken."""
+    return next(
+        each for each in itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2))) if each not in taken
+    )

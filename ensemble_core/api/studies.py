@@ -21,10 +21,10 @@ from ensemble_core.engine.running.budgeted import main_run
 from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.engine.same_setup import options_as_before, read_as_before, study_as_before
-from ensemble_core.engine.storage.store import Store, Stored, checked_name, unused_name
+from ensemble_core.engine.storage.store import Store, Stored, checked_name
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
-from ensemble_core.wording import quote, quoted
+from ensemble_core.wording import quote, quoted, unused_name
 
 if TYPE_CHECKING:
     from ensemble_core.views.view import Chart

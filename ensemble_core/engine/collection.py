@@ -1,6 +1,5 @@
 """A collection: one design, and a study of it on each of many tables."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +14,7 @@ from ensemble_core.methods.blend.portfolio import WHOLE_PORTFOLIO, widens
 from ensemble_core.methods.ids import resolve
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS
+from ensemble_core.wording import unused_name
 
 Fits = Mapping[str, Sequence[Fit]]
 """By the name of their table."""
@@ -111,14 +111,9 @@ def new_collection(tasks: Mapping[str, Task | str], design: Design, earlier: Col
 
 def distinct_names(names: Iterable[str]) -> list[str]:
     """The names, with a number after each that has come before."""
-    uses = Counter[str]()
     distinct: dict[str, None] = {}
     for name in names:
-        unused = name
-        while unused in distinct:
-            uses[name] += 1
-            unused = f"{name} ({uses[name] + 1})"
-        distinct[unused] = None
+        distinct[unused_name(name, distinct)] = None
     return list(distinct)
 
 

@@ -24,7 +24,9 @@ _SECONDS_PER_RANKING = 1e-5
 _SECONDS_PER_RANK = 1e-8
 """To rank the held-out rows by one class's probability."""
 _SLOW_SECONDS = 30
-"""Worth a warning for a method that grows with the square of the rows. Any other is allowed ten times this."""
+"""Worth a warning for a method that grows with the square of the rows."""
+_VERY_SLOW_SECONDS = 300
+"""Worth a warning for any method."""
 
 
 def share_fits(study: Study, method: Method, share: int, pieces: int = 1, repeats: int = 0) -> list[Fit]:
@@ -141,7 +143,7 @@ def forecast_work(study: Study, fits: Iterable[Fit]) -> dict[Method, float]:
 def slow_warning(study: Study, workers: int) -> str:
     """Names the methods that would take long on this table, if any would."""
     seconds = {method: total / workers for method, total in forecast_work(study, plan(study)).items()}
-    slow = [m for m, total in seconds.items() if total > (_SLOW_SECONDS if scales_badly(m) else 10 * _SLOW_SECONDS)]
+    slow = [m for m, total in seconds.items() if total > (_SLOW_SECONDS if scales_badly(m) else _VERY_SLOW_SECONDS)]
     if not slow:
         return ""
     named = listed(f"{m.label} (roughly {duration(seconds[m])})" for m in sorted(slow, key=lambda m: -seconds[m]))

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 from ensemble_core.analysis.studies.listing import Listed, Summary, list_kept, newest_first, summarise
-from ensemble_core.engine.storage.store import Store, Stored, checked_name, unused_name
+from ensemble_core.engine.storage.store import Store, Stored, checked_name
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.server.history import OpenTable
 from ensemble_core.server.setup import Setup
+from ensemble_core.wording import unused_name
 
 _LISTING_SECONDS = 0.3
 """For studies that have never been summarised. The page then shows, and asks again."""

@@ -38,11 +38,17 @@ class Strength:
         return self.correlation * (1 / self.strength**2 - 1) if self.strength > 0 else np.nan
 
 
+def vote_totals(votes: Array, classes: int, weights: Array | None = None) -> Array:
+    """[row, class]: how many members choose each class, or their weight."""
+    rows = votes.shape[1]
+    cells = votes + np.arange(rows) * classes
+    each = None if weights is None else np.broadcast_to(weights.reshape(len(votes), -1), votes.shape).ravel()
+    return np.bincount(cells.ravel(), each, rows * classes).reshape(rows, classes)
+
+
 def vote_shares(votes: Array, weights: Array, classes: int) -> Array:
     """[row, class]: each class's share of the weight. There is a weight for each member, or for each vote."""
-    cells = votes + np.arange(votes.shape[1]) * classes
-    each = np.broadcast_to(np.nan_to_num(ratio(weights, weights.sum(axis=0))).reshape(len(votes), -1), votes.shape)
-    return np.bincount(cells.ravel(), each.ravel(), votes.shape[1] * classes).reshape(-1, classes)
+    return vote_totals(votes, classes, np.nan_to_num(ratio(weights, weights.sum(axis=0))))
 
 
 def plurality(votes: Array, weights: Array, classes: int) -> Array:

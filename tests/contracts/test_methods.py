@@ -8,9 +8,11 @@ import made
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import mean_squared_error, zero_one_loss
 
 from ensemble_core import compare
 from ensemble_core.data.samples import SAMPLES
+from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import rows_of
 from ensemble_core.methods.catalog import PRESETS, SPECS
 from ensemble_core.methods.fitting import fit_method
@@ -42,6 +44,19 @@ def results(classes):
     return done, json.loads(json.dumps(done.summary(), allow_nan=False))
 
 
+def error_and_variance_of_halves(study, method):
+    """By scikit-learn's losses, from the models that learned from each half of a fold's training rows."""
+    errors, variances = [], []
+    for part in study.splits.outer():
+        halves = [study.results[Fit(method, part._replace(share=2, piece=piece))].outputs for piece in (0, 1)]
+        loss = zero_one_loss if study.task.classes else mean_squared_error
+        first, second = (half.argmax(axis=1) if study.task.classes else half[:, 0] for half in halves)
+        y = study.task.y[study.splits.test(part)]
+        errors += [loss(y, first), loss(y, second)]
+        variances.append(loss(first, second) / 2)
+    return np.mean(errors), np.mean(variances)
+
+
 @pytest.mark.parametrize("id", IDS)
 @pytest.mark.parametrize("classes", [2, 3, 0])
 def test_it_learns_and_gives_every_chart_that_applies(classes, id):
@@ -59,8 +74,9 @@ def test_it_learns_and_gives_every_chart_that_applies(classes, id):
     if id != "baseline":
         assert found["scores"]["accuracy" if classes else "r2"]["mean"] > (1 / classes + 0.12 if classes else 0.2)
     if method.spec.curves and not method.spec.curves_on_request:
-        parts = found["bias_variance"]
-        assert parts["bias"] + parts["variance"] == pytest.approx(parts["error"])
+        error, variance = error_and_variance_of_halves(done.study, method)
+        expected = {"error": error, "bias": error - variance, "variance": variance}
+        assert {name: found["bias_variance"][name] for name in expected} == pytest.approx(expected, abs=1e-9)
         assert [point["rows"] for point in found["learning_curve"]] == pytest.approx([33, 67, 133], abs=1)
     if method.spec.name not in ("selective", "tuned"):
         assert (found["diversity"] is not None) == method.spec.voters

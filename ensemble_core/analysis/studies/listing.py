@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
 from ensemble_core.analysis.verdict import verdict
-from ensemble_core.engine.storage.store import Store, Stored, unused_name
+from ensemble_core.engine.storage.store import Store, Stored
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
+from ensemble_core.wording import unused_name
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,11 @@ from ensemble_core.data.checks.likeness import (
 )
 from ensemble_core.data.checks.repeats import row_keys
 from ensemble_core.data.task import Task
+from ensemble_core.stats.spanning import spanning_tree
 
 _FEWEST_ROWS = 40
 _MOST_ROWS = 1500  # every pair of these is compared
+_NEAR_ENOUGH = (_MOST_ROWS / 4, 1.25 * _MOST_ROWS)  # tied values keep a cut from leaving exactly that many
 _SAMPLES = 3  # of a long table, since a sample that is cut along unsteady columns parts the copies
 _PROBES = 200
 _MATCHES = 48  # so many rows are each compared closely with so many of their best matches
@@ -134,8 +136,8 @@ def _neighbourhood(x: Array, rows: Array, features: Array, rng: np.random.Genera
         width = len(seen) * wanted // len(rows)
         start = rng.integers(len(seen) - width)
         inside = rows[(values >= seen[start]) & (values <= seen[start + width])]
-        rows = inside if len(inside) >= _MOST_ROWS / 4 else rows
-        if len(rows) <= 1.25 * _MOST_ROWS:
+        rows = inside if len(inside) >= _NEAR_ENOUGH[0] else rows
+        if len(rows) <= _NEAR_ENOUGH[1]:
             break
     return rng.permutation(rows)[:_MOST_ROWS]
 
@@ -192,7 +194,8 @@ class _Links(NamedTuple):
 def _tight_links(points: Array, target: Array) -> _Links | None:
     """The links within tight clusters, if those stand out and share their targets."""
     distances = np.sqrt(np.maximum(squared_distances(points, points), 0))
-    these, those = _spanning_tree(distances)
+    these = np.arange(1, len(points))
+    those = spanning_tree(distances)[these]
     noise = np.sqrt(points.shape[1]) / 2  # differences below this are all the same: tiny
     lengths = np.maximum(distances[these, those], noise)
     radius = _parting(lengths)
@@ -219,20 +222,6 @@ def _tight_links(points: Array, target: Array) -> _Links | None:
         return None
     certain = gains.mean() >= _LARGE_GAIN or (gap >= _WIDE_GAP and own <= _SAME * following)
     return _Links(these[small], those[small], radius, bool(certain))
-
-
-def _spanning_tree(distances: Array) -> tuple[Array, Array]:
-    """The shortest links that connect all the points, by Prim's method."""
-    parents = np.zeros(len(distances), np.intp)
-    reach = distances[0].copy()
-    waiting = np.arange(len(distances)) > 0
-    for _ in range(len(distances) - 1):
-        point = np.where(waiting, reach, np.inf).argmin()
-        waiting[point] = False
-        closer = waiting & (distances[point] < reach)
-        reach[closer] = distances[point, closer]
-        parents[closer] = point
-    return np.arange(1, len(distances)), parents[1:]
 
 
 def _parting(lengths: Array) -> float | None:

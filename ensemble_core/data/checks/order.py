@@ -33,6 +33,7 @@ _STRONG_DRIFT = 0.5  # for a column to show which rows are neighbours
 _SERIES_DRIFT = 0.75  # in nearly every measurement; files that are merely in batches fall short
 _FEWEST_VALUES = 10  # a coarser column that wanders is a factor of a sorted experiment
 _STANDARD_ERRORS = 4
+_UNEVEN_STEPS = 0.15  # steps within this share of each other are regular: months vary by a tenth
 _TREND_DEGREE = 3
 _RUNS_A_CLASS = 3  # a file with no more runs of each class is sorted by it, perhaps in a few stacked parts
 _FEWEST_IN_SERIES = 8
@@ -161,7 +162,7 @@ def _order(task: Task, name: str, rows: Array) -> Order | None:
     rough = alike and any(_wanders(target, labels, _TREND_DEGREE) for labels in series)
     if not is_date:
         return Order(name, rows, times, False, _undated_drift(task, rows, name, series) if rough else Drift.NONE)
-    is_regular = np.mean(np.abs(steps / np.median(steps) - 1) < 0.15) >= _MOSTLY  # months vary by a tenth
+    is_regular = np.mean(np.abs(steps / np.median(steps) - 1) < _UNEVEN_STEPS) >= _MOSTLY
     is_lifetime = np.ptp(times) > _LIFETIME_DAYS and not in_order and not is_regular
     is_sparse = dated_share < _DATED_TO_FOLD
     if (is_lifetime or is_sparse) and not rough:

@@ -25,6 +25,8 @@ from ensemble_core.notices import Notice, Remedy
 from ensemble_core.wording import count, listed, places, quote
 
 INFINITE = frozenset({"inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞"})
+_DOUBTFUL_SHARE = 0.02
+"""More unreadable cells than this suggest a wrong kind of column, and not slips."""
 _SIGN_OF_VALUE = re.compile(r"[\d–-]")
 """Every number and date has a digit, but for the dash that is an accountant's zero."""
 
@@ -300,7 +302,7 @@ class ColumnReader:
             )
             remedies = () if self.hints.known else (self._remedy("category"),)
             is_placeholder = len(examples) == 1 and not cell.matches(examples, "[0-9]").any()
-            doubt = len(stray) > 0.02 * len(values) and (forced or not is_placeholder)
+            doubt = len(stray) > _DOUBTFUL_SHARE * len(values) and (forced or not is_placeholder)
             self.notices.append(Notice("unreadable", message, (self.name,), remedies, doubt))
         return True
 

@@ -19,6 +19,8 @@ _CODES = frozenset({*_NINES, *(-nines for nines in _NINES), -9.0, -999.25})
 _COMPANIONS = frozenset(sign * (nines - less) for nines in _WHOLE_NINES for less in (1, 2) for sign in (1, -1))
 """Surveys use 98 and 97 beside 99, for other reasons why there is no answer."""
 
+_NEVER_AN_AMOUNT = -99
+"""In a column without other negative numbers, a code this low needs no further proof."""
 _FAR = 3
 """A far value lies this many times as far from the middle as the next one: a whole range away, if symmetric."""
 _TAIL = 20
@@ -129,7 +131,7 @@ def _find_codes(values: Array, levels: Array) -> tuple[float, ...]:
             is_lone = np.count_nonzero(values == code) == 1  # which could well be chance
             is_code = _is_far(code, rest, _CODE_STEPS, 2 * _FAR if is_lone else _FAR)
         else:
-            is_code = (code <= -99 and rest[0] >= 0) or _is_far(-code, -rest[::-1], _CODE_STEPS, _FAR)
+            is_code = (code <= _NEVER_AN_AMOUNT and rest[0] >= 0) or _is_far(-code, -rest[::-1], _CODE_STEPS, _FAR)
         if is_code:
             companions = _COMPANIONS & {code - 2, code - 1, code + 1, code + 2}
             codes += [code, *_present(levels, companions).tolist()]
@@ -181,7 +183,7 @@ def _beyond(levels: Array, span: tuple[float, float] | None) -> Array:
 def _new_codes(levels: Array, span: tuple[float, float] | None) -> list[float]:
     """Codes that the known rows happened to lack."""
     codes = _present(levels, _CODES)
-    only_negative = (codes <= -99) & (span is not None and span[0] >= 0)
+    only_negative = (codes <= _NEVER_AN_AMOUNT) & (span is not None and span[0] >= 0)
     return list(codes[only_negative | _beyond(codes, span)].tolist())
 
 

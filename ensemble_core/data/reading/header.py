@@ -23,6 +23,10 @@ _HEAD_COLUMNS = 60
 _MOST_HEADER_LINES = 3
 """Qualtrics writes three: short names, the questions, and its own codes."""
 _COMPARED_ROWS = 40
+_CELLS_PER_LABEL = 4
+_FEWEST_TABLE_ROWS = 10
+"""A shorter block above a blank row is taken for details about the table."""
+_YEARS = range(1900, 2101)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +71,11 @@ def holds_values(cells: Sequence[str]) -> bool:
     filled = {cell: times for cell, times in Counter(cells).items() if cell and not is_marker(cell)}
     words = sum(times for cell, times in filled.items() if not (is_number(cell) or is_date(cell)))
     return bool(filled) and words <= sum(filled.values()) / 2
+
+
+def holds_labels(cells: Sequence[str]) -> bool:
+    """Whether a few values recur among these cells, so that a new one would stand out."""
+    return len(set(cells)) <= len(cells) / _CELLS_PER_LABEL
 
 
 def find_top(grid: Grid, options: ReadOptions, expected: Expected | None) -> Top:
@@ -132,7 +141,7 @@ def _is_unlike_data(grid: Grid, row: int) -> bool:
             continue  # a survey's tick box, which repeats its own name where it was ticked
         elif cell in column:
             return False
-        elif len(set(column)) > len(column) / 4:
+        elif not holds_labels(column):
             over_text += 1
         elif grid.recurring(place, np.array([row]), below):
             return False
@@ -204,7 +213,7 @@ def _words_over_values(rows: list[list[str]], valued: list[int], after_gap: list
             break
         # A row of group names repeats itself; the names under it do not.
         regroups = best == index - 1 and len(set(rows[index - 1])) <= len(set(row)) / 2 + 1 < len(set(row))
-        if size > widest or (size == widest and (regroups or (after_gap[index] and data_rows < 10))):
+        if size > widest or (size == widest and (regroups or (after_gap[index] and data_rows < _FEWEST_TABLE_ROWS))):
             cells = [row[place] for place in valued if row[place]]
             if size > 1 and sum(map(is_word, cells)) > len(cells) / 2:
                 best = index
@@ -220,7 +229,7 @@ def _names_numbers(row: list[str]) -> bool:
     numbers = [int(cell) for cell in row if re.fullmatch(r"[0-9]{1,4}", cell)]
     if any(not is_word(cell) and not cell.isdigit() for cell in row if cell) or len(numbers) < 2:
         return False
-    if all(1900 <= number <= 2100 for number in numbers):
+    if all(number in _YEARS for number in numbers):
         return all(earlier < later for earlier, later in pairwise(numbers))
     return len(numbers) > 2 and numbers[0] <= 1 and all(b == a + 1 for a, b in pairwise(numbers))
 
@@ -243,6 +252,6 @@ def _votes(row: list[str], below: list[list[str]], valued: list[int]) -> tuple[i
             unlike += 2
         elif cell in column:
             like += 1
-        elif len(set(column)) <= len(column) / 4:
+        elif holds_labels(column):
             unlike += 1
     return unlike, like

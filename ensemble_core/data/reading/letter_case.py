@@ -15,6 +15,10 @@ from ensemble_core.wording import count, listed, quote, quoted
 Spellings: TypeAlias = dict[str, int]
 """The spellings of one label, with their counts, the commonest first."""
 
+_USUAL_PER_SLIP = 4
+_USUAL_PER_SHORT_SLIP = 10
+_TOO_MANY_FOR_SLIPS = 10
+"""Of one label, if they are also over half as common as its usual spelling."""
 _ANSWERS = frozenset({"true", "false", "yes", "no"})
 
 
@@ -75,10 +79,10 @@ def _find_groups(labels: Cells, codes: Array) -> list[Spellings]:
 def _are_slips(groups: list[Spellings]) -> bool:
     """A slip is rare beside its usual spelling. Short labels, like the genotypes AA and Aa, must be rarer."""
     groups = [group for group in groups if _usual(group).lower() not in _ANSWERS]
-    if any(_others(group) >= 10 and _others(group) > group[_usual(group)] / 2 for group in groups):
+    if any(_others(group) >= _TOO_MANY_FOR_SLIPS and _others(group) > group[_usual(group)] / 2 for group in groups):
         return False
     slips = sum(map(_others, groups))
     usual = sum(group[_usual(group)] for group in groups)
     if all(len(_usual(group)) <= SHORT_LABEL for group in groups):
-        return slips <= usual / 10
-    return slips <= usual / 4 or slips <= min(2, usual - 1)
+        return slips <= usual / _USUAL_PER_SHORT_SLIP
+    return slips <= usual / _USUAL_PER_SLIP or slips <= min(2, usual - 1)

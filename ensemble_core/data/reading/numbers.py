@@ -39,6 +39,12 @@ _LOOKALIKES = dict(
     zip("０１２３４５６７８９．，％－＋（）＄￥−–’\xa0\u202f\u2009", "0123456789.,%-+()$¥--'   ", strict=True)
 )
 _TO_PLAIN = str.maketrans(_LOOKALIKES)
+_FIRST_CELLS = 8
+"""Enough to see that a column is plain numbers."""
+_LONGEST_WITH_UNIT = 50
+_SHARE_WITH_UNIT = 0.8
+_FEWEST_WITH_UNIT = 5
+"""Fewer different values with one ending are more likely labels, such as 1 year and 2 year."""
 _LONGEST_NUMBER = 400
 """Characters. The largest float has 309 digits."""
 _OTHER_MARK = {".": ",", ",": "."}
@@ -86,17 +92,18 @@ def is_amount(cell: str) -> bool:
 
 def find_unit(cells: list[str]) -> str:
     """The unit or sign written beside most of these numbers, as in "12 kg" or "★4.5"."""
-    short = [cell for cell in cells if len(cell) < 50 and not is_number(cell)]
+    short = [cell for cell in cells if len(cell) < _LONGEST_WITH_UNIT and not is_number(cell)]
     found = [_UNIT_AFTER.fullmatch(cell) or _UNIT_BEFORE.fullmatch(cell) for cell in short]
     units = Counter(match["sign"] or match["word"] for match in found if match and is_number(match["number"]))
-    return next((unit for unit, times in units.most_common(1) if times > 0.8 * len(cells)), "")
+    return next((unit for unit, times in units.most_common(1) if times > _SHARE_WITH_UNIT * len(cells)), "")
 
 
 def find_notation(cells: Cells, some: list[str], forced: bool) -> tuple[str, bool] | None:
     """The numbers' unit, and whether they are abbreviated as in 850K. None if the sample `some` shows no numbers."""
     unit = ""
-    if sum(map(is_number, some[:8])) < len(some[:8]) / 2:
-        unit = find_unit(some) if forced or len(some) >= 5 else ""
+    first = some[:_FIRST_CELLS]
+    if sum(map(is_number, first)) < len(first) / 2:
+        unit = find_unit(some) if forced or len(some) >= _FEWEST_WITH_UNIT else ""
         if not (unit or forced) and sum(map(is_amount, some)) < len(some) / 3:
             return None
     if not has_scales(cells):

@@ -19,6 +19,11 @@ _SENTENCE_WORDS = 4.5
 """More words than names have in any language, which makes text in any case."""
 _LETTERS_PER_WORD = 2
 """In Chinese and Japanese."""
+_COMMON_WORD_SHARE = 0.4
+"""Of the words, those in lower case. Names have fewer."""
+_NEARLY_UNIQUE = 0.9
+_ROWS_FOR_REPEATS = 50
+"""An identifier may repeat a little, but in a shorter column a category can look the same."""
 _SAMPLE = 64
 _OPENING = 300
 
@@ -44,7 +49,8 @@ def kind_of_labels(labels: Cells, counts: Array) -> Kind:
     from_list = recur and len(labels) <= _MOST_CATEGORIES and np.mean(counts == 1) < 0.5
     if words and (words >= _SENTENCE_WORDS or not from_list):
         return "text"
-    return "identifier" if len(labels) >= (0.9 if filled >= 50 else 1) * filled else "category"
+    unique_share = _NEARLY_UNIQUE if filled >= _ROWS_FOR_REPEATS else 1
+    return "identifier" if len(labels) >= unique_share * filled else "category"
 
 
 def _words_of_prose(labels: list[str]) -> float:
@@ -56,5 +62,5 @@ def _words_of_prose(labels: list[str]) -> float:
     unspaced = letters / _LETTERS_PER_WORD
     words = len(spaced) + unspaced
     common = sum(word.islower() for word in spaced) + unspaced
-    enough = _PHRASE_WORDS if common >= 0.4 * words else _SENTENCE_WORDS
+    enough = _PHRASE_WORDS if common >= _COMMON_WORD_SHARE * words else _SENTENCE_WORDS
     return words / len(labels) if words >= enough * len(labels) else 0

@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from itertools import islice
 
-from ensemble_core.data.reading.header import HEAD_ROWS, holds_values, is_word
+from ensemble_core.data.reading.header import HEAD_ROWS, holds_labels, holds_values, is_word
 
 _LINES_JUDGED = 20
 
@@ -83,4 +83,4 @@ def _misfits(cell: str, column: tuple[str, ...]) -> bool:
     """A word among numbers, or a new label where a few labels recur."""
     if holds_values(column[:_LINES_JUDGED]):
         return is_word(cell.strip())
-    return cell.strip() not in map(str.strip, column) and len(set(column)) <= len(column) / 4
+    return cell.strip() not in map(str.strip, column) and holds_labels(column)

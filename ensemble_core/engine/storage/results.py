@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -29,11 +30,9 @@ def restore_result(study: Study, fit: Fit, bare: Result, arrays: Mapping[str, Ar
     """
     wanted = [metric.name for metric in study.metrics]
     named = {name: _by_name(a, metrics, wanted) if name in _BY_METRIC else a for name, a in arrays.items()}
-    result = replace(
-        bare,
-        **{name: named[name] for name in _OWN if name in named},
-        facts={name.removeprefix(_FACT): array for name, array in named.items() if name.startswith(_FACT)},
-    )
+    own: dict[str, Any] = {name: named[name] for name in _OWN if name in named}
+    facts = {name.removeprefix(_FACT): array for name, array in named.items() if name.startswith(_FACT)}
+    result = replace(bare, **own, facts=facts)
     if fit.is_outer:
         _check_outer(study, fit, result)
     if result.scores.size and not set(wanted) <= set(metrics):

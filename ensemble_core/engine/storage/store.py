@@ -10,9 +10,9 @@ import io
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,7 @@ from ensemble_core.errors import InputError
 from ensemble_core.files import DRAFT_PREFIX, write_atomically
 from ensemble_core.methods.spec import Method
 from ensemble_core.versions import VERSION, are_installed
+from ensemble_core.wording import unused_name
 
 MOST_BYTES = 2 * 10**9
 _SETUP = "setup.zip"
@@ -305,11 +306,6 @@ def checked_name(name: str) -> str:
     if not 0 < len(name) <= _LONGEST_NAME:
         raise InputError(f"Give the study a name of 1 to {_LONGEST_NAME} letters.")
     return name
-
-
-def unused_name(name: str, taken: Collection[str]) -> str:
-    """The name, with a number after it if it is taken."""
-    return next(each for each in chain([name], (f"{name} ({n})" for n in count(2))) if each not in taken)
 
 
 def _last_run(folder: Path) -> float:

@@ -109,7 +109,7 @@ def _log_loss(logs: Array, y: Array, shares: Array) -> Loss:
 
     def loss(weights: Array) -> tuple[float, Array]:
         probabilities = softmax(np.tensordot(weights, logs, 1))
-        value = -shares @ np.log(probabilities[rows, y])
+        value = float(-shares @ np.log(probabilities[rows, y]))
         probabilities[rows, y] -= 1
         return value, np.tensordot(logs, probabilities * shares[:, None], 2)
 

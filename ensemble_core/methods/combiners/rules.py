@@ -10,6 +10,7 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.methods.combining import OutOfFold
 from ensemble_core.methods.model import normalise, softmax
 from ensemble_core.metrics import answers, confusion
+from ensemble_core.stats.margins import vote_totals
 
 _FLOOR = 1e-12
 """So that one member's zero does not leave every class with nothing."""
@@ -51,10 +52,7 @@ class Rule:
 
 def count_votes(outputs: Array, weights: Array | None = None) -> Array:
     """[row, class]: the (weighted) number of members that choose each class."""
-    _, rows, classes = outputs.shape
-    cells = answers(outputs) + np.arange(rows) * classes
-    spread = None if weights is None else np.repeat(weights, rows)
-    return np.bincount(cells.ravel(), spread, rows * classes).reshape(rows, classes)
+    return vote_totals(answers(outputs), outputs.shape[2], weights)
 
 
 def log_odds_weights(out_of_fold: OutOfFold) -> Array:

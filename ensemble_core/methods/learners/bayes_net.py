@@ -11,6 +11,7 @@ from ensemble_core.methods.learners.binning import Bins, learn_bins
 from ensemble_core.methods.learners.counting import blocks, softmax_over, tally, weighted_rows, xlogx
 from ensemble_core.methods.model import Model
 from ensemble_core.methods.spec import Cost, Method, Setting, Spec
+from ensemble_core.stats.spanning import spanning_tree
 
 _MOST_LINKED_CODES = 600
 """Links cost the square of this. The less informative columns beyond it depend on the class alone."""
@@ -53,20 +54,6 @@ def dependence(codes: Array, sizes: Array, y: Array, weights: Array) -> Array:
     return np.asarray((joint - alone[:, None] - alone + whole) / weights.sum())
 
 
-def strongest_tree(strength: Array) -> Array:
-    """Each column's parent in the maximum spanning tree rooted at the first column, by Prim's method."""
-    parents = np.zeros(len(strength), np.intp)
-    outside = np.arange(len(strength)) > 0
-    best = strength[0]
-    while outside.any():
-        joined = np.where(outside, best, -np.inf).argmax()
-        outside[joined] = False
-        parents[outside & (strength[joined] > best)] = joined
-        best = np.maximum(best, strength[joined])
-    parents[0] = -1
-    return parents
-
-
 def _log_chances(counts: Array, smoothing: float) -> Array:
     """Thin counts lean on naive Bayes, and that on the column's overall shares. An unseen code says nothing."""
     by_class = counts.sum(axis=0)
@@ -86,7 +73,7 @@ def fit(method: Method, training: Training) -> Model:
     parents = np.full(len(sizes), -1)
     linked = np.count_nonzero(np.cumsum(sizes) <= _MOST_LINKED_CODES)
     if linked > 1:
-        parents[:linked] = strongest_tree(dependence(codes[:, :linked], sizes[:linked], y, weights))
+        parents[:linked] = spanning_tree(-dependence(codes[:, :linked], sizes[:linked], y, weights))
     tables = []
     for column, parent in enumerate(parents):
         given, kinds = (codes[:, parent].astype(np.intp), sizes[parent]) if parent >= 0 else (0, 1)

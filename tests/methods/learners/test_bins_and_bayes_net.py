@@ -5,9 +5,10 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score
 
-from ensemble_core.methods.learners.bayes_net import BAYES_NET, dependence, strongest_tree
+from ensemble_core.methods.learners.bayes_net import BAYES_NET, dependence
 from ensemble_core.methods.learners.binning import learn_bins
 from ensemble_core.methods.learners.counting import weighted_rows
+from ensemble_core.stats.spanning import spanning_tree
 
 
 def recursive_cuts(values, y):
@@ -74,7 +75,7 @@ def test_dependence_is_the_mutual_information_within_each_class():
 def test_the_tree_is_as_strong_as_scipys():
     strength = np.random.default_rng(0).random((12, 12))
     strength += strength.T
-    links = strength[np.arange(1, 12), strongest_tree(strength)[1:]]
+    links = strength[np.arange(1, 12), spanning_tree(-strength)[1:]]
     assert links.sum() == pytest.approx(-minimum_spanning_tree(-strength).sum())
 
 
