@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.calibration import describe_correction
-from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Tally, cost_reading, in_rows, tally
+from ensemble_core.analysis.cutoff import CUTOFFS, USUAL_CUTOFF, Tally, cost_reading, in_rows, interest, tally
 from ensemble_core.data.task import Task
 from ensemble_core.views import labels, marks, style
 from ensemble_core.views.options import METHOD, CostsOption, CutoffOption
@@ -35,12 +35,6 @@ class Cutoff(View):
         return task.positive is not None
 
     @property
-    def wanted(self) -> str:
-        """The class of interest."""
-        task = self.study.task
-        return task.class_name(task.classes[task.positive or 0])
-
-    @property
     def drawn_at(self) -> float:
         return USUAL_CUTOFF if self.cutoff is None else self.cutoff
 
@@ -59,9 +53,9 @@ class Cutoff(View):
 
     def how_to_read(self) -> str:
         return sentences(
-            f"A row is flagged when its chance of “{self.wanted}” is at least the cut-off. A lower cut-off reaches "
-            "more of them, and raises more false alarms. It does not change the scores on the leaderboard. All counts "
-            "are of rows that the method had not learned from.",
+            f"A row is flagged when its chance of “{interest(self.study)}” is at least the cut-off. A lower cut-off "
+            "reaches more of them, and raises more false alarms. It does not change the leaderboard's scores. All "
+            "counts are of rows that the method had not learned from.",
             describe_correction(self.method, self.counts.correction),
         )
 
@@ -99,7 +93,7 @@ class Cutoff(View):
         ]
         return style.figure(
             [*lines, dots],
-            f"Cut-off: chance of “{self.wanted}”",
+            f"Cut-off: chance of “{interest(self.study)}”",
             "Rows",
             380,
             shapes=[style.vertical_line(self.drawn_at)],
@@ -134,7 +128,7 @@ class Cutoff(View):
             {
                 "Cut-off": name,
                 "Rows flagged": _with_share(found.flagged, found.rows),
-                f"“{self.wanted}” reached": _with_share(found.reached, found.wanted),
+                f"“{interest(self.study)}” reached": _with_share(found.reached, found.wanted),
                 "False alarms": f"{found.flagged - found.reached:,}",
                 "Flags that are right": percent(found.reached / found.flagged) if found.flagged else "",
             }

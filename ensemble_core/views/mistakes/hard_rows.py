@@ -58,7 +58,7 @@ class HardRows(View):
 
     def finding(self) -> str:
         if not self.missed_by_most:
-            return "No row is missed by most of the methods."
+            return "No row is missed by most of the methods. These come nearest."
         methods = len(ranked(self))
         by_all = int(np.count_nonzero(self.misses.missed_by == methods))
         return (
@@ -81,7 +81,7 @@ class HardRows(View):
         y = task.y[rows]
         said = answers(outputs)
         distance = -outputs[np.arange(len(y)), y] if task.classes else np.abs(said - y)
-        worst = np.lexsort((-distance, -missed_by))[: min(self.missed_by_most, _ROWS_LISTED)]
+        worst = np.lexsort((-distance, -missed_by))[: np.clip(self.missed_by_most, _ROWS_PRINTED, _ROWS_LISTED)]
         ours = {
             "Row": task.rows[rows[worst]] + 1,
             "Missed by": missed_by[worst],
@@ -94,9 +94,7 @@ class HardRows(View):
         return (as_text(self.table().iloc[:_ROWS_PRINTED, :_COLUMNS_PRINTED]),)
 
     def footnote(self) -> str:
-        if not self.missed_by_most:
-            return ""
         return (
-            f"The worst come first, and the download has {min(self.missed_by_most, _ROWS_LISTED):,} with every column. "
+            f"The worst come first, and the download has {len(self.table()):,} with every column. "
             "“Row” counts the table's rows from 1, without the header."
         )
