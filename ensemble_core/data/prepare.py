@@ -151,6 +151,7 @@ _CHECKS: tuple[Callable[[Task], Task], ...] = (
     _with_summary_notices,
     _sampled,
     _with_class_notices,
+    skew.name_wild_targets,
     skew.offer_log_scale,
 )
 """In order. Each takes a task and returns it with its own changes and notices."""

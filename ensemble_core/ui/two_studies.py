@@ -36,7 +36,7 @@ def show(space: Workspace) -> None:
     if found.unpaired:
         callout(found.finding, title=found.headline, tone="warning")
     else:
-        callout(title=found.headline)
+        callout(*filter(None, [found.lucky_lead]), title=found.headline)
     if found.unpaired and found.chosen:
         run = state.action(_share_folds, space, *picked)
         st.button("Run them on the same folds", "share_folds", on_click=run, disabled=space.busy, type="primary")
@@ -119,4 +119,6 @@ def _share_folds(space: Workspace, first: str, second: str) -> None:
 def _run(space: Workspace, identity: str, pair: list[str]) -> None:
     choices = {key: space.kept[key] for key in _CHOICES if key in space.kept}
     space.open_listed(identity)
+    if space.study and len(space.study.scored) < 2:  # opening does not try failed methods again
+        space.start()
     space.kept.update(choices | dict(zip(_PICKS, pair, strict=True)))

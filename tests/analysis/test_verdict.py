@@ -157,6 +157,8 @@ def test_several_prices_typed_in_cents_hide_no_skill(seed):
     frame.loc[mistyped, "y"] *= 100
     results = compare(frame, "y", "tree,linear", **QUICK)
     assert results.verdict().beats_baseline
+    [notice] = [notice for notice in results.study.task.notices if notice.kind == "wild_target"]
+    assert f"in 10 rows (rows {min(mistyped) + 1}, " in notice.message
     assert (results.predict(clean, "linear")["prediction"] - clean["y"]).abs().mean() < 7
 
 

@@ -148,7 +148,7 @@ def test_the_luck_of_picking_from_more_methods_does_not_make_a_study_better():
     assert two_studies(many.study, one.study).luck == -found.luck
     for low, headline in ((luck / 2, "Neither is clearly better."), (2 * luck, "B is better.")):
         moved = replace(found, chosen=replace(found.chosen, gain=Interval(low + 0.1, low, low + 0.2)))
-        assert moved.headline == headline and ("luck" in moved.finding) == (low < luck)
+        assert moved.headline == headline and ("luck" in moved.text) == (low < luck)
 
 
 def test_a_study_that_was_set_up_with_numpy_numbers_is_saved(tmp_path):

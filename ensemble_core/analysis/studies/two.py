@@ -79,18 +79,23 @@ class TwoStudies:
         if gain.low == gain.high == 0:
             return "They score the same in every fold."
         leader, lead = ("B", gain) if gain.mean > 0 else ("A", Interval(-gain.mean, -gain.high, -gain.low))
-        found = (
+        return (
             f"On the same folds, {leader} leads by {number(lead.mean)} in {self.metric.label} "
             f"(95% interval: {number(lead.low)} to {number(lead.high)})."
         )
-        leaders_luck = self.luck if leader == "B" else -self.luck
-        if 0 < lead.low <= leaders_luck:
-            return f"{found} About {number(leaders_luck)} of that is the luck of picking the best of its methods."
-        return found
+
+    @property
+    def lucky_lead(self) -> str:
+        """Why the headline doubts a lead that the interval shows. Usually empty."""
+        gain = self.chosen.gain if self.chosen else None
+        if not gain or not (0 < gain.low <= self.luck or self.luck <= gain.high < 0):
+            return ""
+        leader = "B" if gain.low > 0 else "A"
+        return f"About {number(abs(self.luck))} of {leader}'s lead is the luck of picking the best of its methods."
 
     @property
     def text(self) -> str:
-        return " ".join((self.headline, self.finding, *self.cautions))
+        return " ".join(filter(None, (self.headline, self.finding, self.lucky_lead, *self.cautions)))
 
     @property
     def table(self) -> pd.DataFrame:

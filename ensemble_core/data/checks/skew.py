@@ -1,15 +1,17 @@
-"""A skewed target, and whether a log scale would help to learn it."""
+"""A target with a long tail: which cells are tamed, and whether a log scale would help to learn it."""
 
 import numpy as np
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.common import noting
 from ensemble_core.data.log_scale import LogScale
+from ensemble_core.data.reading.sheet import line_noun
 from ensemble_core.data.task import Task
 from ensemble_core.data.training import Rows
+from ensemble_core.data.wild import tame_target
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
-from ensemble_core.wording import number, percent
+from ensemble_core.wording import count, number, percent, places
 
 _LOPSIDED = 2.0
 """A skewed target reaches this many times further above its median than below it."""
@@ -18,6 +20,23 @@ _WORTH_OFFERING = 0.05
 _FEWEST_ROWS = 30
 _MOST_ROWS = 1_000
 _MOST_COLUMNS = 30
+
+
+def name_wild_targets(task: Task) -> Task:
+    """The task, with a notice of the cells that fits will tame, unless the reader has already named far cells there."""
+    target = task.options.target
+    if task.classes or any(notice.kind == "far_cells" and target in notice.columns for notice in task.table.notices):
+        return task
+    is_number = np.array([feature.is_number for feature in task.features])
+    wild = task.rows[tame_target(task.y, task.x, is_number) != task.y]
+    if not len(wild):
+        return task
+    message = (
+        f"Check for slips: {target!r} lies far outside its usual range in {count(len(wild), 'row')} "
+        f"({places(task.table.lines[wild], line_noun(task.table.format))}). The methods learn as if it were at the "
+        "end of that range. The scores use the true values."
+    )
+    return noting(task, Notice("wild_target", message, (target,)))
 
 
 def offer_log_scale(task: Task) -> Task:
