@@ -4,7 +4,7 @@ import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, TypeGuard
 
 import pandas as pd
 
@@ -23,7 +23,7 @@ from ensemble_core.engine.running.pool import Pool
 from ensemble_core.engine.running.workers import start_workers
 from ensemble_core.engine.storage.archive import open_study
 from ensemble_core.engine.storage.collection_archive import open_collection, pack_collection
-from ensemble_core.engine.storage.recognising import is_saved_study
+from ensemble_core.engine.storage.recognising import is_saved_collection, is_saved_study
 from ensemble_core.engine.storage.store import Store
 from ensemble_core.engine.study import Design
 from ensemble_core.errors import InputError
@@ -208,8 +208,11 @@ def _read_task(name: str, source: Any, target: Targets) -> Task:
     if isinstance(source, Results):
         return source.study.task
     given = opened(source, ReadOptions())
-    if _is_saved_study(given.source):
-        return open_study(given.source).task
+    if _can_be_read_twice(given.source):
+        if is_saved_study(given.source):
+            return open_study(given.source).task
+        if is_saved_collection(given.source):
+            raise InputError("It is a saved comparison over many tables. Open it alone.")
     table = read_table(given.source, given.reading, name=name)
     if isinstance(target, Mapping):
         wanted = all_as_written(target.get(name))
@@ -218,9 +221,9 @@ def _read_task(name: str, source: Any, target: Targets) -> Task:
     return make_task(table, TaskOptions(wanted[0] if wanted else table.frame.columns[-1]))
 
 
-def _is_saved_study(source: object) -> bool:
-    """A pipe is not looked into, since it can be read only once."""
-    return (isinstance(source, bytes) or (isinstance(source, Path) and source.is_file())) and is_saved_study(source)
+def _can_be_read_twice(source: object) -> TypeGuard[bytes | Path]:
+    """Unlike a pipe."""
+    return isinstance(source, bytes) or (isinstance(source, Path) and source.is_file())
 
 
 def _by_name(tables: Iterable[Any] | Mapping[str, Any]) -> dict[str, Any]:

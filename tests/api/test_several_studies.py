@@ -167,3 +167,9 @@ def test_a_table_is_not_lost_to_a_combiner_that_has_too_few_methods_for_its_targ
     found = benchmark(tables, "y", "tree,naive_bayes,voting", folds=2, **QUICK)
     assert not found.failures and set(found["numbers"].leaderboard().index) == {"baseline", "tree"}
     assert "voting" in found["classes"].leaderboard().index
+
+
+def test_an_earlier_comparison_among_the_tables_is_named_for_what_it_is(tmp_path):
+    benchmark([ROWS], "y", "tree", folds=2, **QUICK).save(tmp_path / "all.zip")
+    found = benchmark([ROWS, tmp_path / "all.zip"], "y", "tree", folds=2, **QUICK)
+    assert "saved comparison" in found.failures["all.zip"]
