@@ -4,9 +4,10 @@ import streamlit as st
 
 from ensemble_core.analysis.answer import Answer, answer
 from ensemble_core.engine.study import Study
-from ensemble_core.ui import charts, controls, decision, state, still, views, widgets
+from ensemble_core.ui import charts, controls, decision, state, views, widgets
 from ensemble_core.ui.shell import TITLES
 from ensemble_core.ui.text import callout, heading, key_figures, note, say
+from ensemble_core.views import still
 from ensemble_core.views.catalog import GLANCES
 from ensemble_core.views.results.leaderboard import Leaderboard
 from ensemble_core.views.view import Unavailable

@@ -1,4 +1,4 @@
-"""Figures for a view made small. They keep to the few kinds of mark that `ui.still` can draw without Plotly."""
+"""Figures for a view made small. They keep to the few kinds of mark that `still` can draw without Plotly."""
 
 from collections.abc import Sequence
 from typing import Any

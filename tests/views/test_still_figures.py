@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 import pytest
 
 from ensemble_core import compare
-from ensemble_core.ui.still import as_html
 from ensemble_core.views import compact, marks
 from ensemble_core.views.catalog import GLANCES
+from ensemble_core.views.still import as_html
 
 
 def places(html, tag, *sides):

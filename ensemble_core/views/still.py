@@ -1,7 +1,7 @@
 """A small figure as plain HTML, which fits any width and takes the page's text colour.
 
 Plotly would take as long over the three on the Results page as the browser does over all the rest. This draws what
-`views.compact` uses: stacked bars from left to right, lines, bands, dots, labels, ticks and a legend.
+`compact` uses: stacked bars from left to right, lines, bands, dots, labels, ticks and a legend.
 """
 
 import base64
