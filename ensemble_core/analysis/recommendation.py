@@ -28,7 +28,7 @@ _AS_GOOD_CERTAINTY = 0.9
 
 
 @dataclass(frozen=True)
-class Standing:
+class Rivals:
     """How the other methods stand beside the top scorer. One that is in none of these is clearly behind."""
 
     alike: tuple[Entry, ...]
@@ -45,7 +45,7 @@ class Standing:
         return (*self.alike, *self.close, *self.probably_behind)
 
 
-def standing(pairs: Comparison, passed_over: Method | None = None) -> Standing:
+def rivals_of_best(pairs: Comparison, passed_over: Method | None = None) -> Rivals:
     """Where each other method stands beside the top scorer."""
     alike = []
     close = []
@@ -65,7 +65,7 @@ def standing(pairs: Comparison, passed_over: Method | None = None) -> Standing:
             probably_behind.append(entry)
         else:
             close.append(entry)
-    return Standing(tuple(alike), tuple(close), tuple(probably_behind), tuple(unproven))
+    return Rivals(tuple(alike), tuple(close), tuple(probably_behind), tuple(unproven))
 
 
 def recommend(study: Study, pairs: Comparison) -> Entry:

@@ -7,7 +7,7 @@ import numpy as np
 from ensemble_core.analysis.comparison import Comparison
 from ensemble_core.analysis.curves import learning_curve, more_members, more_rows
 from ensemble_core.analysis.held_out import held_out
-from ensemble_core.analysis.recommendation import Standing
+from ensemble_core.analysis.recommendation import Rivals
 from ensemble_core.analysis.scores import Entry, score_of
 from ensemble_core.data.task import Task
 from ensemble_core.engine.plan import share_fits
@@ -91,7 +91,7 @@ def why_chosen(study: Study, pairs: Comparison, choice: Entry) -> str:
     return f"{scores} That is practically the same, and {choice.method.label} is simpler."
 
 
-def rivals(pairs: Comparison, choice: Entry, others: Standing) -> str:
+def rivals(pairs: Comparison, choice: Entry, others: Rivals) -> str:
     """Which methods are too close to the best to be ruled out."""
     if not others.tied and others.unproven:
         return "It is well ahead of the other methods, though not every gap is proven."

@@ -7,7 +7,7 @@ import numpy as np
 from ensemble_core.analysis import sentences
 from ensemble_core.analysis.comparison import Comparison, compare_pairs
 from ensemble_core.analysis.guessing import Signal, signal
-from ensemble_core.analysis.recommendation import expected_score, recommend, simpler_alternative, standing
+from ensemble_core.analysis.recommendation import expected_score, recommend, rivals_of_best, simpler_alternative
 from ensemble_core.analysis.scores import score_of
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
@@ -66,7 +66,7 @@ def _nothing_learned(study: Study, pairs: Comparison) -> Verdict:
     return Verdict(
         metric=pairs.metric,
         best=pairs.entries[0].method,
-        tied=tuple(entry.method for entry in standing(pairs).tied),
+        tied=tuple(entry.method for entry in rivals_of_best(pairs).tied),
         recommended=study.baseline,
         beats_baseline=False,
         expected=guess.mean,
@@ -82,7 +82,7 @@ def _nothing_learned(study: Study, pairs: Comparison) -> Verdict:
 def _recommending(study: Study, pairs: Comparison, learned: Signal) -> Verdict:
     best = pairs.entries[0].method
     choice = recommend(study, pairs)
-    others = standing(pairs, passed_over=study.baseline)
+    others = rivals_of_best(pairs, passed_over=study.baseline)
     tied = tuple(entry.method for entry in pairs.entries if entry in others.tied)
     simpler = simpler_alternative(study, pairs, choice, learned.methods)
     expected = expected_score(study, pairs, choice)

@@ -18,7 +18,7 @@ from ensemble_core.api.checking import FileCheck
 from ensemble_core.data.inputs import is_unnamed, named_by_position, opened
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.engine.decision import Decision
-from ensemble_core.engine.fits import Fit, Result
+from ensemble_core.engine.fits import Fit, FitResult
 from ensemble_core.engine.plan import outstanding
 from ensemble_core.engine.running.calls import Calls
 from ensemble_core.engine.running.pool import Pool
@@ -69,7 +69,7 @@ class Results:
     scheduler: str | None = None
     _models: dict[Hashable, FittedModel] = field(default_factory=dict, compare=False)
     _explainers: dict[Hashable, Explainer] = field(default_factory=dict, compare=False)
-    _further: dict[Fit, Result] = field(default_factory=dict, compare=False)
+    _further: dict[Fit, FitResult] = field(default_factory=dict, compare=False)
     """Fits that were run for views or drivers, kept so that none is run twice."""
 
     def __repr__(self) -> str:

@@ -94,7 +94,7 @@ def _nothing() -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class FitResult:
     """Scores are in the order of `metrics_for`. What a fit does not measure is empty."""
 
     seconds: float
@@ -135,7 +135,7 @@ class Job(NamedTuple):
     """A fit, with the results of the fits that it needs."""
 
     fit: Fit
-    inputs: dict[Fit, Result]
+    inputs: dict[Fit, FitResult]
 
 
 def member_rows(held_out: int, folds: int) -> Array:

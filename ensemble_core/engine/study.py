@@ -13,7 +13,7 @@ from ensemble_core.data.splits import Part, Splits
 from ensemble_core.data.task import Task
 from ensemble_core.data.training import Rows
 from ensemble_core.engine.decision import Costs, Decision, check_costs, check_cutoff
-from ensemble_core.engine.fits import Fit, Problem, Result
+from ensemble_core.engine.fits import Fit, FitResult, Problem
 from ensemble_core.errors import InputError
 from ensemble_core.methods.blend.portfolio import as_asked, widens
 from ensemble_core.methods.catalog import PRESETS
@@ -65,7 +65,7 @@ class Study:
     design: Design
     methods: tuple[Method, ...]
     splits: Splits
-    results: Mapping[Fit, Result] = field(default_factory=dict)
+    results: Mapping[Fit, FitResult] = field(default_factory=dict)
     failures: Mapping[Method, str] = field(default_factory=dict)
     tracebacks: Mapping[Method, str] = field(default_factory=dict)
     """Of the failures. They are not saved, since they name this computer's folders."""
@@ -180,7 +180,7 @@ class Study:
     def outer_fits(self, method: Method) -> list[Fit]:
         return [Fit(method, part) for part in self.splits.outer(self.design.repeats)]
 
-    def outer_results(self, method: Method) -> list[Result]:
+    def outer_results(self, method: Method) -> list[FitResult]:
         return [self.results[fit] for fit in self.outer_fits(method)]
 
     def outputs_by_row(self, method: Method, repeat: int = 0) -> Outputs:

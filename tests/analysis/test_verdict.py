@@ -9,7 +9,7 @@ from benchmarks import advice
 from ensemble_core import compare
 from ensemble_core.analysis.scores import score_of
 from ensemble_core.analysis.verdict import verdict
-from ensemble_core.engine.fits import Fit, Result
+from ensemble_core.engine.fits import Fit, FitResult
 from ensemble_core.stats.inference import estimate, holm, upper_limit
 
 QUICK = {"scores_only": True, "workers": 0}
@@ -44,7 +44,9 @@ def simulated(study, accuracies, rng, shared):
             without = (hits[test].sum() - np.bincount(slices, hits[test])) / (len(test) - np.bincount(slices))
             scores, jackknife = np.full(7, hits[test].mean()), np.tile(without[:, None], 7)
             outputs = np.eye(2)[np.where(hits, study.task.y, 1 - study.task.y)[test]]
-            results[Fit(method, part)] = Result(1.0, rows - len(test), outputs, scores, jackknife, train_scores=scores)
+            results[Fit(method, part)] = FitResult(
+                1.0, rows - len(test), outputs, scores, jackknife, train_scores=scores
+            )
     return replace(study, results=results)
 
 

@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from ensemble_core.engine.fits import Fit, Job, Result
+from ensemble_core.engine.fits import Fit, FitResult, Job
 from ensemble_core.engine.plan import outstanding, plan
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.work import Progress
 from ensemble_core.engine.study import Study
 from ensemble_core.engine.widening import budget_left, widening_blend, widening_fits, wider_blends, with_widest
 
-Keep = Callable[[Fit, Result], None]
+Keep = Callable[[Fit, FitResult], None]
 
 
 def main_run(study: Study, workers: int, keep: Keep | None = None) -> Run:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from ensemble_core.engine.collection import Collection, Fits
-from ensemble_core.engine.fits import Job, Result
+from ensemble_core.engine.fits import FitResult, Job
 from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.running.run import Run
 from ensemble_core.engine.running.work import Failure, Progress, Work
@@ -75,7 +75,7 @@ class CollectionRun(Work[str]):
     def shared_by(self, jobs: Sequence[Job]) -> Any:
         return self._run_of(jobs).shared
 
-    def deliver(self, jobs: Sequence[Job], outcomes: Sequence[Result | Failure]) -> None:
+    def deliver(self, jobs: Sequence[Job], outcomes: Sequence[FitResult | Failure]) -> None:
         self._run_of(jobs).deliver(jobs, outcomes)
         self._end_batch(jobs)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ensemble_core.engine.fits import Job, Problem, Result
+from ensemble_core.engine.fits import FitResult, Job, Problem
 from ensemble_core.engine.running.calls import Call, Returned
 from ensemble_core.engine.running.importance import measure_importance
 from ensemble_core.engine.running.measuring import measure_inner_fit, measure_members, measure_scores
@@ -22,14 +22,14 @@ _LONGEST_REASON = 400
 
 
 def run_jobs(shared: Any, jobs: Sequence[Job | Call]) -> list[Any]:
-    """For each fit its `Result`, and for each call what it `Returned`; or else a `Failure`."""
+    """For each fit its `FitResult`, and for each call what it `Returned`; or else a `Failure`."""
     import sklearn
 
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True, working_memory=128):
         return [_attempt(shared, job) for job in jobs]
 
 
-def _attempt(shared: Any, job: Job | Call) -> Result | Returned | Failure:
+def _attempt(shared: Any, job: Job | Call) -> FitResult | Returned | Failure:
     try:
         if isinstance(job, Call):
             return job.run(shared)
@@ -44,7 +44,7 @@ def _attempt(shared: Any, job: Job | Call) -> Result | Returned | Failure:
         return Failure(reason[:_LONGEST_REASON], traceback.format_exc())
 
 
-def _fit(problem: Problem, job: Job) -> Result:
+def _fit(problem: Problem, job: Job) -> FitResult:
     fit = job.fit
     rows = prepared_rows(problem, fit.part)
     started = time.perf_counter()
@@ -54,7 +54,7 @@ def _fit(problem: Problem, job: Job) -> Result:
     model = model_for(problem, job, rows)
     if fit.probe == "importance":
         facts = measure_importance(model, rows.training, problem, rows.test)
-        return Result(time.perf_counter() - started, len(rows.training), np.empty(0), facts=facts)
+        return FitResult(time.perf_counter() - started, len(rows.training), np.empty(0), facts=facts)
     if fit.part.inner >= 0:
         return measure_inner_fit(model.predict(rows.x), rows, started)
     if fit.is_outer or fit.probe == "members":

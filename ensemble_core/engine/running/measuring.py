@@ -6,24 +6,24 @@ from dataclasses import replace
 import numpy as np
 
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.engine.fits import PRECISE_ROWS, SCORED_SIZES, Fit, Problem, Result, jackknife, member_rows
+from ensemble_core.engine.fits import PRECISE_ROWS, SCORED_SIZES, Fit, FitResult, Problem, jackknife, member_rows
 from ensemble_core.engine.running.prepared import PreparedRows
 from ensemble_core.methods.model import Model
 from ensemble_core.methods.predictor import check_finite
 from ensemble_core.metrics import answers, score
 
 
-def measure_inner_fit(outputs: Outputs, rows: PreparedRows, started: float, **facts: Array) -> Result:
+def measure_inner_fit(outputs: Outputs, rows: PreparedRows, started: float, **facts: Array) -> FitResult:
     """Only the out-of-fold predictions, for a combiner to learn from."""
-    return Result(time.perf_counter() - started, len(rows.training), _as_stored(outputs), facts=facts)
+    return FitResult(time.perf_counter() - started, len(rows.training), _as_stored(outputs), facts=facts)
 
 
-def measure_scores(model: Model, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> Result:
+def measure_scores(model: Model, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> FitResult:
     """The outputs and the scores, on the held-out rows and on some training rows."""
     return _scored(_as_stored(model.predict(rows.x)), problem, fit, rows, started)
 
 
-def measure_members(model: Model, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> Result:
+def measure_members(model: Model, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> FitResult:
     """As `measure_scores`, and for an ensemble also its members' votes and its scores as it grows."""
     y = problem.rows.y[rows.test]
     watched = member_rows(len(y), problem.splits.count)
@@ -47,13 +47,13 @@ def measure_members(model: Model, problem: Problem, fit: Fit, rows: PreparedRows
     )
 
 
-def _scored(outputs: Outputs, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> Result:
+def _scored(outputs: Outputs, problem: Problem, fit: Fit, rows: PreparedRows, started: float) -> FitResult:
     seconds = time.perf_counter() - started
     y = problem.rows.y[rows.test]
     positive = problem.rows.positive
     held_out, seen = np.split(outputs, [len(y)])
     sliced = fit.is_outer or len(problem.rows.y) > PRECISE_ROWS  # there, a figure may rest on only two folds
-    return Result(
+    return FitResult(
         seconds,
         len(rows.training),
         held_out,

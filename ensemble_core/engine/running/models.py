@@ -8,7 +8,7 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs
 from ensemble_core.data.features import Features
 from ensemble_core.data.splits import Part
-from ensemble_core.engine.fits import Fit, Job, Problem, Result
+from ensemble_core.engine.fits import Fit, FitResult, Job, Problem
 from ensemble_core.engine.running.prepared import PreparedRows, add_label_noise
 from ensemble_core.methods.blend.portfolio import train_blend
 from ensemble_core.methods.combiners.families import Combined, fit_combiner, join_inner_folds
@@ -84,7 +84,7 @@ def _inner_rows(problem: Problem, fit: Fit, rows: PreparedRows) -> Iterator[tupl
 class _Stored(Model):
     """Stands in for a base's model, for the one set of rows that it is asked about: `PreparedRows.x`."""
 
-    result: Result
+    result: FitResult
 
     def predict(self, x: Features) -> Outputs:
         return np.concatenate([self.result.outputs, self.result.train_outputs], dtype=float)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ensemble_core.engine.fits import Fit, Job, Result
+from ensemble_core.engine.fits import Fit, FitResult, Job
 from ensemble_core.engine.plan import forecast_fit, outstanding
 from ensemble_core.engine.running.timing import Timings
 from ensemble_core.engine.running.work import Failure, Progress, Work
@@ -25,7 +25,7 @@ _LEAST_BUSY = 0.85
 class Run(Work[Fit]):
     """Fits for a study. `keep` is told of each result as it arrives."""
 
-    def __init__(self, study: Study, fits: Iterable[Fit], keep: Callable[[Fit, Result], None] | None = None) -> None:
+    def __init__(self, study: Study, fits: Iterable[Fit], keep: Callable[[Fit, FitResult], None] | None = None) -> None:
         super().__init__(study.problem(), outstanding(study, fits))
         self.inside_fits = 0.0
         """Seconds that the fits themselves have taken."""
@@ -88,9 +88,9 @@ class Run(Work[Fit]):
             self._active |= {fit: self._waiting.pop(fit) for fit in batch}
             return [Job(fit, {need: self._results[need] for need in self._active[fit]}) for fit in batch]
 
-    def deliver(self, jobs: Sequence[Job], outcomes: Sequence[Result | Failure]) -> None:
+    def deliver(self, jobs: Sequence[Job], outcomes: Sequence[FitResult | Failure]) -> None:
         for (fit, _), outcome in zip(jobs, outcomes, strict=True):
-            if self._keep and isinstance(outcome, Result):
+            if self._keep and isinstance(outcome, FitResult):
                 self._keep(fit, outcome)
         with self._lock:
             for (fit, _), outcome in zip(jobs, outcomes, strict=True):

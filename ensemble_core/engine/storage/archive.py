@@ -21,7 +21,7 @@ from ensemble_core.data.schema import coded
 from ensemble_core.data.splits import Splits
 from ensemble_core.data.table import Table
 from ensemble_core.data.task import FILE_ORDER, Task
-from ensemble_core.engine.fits import Fit, Result
+from ensemble_core.engine.fits import Fit, FitResult
 from ensemble_core.engine.storage import format_1
 from ensemble_core.engine.storage.manifest import (
     FORMAT,
@@ -212,7 +212,7 @@ def _unpack(archive: zipfile.ZipFile, saved: Manifest, most_bytes: int) -> Study
     check_size(sum(find(place).nbytes for stored in saved.fits for place in stored.arrays.values()), most_bytes)
     for stored in saved.fits:
         fit = Fit(methods[stored.method], stored.part, stored.probe)
-        bare = Result(stored.seconds, stored.rows, np.empty(0), libraries=saved.libraries[stored.libraries])
+        bare = FitResult(stored.seconds, stored.rows, np.empty(0), libraries=saved.libraries[stored.libraries])
         found = {name: find(place) for name, place in stored.arrays.items()}
         results[fit] = restore_result(study, fit, bare, found, saved.metrics)
     study.metric()  # refuses one that the task cannot have

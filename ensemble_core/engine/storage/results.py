@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ensemble_core.arrays import Array
-from ensemble_core.engine.fits import Fit, Result, jackknife
+from ensemble_core.engine.fits import Fit, FitResult, jackknife
 from ensemble_core.engine.study import Study
 from ensemble_core.metrics import score
 
@@ -17,13 +17,15 @@ _BY_METRIC = ("scores", "jackknife", "train_scores", "size_scores", "facts.oob_s
 """Their last axis runs over the metrics."""
 
 
-def arrays_of(result: Result) -> dict[str, Array]:
+def arrays_of(result: FitResult) -> dict[str, Array]:
     """Whatever the fit measured."""
     own = {name: array for name in _OWN if (array := getattr(result, name)).shape != (0,)}
     return own | {_FACT + name: array for name, array in result.facts.items()}
 
 
-def restore_result(study: Study, fit: Fit, bare: Result, arrays: Mapping[str, Array], metrics: Sequence[str]) -> Result:
+def restore_result(
+    study: Study, fit: Fit, bare: FitResult, arrays: Mapping[str, Array], metrics: Sequence[str]
+) -> FitResult:
     """`bare` with its arrays, whose scores were stored for these metrics. ValueError if they are not the fit's.
 
     A metric that came later is worked out from the held-out outputs. Where those do not tell, it is undefined.
@@ -49,13 +51,13 @@ def _by_name(scores: Array, stored: Sequence[str], wanted: Sequence[str]) -> Arr
     return np.stack([scores[..., stored.index(name)] if name in stored else undefined for name in wanted], axis=-1)
 
 
-def _check_outer(study: Study, fit: Fit, result: Result) -> None:
+def _check_outer(study: Study, fit: Fit, result: FitResult) -> None:
     shape = (len(study.splits.test(fit.part)), len(study.task.classes) or 1)
     if result.outputs.shape != shape or result.scores.shape != (len(study.metrics),) or result.jackknife.ndim != 2:
         raise ValueError("a result does not match its fold")
 
 
-def _rescored(study: Study, fit: Fit, result: Result) -> Result:
+def _rescored(study: Study, fit: Fit, result: FitResult) -> FitResult:
     y = study.task.y[study.splits.test(fit.part)]
     positive = study.task.positive
     result = replace(result, scores=score(y, result.outputs, positive))

@@ -23,7 +23,7 @@ from pydantic import TypeAdapter
 from ensemble_core.arrays import Array
 from ensemble_core.data.splits import Part
 from ensemble_core.engine.decision import Decision
-from ensemble_core.engine.fits import Fit, Result
+from ensemble_core.engine.fits import Fit, FitResult
 from ensemble_core.engine.plan import outstanding, plan
 from ensemble_core.engine.storage import format_1
 from ensemble_core.engine.storage.archive import DamagedStudy, open_study, pack_study, read_manifest
@@ -99,7 +99,7 @@ class Store:
                 if _file_name(fit, result) not in present:
                     self._share(study, fit, result, relatives)
 
-    def keep(self, study: Study, fit: Fit, result: Result) -> None:
+    def keep(self, study: Study, fit: Fit, result: FitResult) -> None:
         """Add a fit's result to a study that has begun."""
         about = {
             "fit": [asdict(SavedMethod.of(fit.method)), [int(number) for number in fit.part], fit.probe],
@@ -226,7 +226,7 @@ class Store:
         """The folders of other studies of the same task and folds."""
         return [path for path in self._folders() if study.shares_fits_with(path.name) and path.name != study.identity]
 
-    def _share(self, study: Study, fit: Fit, result: Result, relatives: list[Path]) -> None:
+    def _share(self, study: Study, fit: Fit, result: FitResult, relatives: list[Path]) -> None:
         """Link to another study's file for this result, or else write one."""
         name = _file_name(fit, result)
         for folder in relatives:
@@ -273,25 +273,25 @@ class _KeptFits:
                 method, part, probe = json.loads(self._arrays(digest)["about"].item())["fit"]
                 yield Fit(TypeAdapter(SavedMethod).validate_python(method).restore(), Part(*part), probe)
 
-    def read(self, study: Study, fit: Fit) -> Result | None:
+    def read(self, study: Study, fit: Fit) -> FitResult | None:
         """None if it is absent or damaged."""
         with contextlib.suppress(Exception):  # numpy and zipfile have many ways to say "damaged"
             if fit.digest in self._by_digest:
                 arrays = self._arrays(fit.digest)
                 about = json.loads(arrays.pop("about").item())
-                bare = Result(about["seconds"], about["rows"], np.empty(0), libraries=about["libraries"])
+                bare = FitResult(about["seconds"], about["rows"], np.empty(0), libraries=about["libraries"])
                 return restore_result(study, fit, bare, arrays, about["metrics"])
             return self._read_format_1(study, fit)
         return None
 
-    def _read_format_1(self, study: Study, fit: Fit) -> Result | None:
+    def _read_format_1(self, study: Study, fit: Fit) -> FitResult | None:
         if self._format_1_libraries is None:
             return None
         regression = not study.task.classes
         for digest in sorted(format_1.file_names(fit, regression) & self._by_digest.keys()):
             arrays = {format_1.array_name(name): array for name, array in self._arrays(digest).items()}
             seconds, rows = arrays.pop("facts")
-            bare = Result(float(seconds), int(rows), np.empty(0), libraries=self._format_1_libraries)
+            bare = FitResult(float(seconds), int(rows), np.empty(0), libraries=self._format_1_libraries)
             return restore_result(study, fit, bare, arrays, format_1.metric_names(regression))
         return None
 
@@ -314,12 +314,12 @@ def _last_run(folder: Path) -> float:
     return 0
 
 
-def _file_name(fit: Fit, result: Result) -> str:
+def _file_name(fit: Fit, result: FitResult) -> str:
     libraries = hashlib.sha256(json.dumps(result.libraries, sort_keys=True).encode()).hexdigest()
     return f"{fit.digest}.{libraries[:8]}"
 
 
-def _is_current(result: Result | None) -> bool:
+def _is_current(result: FitResult | None) -> bool:
     """Other library versions give other numbers, so a new study takes no fit of theirs."""
     return result is not None and are_installed(result.libraries)
 

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.arrays import Array, evenly_spaced
-from ensemble_core.engine.fits import Fit, Result, member_rows
+from ensemble_core.engine.fits import Fit, FitResult, member_rows
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import answers
@@ -43,7 +43,7 @@ def wood_terms(study: Study, method: Method, pieces: Pieces) -> dict[int, Wood]:
     return {size: mean_over_folds(folds) for size, folds in found.items()}
 
 
-def _votes(result: Result, members: int, watched: Array) -> Array:
+def _votes(result: FitResult, members: int, watched: Array) -> Array:
     """A piece that holds one target value gives no members, as they would all say that value."""
     return result.votes if len(result.votes) else np.tile(answers(result.outputs[watched]), (members, 1))
 

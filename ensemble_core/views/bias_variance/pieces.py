@@ -6,7 +6,7 @@ import numpy as np
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.splits import FEWEST_CURVE_ROWS
-from ensemble_core.engine.fits import Fit, Result
+from ensemble_core.engine.fits import Fit, FitResult
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
@@ -49,7 +49,7 @@ def piece_fits(study: Study, method: Method, pieces: Pieces) -> list[Fit]:
     return [fit._replace(probe="members") for fit in fits] if is_plain_ensemble(study, method) else fits
 
 
-def results_by_fold(study: Study, method: Method, pieces: Pieces) -> list[tuple[Array, list[Result]]]:
+def results_by_fold(study: Study, method: Method, pieces: Pieces) -> list[tuple[Array, list[FitResult]]]:
     """Each fold's held-out targets, and the results of its pieces."""
     fits = piece_fits(study, method, pieces)
     folds = (fits[start : start + pieces.count] for start in range(0, len(fits), pieces.count))

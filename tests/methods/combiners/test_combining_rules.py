@@ -19,17 +19,17 @@ def digits(text):
     return np.array(list(text), int)
 
 
-def lesson_of(outputs, y, weights=None):
+def out_of_fold_of(outputs, y, weights=None):
     return OutOfFold(outputs, y, np.ones(len(y)) if weights is None else weights, np.arange(len(y)))
 
 
 Y = digits("00011122")
 VOTES = np.eye(3)[[digits("00011021"), digits("00112000"), digits("01010121")]]
-LESSON = lesson_of(VOTES, Y)
+OUT_OF_FOLD = out_of_fold_of(VOTES, Y)
 KITTLER = np.array([[0.7, 0.2, 0.1], [0, 0.25, 0.75], [0.6, 0.3, 0.1]])[:, None]
 
 
-def decide(name, settings=RuleSettings(), out_of_fold=LESSON):
+def decide(name, settings=RuleSettings(), out_of_fold=OUT_OF_FOLD):
     second, first = np.sort(count_votes(VOTES), axis=1)[:, -2:].T
     labels = answers(RULES[name].combine(VOTES, out_of_fold, settings)).astype(str)
     return "".join(np.where(RULES[name].accepts(first, second, 3, settings), labels, "R"))
@@ -69,26 +69,26 @@ def test_reliability_is_undefined_when_every_row_is_declined():
 def test_bayesian_beliefs_are_xus_with_the_prior_counted_once():
     xu = np.array([[4 / 7, 2 / 7, 1 / 7], [1 / 6, 1 / 2, 1 / 3]])
     once = xu / (np.bincount(Y) + 3) ** 2
-    beliefs = RULES["bayesian"].combine(VOTES, LESSON, RuleSettings())[[5, 7]]
+    beliefs = RULES["bayesian"].combine(VOTES, OUT_OF_FOLD, RuleSettings())[[5, 7]]
     assert beliefs == pytest.approx(once / once.sum(axis=1, keepdims=True))
 
 
 def test_log_odds_weights():
-    assert log_odds_weights(LESSON) == pytest.approx(np.log([6, 6 / 5, 10 / 3]))
+    assert log_odds_weights(OUT_OF_FOLD) == pytest.approx(np.log([6, 6 / 5, 10 / 3]))
 
 
 def test_a_flawless_member_has_a_finite_weight_and_a_hopeless_one_none():
-    out_of_fold = lesson_of(np.eye(3)[[Y, (Y + 1) % 3]], Y)
+    out_of_fold = out_of_fold_of(np.eye(3)[[Y, (Y + 1) % 3]], Y)
     assert log_odds_weights(out_of_fold) == pytest.approx([np.log(15 * 2), 0])
 
 
 @pytest.mark.parametrize("name", ["weighted", "bayesian", "weighted_mean"])
 def test_with_nothing_to_learn_from_every_member_has_an_equal_say(name):
-    assert decide(name, out_of_fold=lesson_of(VOTES[:, :0], Y[:0])) == "00010021"
+    assert decide(name, out_of_fold=out_of_fold_of(VOTES[:, :0], Y[:0])) == "00010021"
 
 
 def test_hopeless_members_fall_back_to_the_plain_vote():
-    assert decide("weighted", out_of_fold=lesson_of(np.eye(3)[[(Y + 1) % 3] * 3], Y)) == "00010021"
+    assert decide("weighted", out_of_fold=out_of_fold_of(np.eye(3)[[(Y + 1) % 3] * 3], Y)) == "00010021"
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_hopeless_members_fall_back_to_the_plain_vote():
     ],
 )
 def test_rules_on_probabilities_give_the_worked_scores(name, scores):
-    assert RULES[name].combine(KITTLER, LESSON, RuleSettings())[0] == pytest.approx(
+    assert RULES[name].combine(KITTLER, OUT_OF_FOLD, RuleSettings())[0] == pytest.approx(
         np.divide(scores, sum(scores)), abs=1e-9
     )
 
@@ -111,26 +111,26 @@ def test_rules_on_probabilities_give_the_worked_scores(name, scores):
 def test_borda_points_are_average_ranks():
     outputs = np.random.default_rng(0).integers(0, 4, (5, 40, 6)) / 10
     points = (rankdata(outputs, axis=2) - 1).sum(axis=0)
-    assert RULES["borda"].combine(outputs, LESSON, RuleSettings()) == pytest.approx(points / (5 * 15))
+    assert RULES["borda"].combine(outputs, OUT_OF_FOLD, RuleSettings()) == pytest.approx(points / (5 * 15))
 
 
 @pytest.mark.parametrize(("first", "second"), [("borda", "plurality"), ("minimum", "maximum")])
 def test_rules_that_agree_for_two_classes(first, second):
     outputs = np.random.default_rng(0).dirichlet([1, 1], (5, 200))
-    one, other = (answers(RULES[name].combine(outputs, LESSON, RuleSettings())) for name in (first, second))
+    one, other = (answers(RULES[name].combine(outputs, OUT_OF_FOLD, RuleSettings())) for name in (first, second))
     assert np.array_equal(one, other)
 
 
 @pytest.mark.parametrize("name", RULES)
 def test_every_rule_gives_probabilities_even_when_members_flatly_contradict(name):
-    combined = RULES[name].combine(VOTES, LESSON, RuleSettings())
+    combined = RULES[name].combine(VOTES, OUT_OF_FOLD, RuleSettings())
     assert combined.min() >= 0
     assert combined.sum(axis=1) == pytest.approx(1)
 
 
 @pytest.mark.parametrize(("name", "expected"), [("mean", 3), ("median", 2), ("maximum", 6), ("weighted_mean", 2)])
 def test_rules_on_numbers(name, expected):
-    out_of_fold = lesson_of(np.array([[1, -1], [-2, 2], [2, 2]], float)[:, :, None], np.zeros(2))
+    out_of_fold = out_of_fold_of(np.array([[1, -1], [-2, 2], [2, 2]], float)[:, :, None], np.zeros(2))
     assert inverse_error_weights(out_of_fold) == pytest.approx([4 / 6, 1 / 6, 1 / 6])
     assert RULES[name].combine(
         np.array([1.0, 2, 6])[:, None, None], out_of_fold, RuleSettings()
