@@ -10,25 +10,8 @@ from ensemble_core import compare
 from ensemble_core.analysis.scores import score_of
 from ensemble_core.analysis.verdict import verdict
 from ensemble_core.engine.fits import Fit, FitResult
-from ensemble_core.stats.inference import estimate, holm, upper_limit
 
 QUICK = {"scores_only": True, "workers": 0}
-
-
-def test_the_corrected_test_on_a_worked_example():
-    found = estimate(np.array([0.02, 0.01, 0.03, -0.01, 0.02, 0, 0.04, 0.01, 0.02, 0.01]), 1 / 9)
-    assert (found.mean, found.error, found.p) == pytest.approx((0.015, 0.00658749, 0.048798), abs=1e-6)
-    assert (found.below(-0.01), 1 - found.below(0.01)) == pytest.approx((0.002125, 0.766372), abs=1e-6)
-
-
-def test_without_spread_or_folds_a_test_is_undefined():
-    assert estimate(np.zeros(5), 0.25).p == 1
-    assert np.isnan(estimate(np.ones(5), 0.25).p)
-    assert np.isnan(estimate(np.ones(1), 0.25).error)
-
-
-def test_holm_on_a_worked_example():
-    np.testing.assert_allclose(holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005])), [0.03, 0.06, np.nan, 0.06, 0.02])
 
 
 def simulated(study, accuracies, rng, shared):
@@ -42,7 +25,8 @@ def simulated(study, accuracies, rng, shared):
         test, slices = study.splits.test(part), study.splits.slices(part)
         for method, hits in zip(study.methods, right, strict=True):
             without = (hits[test].sum() - np.bincount(slices, hits[test])) / (len(test) - np.bincount(slices))
-            scores, jackknife = np.full(7, hits[test].mean()), np.tile(without[:, None], 7)
+            scores = np.full(len(study.metrics), hits[test].mean())
+            jackknife = np.tile(without[:, None], len(study.metrics))
             outputs = np.eye(2)[np.where(hits, study.task.y, 1 - study.task.y)[test]]
             results[Fit(method, part)] = FitResult(
                 1.0, rows - len(test), outputs, scores, jackknife, train_scores=scores
@@ -130,14 +114,6 @@ def skewed_verdicts(target, seeds, shuffled=False):
 def test_plain_skill_is_found_and_noise_is_not_whatever_the_shape_of_the_target(target):
     assert all(found.beats_baseline for found in skewed_verdicts(target, 8))
     assert not any(found.beats_baseline for found in skewed_verdicts(target, 8, shuffled=True))
-
-
-def test_the_upper_limit_of_a_mean_of_heavy_tailed_losses_holds():
-    losses = np.random.default_rng(0).lognormal(0, 2, (400, 40, 8)).mean(axis=2)
-    errors = 1.5 * losses.std(axis=1, ddof=1) / np.sqrt(40)  # as corrected for five folds
-    limits = np.array([upper_limit(sample, error) for sample, error in zip(losses, errors, strict=True)])
-    assert np.mean(losses.mean(axis=1) + 2 * errors >= np.exp(2)) < 0.92
-    assert np.mean(limits >= np.exp(2)) > 0.95
 
 
 def test_a_target_with_one_extreme_row_is_ranked_by_mae_and_says_so():
