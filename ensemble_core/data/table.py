@@ -107,3 +107,8 @@ class Table:
             details.append(f"the header {place} {reading.header_row}" if reading.header_row else "no header")
         how = listed(details)
         return f"Read {size} from {origin}{f', with {how}' if how else ''}."
+
+
+def line_noun(format: Format) -> str:
+    """What a user of this format calls the place of a row."""
+    return "line" if format in ("text", "arff") else "row"

@@ -9,9 +9,9 @@ import streamlit as st
 
 from ensemble_core.analysis.columns import cell_text
 from ensemble_core.data.reading.encodings import CODE_PAGES
-from ensemble_core.data.reading.sheet import SHOWN_ROWS, line_noun, parse_lines
+from ensemble_core.data.reading.sheet import SHOWN_ROWS, parse_lines
 from ensemble_core.data.reading.workbook import sheet_choice
-from ensemble_core.data.table import ReadOptions, Table
+from ensemble_core.data.table import ReadOptions, Table, line_noun
 from ensemble_core.notices import Notice
 from ensemble_core.server.setup import Setup
 from ensemble_core.server.workspace import Workspace

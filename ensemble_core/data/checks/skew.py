@@ -5,7 +5,7 @@ import numpy as np
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.common import noting
 from ensemble_core.data.log_scale import LogScale
-from ensemble_core.data.reading.sheet import line_noun
+from ensemble_core.data.table import line_noun
 from ensemble_core.data.task import Task
 from ensemble_core.data.training import Rows
 from ensemble_core.data.wild import tame_target

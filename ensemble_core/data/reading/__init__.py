@@ -19,11 +19,11 @@ from ensemble_core.data.reading.kinds import to_table
 from ensemble_core.data.reading.limits import MAX_BYTES, MAX_COLUMNS
 from ensemble_core.data.reading.matching import known_names
 from ensemble_core.data.reading.number_formats import NumberFormat
-from ensemble_core.data.reading.sheet import SHOWN_ROWS, Sheet, keep_remedy, line_noun
+from ensemble_core.data.reading.sheet import SHOWN_ROWS, Sheet, keep_remedy
 from ensemble_core.data.reading.sources import Source, name_of, open_sheet
 from ensemble_core.data.reading.stored import as_text
 from ensemble_core.data.reading.totals import find_totals
-from ensemble_core.data.table import ReadOptions, Table
+from ensemble_core.data.table import ReadOptions, Table, line_noun
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice
 from ensemble_core.wording import count, places, quote

@@ -18,9 +18,9 @@ from ensemble_core.data.reading.cells import Cells
 from ensemble_core.data.reading.extremes import Extremes, find_extremes
 from ensemble_core.data.reading.letter_case import settle_case
 from ensemble_core.data.reading.prose import FEWEST_LABELS, kind_of_labels
-from ensemble_core.data.reading.sheet import Sheet, line_noun
+from ensemble_core.data.reading.sheet import Sheet
 from ensemble_core.data.reading.stored import as_dates, as_numbers, as_text
-from ensemble_core.data.table import Column, Kind, Notation
+from ensemble_core.data.table import Column, Kind, Notation, line_noun
 from ensemble_core.notices import Notice, Remedy
 from ensemble_core.wording import count, listed, places, quote
 

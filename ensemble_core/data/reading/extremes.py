@@ -8,8 +8,8 @@ import numpy as np
 from ensemble_core.arrays import Array
 from ensemble_core.data.checks.columns import is_named_as_id
 from ensemble_core.data.reading.cells import spell
-from ensemble_core.data.reading.sheet import Sheet, line_noun
-from ensemble_core.data.table import Column
+from ensemble_core.data.reading.sheet import Sheet
+from ensemble_core.data.table import Column, line_noun
 from ensemble_core.notices import Notice, Remedy
 from ensemble_core.wording import count, listed, places, quote
 

@@ -13,8 +13,8 @@ from ensemble_core.data.reading.cells import is_marker
 from ensemble_core.data.reading.dates import is_date
 from ensemble_core.data.reading.grid import Grid
 from ensemble_core.data.reading.numbers import is_number
-from ensemble_core.data.reading.sheet import line_noun, name_key
-from ensemble_core.data.table import ReadOptions, Table
+from ensemble_core.data.reading.sheet import name_key
+from ensemble_core.data.table import ReadOptions, Table, line_noun
 from ensemble_core.errors import InputError
 
 EMPTY = "The file is empty. Choose a file that holds a table."

@@ -11,8 +11,8 @@ from ensemble_core.data.reading.grid import Grid
 from ensemble_core.data.reading.header import Expected, Top, column_names, find_top
 from ensemble_core.data.reading.limits import check_shape
 from ensemble_core.data.reading.notes import find_notes, repeated_headers
-from ensemble_core.data.reading.sheet import SHOWN_ROWS, Sheet, keep_remedy, line_noun, name_columns
-from ensemble_core.data.table import ReadOptions
+from ensemble_core.data.reading.sheet import SHOWN_ROWS, Sheet, keep_remedy, name_columns
+from ensemble_core.data.table import ReadOptions, line_noun
 from ensemble_core.errors import InputError
 from ensemble_core.notices import Notice, Remedy
 from ensemble_core.wording import count, places, quote

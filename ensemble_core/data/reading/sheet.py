@@ -46,11 +46,6 @@ def keep_remedy(options: ReadOptions, lines: Array) -> Remedy:
     return Remedy(label, {"keep_rows": (*options.keep_rows, *lines.tolist())})
 
 
-def line_noun(format: Format) -> str:
-    """What a user of this format calls the place of a row."""
-    return "line" if format in ("text", "arff") else "row"
-
-
 def parse_lines(typed: str) -> tuple[int, ...]:
     """Line numbers as people list them: 12, 40-45."""
     lines: set[int] = set()
