@@ -56,7 +56,7 @@ def _opening(doubt: str) -> str:
 def _against_guessing(study: Study, found: Verdict, pairs: Comparison) -> tuple[KeyFigure, ...]:
     label = found.metric.label
     figures = [
-        KeyFigure(f"Best {label}", number(entry.score.mean), f"{entry.method.label}; this could be luck.")
+        KeyFigure(f"{label} at best", number(entry.score.mean), f"{entry.method.label}; this could be luck.")
         for entry in pairs.entries
         if entry.method != study.baseline
     ][:1]

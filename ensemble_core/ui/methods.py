@@ -1,5 +1,6 @@
 """The Methods page's forms, all drawn from the methods' declarations."""
 
+import re
 from collections.abc import Iterable
 from functools import partial
 
@@ -168,8 +169,8 @@ def _ticks(space: Workspace, spec: Spec) -> None:
         sketches.show(spec, answer="Most votes win")
         return
     else:
-        # A preset may hold it with a setting, as it does the blend.
-        ids = (id for id in space.setup.design.methods if id.partition("@")[0] == spec.name and id in _PRESET_IDS)
+        # A preset may hold it with a setting or with its bases.
+        ids = (id for id in space.setup.design.methods if re.split("[@:]", id)[0] == spec.name and id in _PRESET_IDS)
         _tick(space, next(ids, spec.name), spec.label, spec.summary)
     sketches.show(spec)
 
