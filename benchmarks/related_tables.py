@@ -27,7 +27,7 @@ def _cases(rng: np.random.Generator, signal: bool, count: int | None = None) -> 
     return _frame(x).assign(y=_target(rng, score), case=np.arange(count))
 
 
-def _repeated(cases: pd.DataFrame, times: int | np.ndarray) -> pd.DataFrame:
+def _repeated(cases: pd.DataFrame, times: int | np.integer | np.ndarray) -> pd.DataFrame:
     return cases.loc[cases.index.repeat(times)].reset_index(drop=True)
 
 
