@@ -30,7 +30,7 @@ _IN_PRACTICE = {
     "balanced_accuracy": "Expect the right “{target}” for {share} of new rows, if each class were equally common.",
     "precision": "Expect {share} of the rows that it calls {wanted} to be so.",
     "recall": "Expect it to find {share} of the rows that are {wanted}.",
-    "roc_auc": "It ranks a row that is {wanted} above one that is not {share} of the time.",
+    "roc_auc": "Shown a row that is {wanted} and one that is not, it tells which is which {share} of the time.",
     "rmse": "Expect it to miss “{target}” by about {amount}, with large misses counting extra.",
     "mae": "Expect it to miss “{target}” by {amount} on average.",
     "r2": "Expect it to explain {share} of the variation in “{target}”.",
