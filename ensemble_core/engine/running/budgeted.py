@@ -12,6 +12,9 @@ from ensemble_core.engine.running.work import Progress
 from ensemble_core.engine.study import Study
 from ensemble_core.engine.widening import budget_left, widening_blend, widening_fits, wider_blends, with_widest
 
+_FORECAST_SLACK = 3
+"""A forecast can be this many times too long, and a member that overruns is only cut off at the deadline."""
+
 Keep = Callable[[Fit, FitResult], None]
 
 
@@ -21,7 +24,7 @@ def main_run(study: Study, workers: int, keep: Keep | None = None) -> Run:
 
 
 class BudgetedRun(Run):
-    """The plan is finished whatever the budget. After it, a member is begun only if it should be done in time."""
+    """The plan is finished whatever the budget. After it, a member is begun only if it could be done in time."""
 
     def __init__(self, study: Study, workers: int, keep: Keep | None = None) -> None:
         self._deadline = time.monotonic() + budget_left(study, workers)
@@ -57,7 +60,8 @@ class BudgetedRun(Run):
 
     def take(self, longest: float = math.inf) -> list[Job]:
         with self._lock:
-            if self._planned.isdisjoint(self._waiting) and time.monotonic() + self._next_member() > self._deadline:
+            left = self._deadline - time.monotonic()
+            if self._planned.isdisjoint(self._waiting) and self._next_member() > _FORECAST_SLACK * left:
                 self._waiting.clear()
                 self._settle()
             return super().take(longest)
