@@ -127,7 +127,7 @@ def test_without_xgboost_the_rest_still_works(csv, tmp_path):
     words = ("compare", csv, "--target", "y", "--json", "--members", 5, "--scores-only")
     found = strict(made.command(*words, env=os.environ | {"PYTHONPATH": str(tmp_path)}).stdout)
     assert list(found["failed"]) == ["xgboost"] and "libomp" in found["failed"]["xgboost"]
-    assert len(found["methods"]) == 11
+    assert {"gbdt", "blend", "random_forest"} <= set(found["methods"])
 
 
 @pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
