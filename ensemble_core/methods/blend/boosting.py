@@ -11,6 +11,7 @@ import numpy as np
 
 from ensemble_core.arrays import Outputs
 from ensemble_core.data.features import Features
+from ensemble_core.data.size import output_count
 from ensemble_core.data.training import Training
 from ensemble_core.methods import native
 from ensemble_core.methods.ensembles.gradient import Staged, score_histogram, score_lightgbm
@@ -37,6 +38,8 @@ _USUAL_DISTANCE = 60
 _COLUMNS_PER_TREE = 150
 _LEAST_COLUMN_SHARE = 0.1
 _ROWS_FOR_FINE_BINS = 5_000
+_MOST_HISTOGRAM_TREES = 600
+"""Or one a row, before they are halved. On clear classes, scikit-learn's would go on gaining a trifle for long."""
 
 
 @dataclass(frozen=True)
@@ -152,6 +155,9 @@ class _Histogram(_Rounds):
 
         super().__init__(method, training)
         self._training = training
+        trees = max(_MOST_HISTOGRAM_TREES, len(training))
+        most_rounds = max(trees / output_count(len(self.seen)), _FEWEST_ROUNDS)
+        self.steps = int(np.clip(log(most_rounds * self.effort.rate, _GROWTH) + 1, 1, self.steps))
         self._estimator = (HistGradientBoostingClassifier if self.classes else HistGradientBoostingRegressor)(
             learning_rate=min(2 * self.effort.rate, _HIGHEST_RATE),
             max_leaf_nodes=self.effort.leaves,

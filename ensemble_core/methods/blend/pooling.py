@@ -11,6 +11,7 @@ import numpy as np
 from ensemble_core.arrays import Array, Outputs, evenly_spaced
 from ensemble_core.data.features import Features
 from ensemble_core.data.training import Training
+from ensemble_core.methods.blend.blanks import BlankDoubt
 from ensemble_core.methods.combiners.selection import error_overlap
 from ensemble_core.methods.combining import FittedCombiner, OutOfFold
 from ensemble_core.methods.fitting import best_sharpness, sharpen
@@ -39,6 +40,7 @@ class Pooled(FittedCombiner):
     """What is added to each member's probabilities."""
     member_sharpness: Array
     sharpness: float = 1.0
+    blank_doubt: BlankDoubt | None = None
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Array]) -> "Pooled":
@@ -56,7 +58,10 @@ class Pooled(FittedCombiner):
         total = np.zeros(outputs.shape[1:])
         for member in np.flatnonzero(self.weights).tolist():
             total += self.weights[member] * self.term(member, outputs[member])
-        return total if outputs.shape[2] == 1 else softmax(self.sharpness * total)
+        if outputs.shape[2] == 1:
+            return total
+        probabilities = softmax(self.sharpness * total)
+        return self.blank_doubt.apply(probabilities, x) if self.blank_doubt and x is not None else probabilities
 
     def term(self, member: int, outputs: Outputs) -> Array:
         """A member's outputs on the scale on which they are averaged."""
@@ -95,7 +100,8 @@ def learn_pooling(method: Method, out_of_fold: OutOfFold, training: Training) ->
     pooled = replace(pooled, member_sharpness=np.array(member_sharpness))
     logs = np.array([pooled.term(member, found) for member, found in enumerate(outputs)])
     pooled = replace(pooled, weights=_best_weights(_log_loss(logs, y, shares), count, units))
-    return replace(pooled, sharpness=best_sharpness(pooled.apply(outputs), y, weights))
+    sharpness = best_sharpness(pooled.apply(outputs), y, weights)
+    return replace(pooled, sharpness=sharpness, blank_doubt=BlankDoubt.of(training))
 
 
 def _squared_error(outputs: Array, y: Array, shares: Array) -> Loss:

@@ -129,6 +129,20 @@ def test_held_out_numbers_cannot_reach_their_own_predictions_on_a_log_scale_eith
         np.testing.assert_array_equal(before.results[fit].outputs, after.results[fit].outputs)
 
 
+def test_a_row_that_is_blank_where_training_never_was_is_not_answered_with_certainty():
+    """The medians that fill the gaps lie deep inside the middle class, and only the last column often has gaps."""
+    rng = np.random.default_rng(0)
+    y = np.repeat([0, 1, 2], [40, 50, 30])
+    frame = pd.DataFrame(y[:, None] + rng.normal(0, 0.15, (120, 4)), columns=list("abcd"))
+    frame["d"] = frame["d"].mask(rng.random(120) < 0.3)
+    task = made.task_of(frame.assign(y=[f"kind {code}" for code in y]), keep=tuple("abcd"))
+    training = rows_of(task).prepare(0)
+    rows = np.array([[1, 1, 1, np.nan], [np.nan, 1, 1, 1], [np.nan] * 4])
+    usual_gap, one_gap, nothing = fit_method(method_for(LIGHT), training).predict(training.encode(rows))
+    assert usual_gap[1] > 0.98 and one_gap[1] > 0.9
+    assert nothing.max() < 0.7 and nothing.min() > 0.1
+
+
 def test_the_weights_are_those_of_least_squares_given_enough_rows():
     """Independent errors of variance 1 and 4 are best mixed 4 to 1."""
     rng = np.random.default_rng(0)
