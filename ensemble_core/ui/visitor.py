@@ -18,8 +18,8 @@ def enter() -> Workspace:
     cookie = f"ensemble_lab_{st.get_option('server.port')}"
     reminder = f"{cookie}_had_work"
     known = st.session_state.get("token", st.context.cookies.get(cookie))
-    token, space = the_visitors().workspace(known, is_own_user(_listening(), st.context.headers, st.context.url))
     before: Workspace | None = st.session_state.get("workspace")
+    token, space = the_visitors().workspace(known, _is_own_user(before))
     if token != known and space.store is None:
         idle = duration(space.server.hosting.idle_seconds)
         if before and before.expired:
@@ -36,6 +36,14 @@ def enter() -> Workspace:
     _set_cookies(f"{cookie}={token}", f"{reminder}={had_work}; Max-Age={_REMINDER_SECONDS}")
     space.used = time.monotonic()
     return space
+
+
+def _is_own_user(before: Workspace | None) -> bool:
+    """Judged once for each tab. A later rerun may lack the headers or the address, as while the connection is down,
+    and to count as somebody else for one moment would replace the tab's token, and the cookie, for good."""
+    if before is not None:
+        return before.store is not None
+    return is_own_user(_listening(), st.context.headers, st.context.url)
 
 
 def _listening() -> Listening:
