@@ -3,8 +3,11 @@
 import contextlib
 import importlib
 import threading
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import chain, zip_longest
+
+import streamlit as st
 
 from ensemble_core.analysis.answer import answer
 from ensemble_core.engine.running.inline import load_libraries
@@ -12,10 +15,17 @@ from ensemble_core.engine.study import Study
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui.views import as_chosen
 from ensemble_core.views.catalog import GLANCES, PAGES
+from ensemble_core.views.mistakes.segments import WeakSegments
 from ensemble_core.views.results.leaderboard import Leaderboard
 from ensemble_core.views.view import Unavailable, View
 
-_MODULES = ("ui.dashboard", "ui.results", "ui.combine", "ui.scoring", "ui.methods")
+_PAGE_MODULES = (
+    *("methods", "dashboard", "results", "combine", "segments", "scoring", "checking", "exports", "paper"),
+    *("shortlist", "what_if", "library", "two_studies", "many_tables", "learn"),
+)
+_LATE_LIBRARIES = ("scipy.optimize", "scipy.stats")
+_turn = threading.Lock()
+"""One study is prepared at a time, since each busy thread takes an equal share of the interpreter from every click."""
 
 
 @cache
@@ -32,35 +42,52 @@ def load_learners() -> threading.Thread:
     return loading
 
 
+def load_slider() -> None:
+    """The browser fetches a slider's code only on meeting one. The style sheet hides this one."""
+    st.sidebar.slider("Unused", key="unseen_slider", disabled=True)
+
+
 def prepare_views(space: Workspace, study: Study) -> None:
-    """The views that are likely to come next, while the visitor reads the verdict. Once for each study."""
-    space.remember(study, prepare_views, threading.Thread(target=compute_views, args=(space, study), daemon=True).start)
+    """The views that are likely to come next, while the visitor reads this one. Once for each state of the study."""
+    space.remember(study, prepare_views, threading.Thread(target=_compute, args=(space, study), daemon=True).start)
 
 
 def _import() -> None:
-    for name in (*(f"ensemble_core.{module}" for module in _MODULES), "scipy.optimize"):
+    for name in (*(f"ensemble_core.ui.{module}" for module in _PAGE_MODULES), *_LATE_LIBRARIES):
         importlib.import_module(name)
 
 
-def compute_views(space: Workspace, study: Study) -> None:
-    """The Results page under every metric, and then the main views of each page, their first tabs first."""
+def _compute(space: Workspace, study: Study) -> None:
+    with _turn, contextlib.suppress(Exception):  # the page will meet the same fault, and say so
+        for step in _steps(space, study):
+            shown = space.study
+            if shown is None or shown.undecided is not study.undecided:
+                return
+            with contextlib.suppress(Unavailable):
+                step()
 
-    def draw(kind: type[View], decided: Study) -> None:
-        with contextlib.suppress(Unavailable):
-            as_chosen(kind, space, decided).chart()
 
-    pages = [views for page, views in PAGES.items() if page not in ("results", "learn")]
-    tabs = ([view for view in views if not view.expert and view.suits(study.task)] for views in pages)
-    with contextlib.suppress(Exception):  # the page will meet the same fault, and say so
-        for view in PAGES["results"]:
-            draw(view, study)
-        for metric in study.metrics:
-            decided = study.decide(metric=metric.name)
-            draw(Leaderboard, decided)
-            if found := space.computed(answer, study, metric):
-                for view in GLANCES.values():
-                    with contextlib.suppress(Unavailable):
-                        as_chosen(view, space, decided).glance(found.verdict.recommended)
-        for view in filter(None, chain.from_iterable(zip_longest(*tabs))):
-            draw(view, study)
-        space.outlook()
+def _steps(space: Workspace, study: Study) -> Iterator[Callable[[], object]]:
+    """Each page's first tab, the Results page under every metric, and then the pages' other tabs."""
+
+    def draw(kind: type[View], decided: Study = study) -> None:
+        as_chosen(kind, space, decided).chart()
+
+    def glance(kind: type[View], decided: Study) -> None:
+        if found := space.computed(answer, study, decided.chosen_metric):
+            as_chosen(kind, space, decided).glance(found.verdict.recommended)
+
+    def results_page(decided: Study) -> Iterator[Callable[[], None]]:
+        yield partial(draw, Leaderboard, decided)
+        yield from (partial(glance, kind, decided) for kind in GLANCES.values())
+
+    pages = (views for page, views in PAGES.items() if page not in ("results", "learn"))
+    tabs = [[view for view in views if not view.expert and view.suits(study.task)] for views in pages]
+    yield from results_page(study)
+    yield from (partial(draw, views[0]) for views in tabs if views)
+    yield partial(draw, WeakSegments)  # the Mistakes page opens with its warning
+    yield space.outlook
+    for metric in study.metrics:
+        yield from results_page(study.decide(metric=metric.name))
+    others = chain(PAGES["results"], *zip_longest(*tabs))
+    yield from (partial(draw, view) for view in others if view)

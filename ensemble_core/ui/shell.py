@@ -32,7 +32,13 @@ _PAGES = {
 }
 TITLES = {name: title for pages in _PAGES.values() for name, title, _ in pages}
 _ICON, _LOGO = ((APP_ROOT / "pages" / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
+_BAR_REFRESH_SECONDS = 0.4
+_SCORE_REFRESH_SECONDS = 1
 _CURVE_REFRESH_SECONDS = 4
+"""These three are for a run that has the pool to itself. One that shares it moves more slowly and is redrawn less
+often, so that many visitors' redrawing costs the server no more than one's."""
+_SLOWEST_BAR_SECONDS = 2
+"""Any longer, and a run would seem to hang."""
 
 
 def run_app() -> None:
@@ -58,7 +64,7 @@ def run_app() -> None:
             _status(space)
         state.mark_routed()
         page.run()
-        if (study := space.study) and not space.busy and page.title == "Results":
+        if (study := space.study) and not space.busy:
             prefetch.prepare_views(space, study)
     except Exception as error:
         callout(state.explain(error), tone="error")
@@ -95,7 +101,9 @@ def _status(space: Workspace) -> None:
     if space.loss:
         callout(space.loss, tone="warning")
     if space.run and space.busy:
-        _progress(space, _scored(space), time.monotonic())
+        seconds = min(_BAR_REFRESH_SECONDS * space.server.pool.slowdown, _SLOWEST_BAR_SECONDS)
+        st.fragment(_progress, run_every=seconds)(space, _scored(space), time.monotonic())
+        prefetch.load_slider()
     elif isinstance(space.run, Run) and space.run.stopped:
         callout(
             f"The run ended early. {space.run.stopped} What was finished is kept; Run carries on from there.",
@@ -103,13 +111,15 @@ def _status(space: Workspace) -> None:
         )
 
 
-@st.fragment(run_every=0.4)
 def _progress(space: Workspace, scored: int, drawn: float) -> None:
     run = space.run
     if run is None or not space.busy:
-        st.rerun()
-    space.used, age = time.monotonic(), time.monotonic() - drawn
-    if (_scored(space) != scored and (scored < 2 or age > 1)) or age > _CURVE_REFRESH_SECONDS:
+        with space.lock:  # another tab may have stopped the run, and still be opening its table
+            st.rerun()
+    space.used = time.monotonic()
+    age = (space.used - drawn) / space.server.pool.slowdown
+    has_new_scores = _scored(space) != scored
+    if (has_new_scores and (scored < 2 or age > _SCORE_REFRESH_SECONDS)) or age > _CURVE_REFRESH_SECONDS:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", border=True, key="progress"):
         st.progress(*_describe(space, run))

@@ -91,12 +91,16 @@ class Pool:
         self.wait(calls, watch)
         return calls.result()
 
+    @property
+    def slowdown(self) -> int:
+        """How many times as long a run takes just now as it would alone."""
+        return max(len(self._queue()), 1)
+
     def progress(self, run: Work[Any]) -> Progress:
         progress = run.progress(len(self.workers))
-        others = max(len(self._queue()), 1)
         if progress.seconds_left is None:
             return progress
-        return replace(progress, seconds_left=progress.seconds_left * others)
+        return replace(progress, seconds_left=progress.seconds_left * self.slowdown)
 
     def place(self, run: Work[Any]) -> int:
         """Its place among the runs that wait for a worker, from 1; 0 while it has one."""
