@@ -1,4 +1,7 @@
-"""Clicks in Chromium, each timed in milliseconds to the last change of the page."""
+"""Clicks in Chromium, each timed in milliseconds to the last change of the page.
+
+A page that starts fits has answered once it is drawn with their progress bar. The fits are awaited, but not timed.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,12 +11,20 @@ PAGES = (
     *("Predict and export", "Learn", "Data", "Methods", "Results"),
 )
 _WATCH = """() => {
-  addEventListener('pointerup', () => { window.clicked = window.changed = performance.now() }, true)
-  new MutationObserver(() => { window.changed = performance.now() })
-    .observe(document.querySelector('[data-testid=stApp]'),
-             {subtree: true, childList: true, attributeFilter: ['data-test-script-state']})
+  const app = document.querySelector('[data-testid=stApp]')
+  addEventListener('pointerup', () => {
+    window.clicked = window.changed = performance.now()
+    window.answered = null
+  }, true)
+  new MutationObserver(() => {
+    window.changed = performance.now()
+    if (app.dataset.testScriptState === 'notRunning' && app.querySelector('.st-key-progress'))
+      window.answered ??= changed
+  }).observe(app, {subtree: true, childList: true, attributeFilter: ['data-test-script-state']})
 }"""
-_QUIET = "() => performance.now() - changed > 600 && document.querySelector('[data-test-script-state=notRunning]')"
+_QUIET = """() => performance.now() - changed > 600
+  && document.querySelector('[data-test-script-state=notRunning]') && !document.querySelector('.st-key-progress')"""
+_FITS_MILLISECONDS = 300_000
 
 
 def watch(visitor: Any) -> None:
@@ -22,8 +33,8 @@ def watch(visitor: Any) -> None:
 
 def felt(visitor: Any, target: Any) -> float:
     target.click()
-    visitor.page.wait_for_function(_QUIET, polling=200)
-    return float(visitor.page.evaluate("changed - clicked"))
+    visitor.page.wait_for_function(_QUIET, polling=200, timeout=_FITS_MILLISECONDS)
+    return float(visitor.page.evaluate("(answered ?? changed) - clicked"))
 
 
 def view(visitor: Any, name: str) -> float:

@@ -10,6 +10,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,21 +43,32 @@ def bare_page(browser: Any, home: Path) -> Iterator[Callable[[], float]]:
         visitor.context.close()
 
 
-def clicks(visitor: Any) -> Iterator[tuple[str, float]]:
-    yield from (("page", page(visitor, title)) for title in PAGES)
-    yield from (("metric", option(visitor, "metric", name)) for name in ("F1", "Log loss", "Recall", "Accuracy"))
-    yield from (("chart", view(visitor, name)) for name in ("Gains", "Evidence", "Every pair", "Speed", "Leaderboard"))
+def clicks(visitor: Any) -> Iterator[tuple[str, str, float]]:
+    """What each click changes, to what, and its milliseconds."""
+    for title in PAGES:
+        yield "page", title, page(visitor, title)
+    for name in ("F1", "Log loss", "Recall", "Accuracy"):
+        yield "metric", name, option(visitor, "metric", name)
+    for name in ("Gains", "Evidence", "Every pair", "Speed", "Leaderboard"):
+        yield "chart", name, view(visitor, name)
     page(visitor, "Combine")
-    yield from (("voting rule", option(visitor, "combination", name)) for name in ("Borda count", "Product", "Median"))
+    for name in ("Borda count", "Product", "Median"):
+        yield "voting rule", name, option(visitor, "combination", name)
     page(visitor, "Results")
 
 
 def multiples(visitor: Any, bare: Callable[[], float]) -> dict[str, str]:
     """The bare page reruns after every click, so that both meet the machine in the same state."""
-    timed = [(kind, took, bare()) for kind, took in clicks(visitor)]
-    yardstick = statistics.median(beside for *_, beside in timed)
-    ratios = {kind: [took / yardstick for own, took, _ in timed if own == kind] for kind, *_ in timed}
-    cells = {kind: f"{statistics.median(each):.1f}x ({max(each):.1f}x)" for kind, each in ratios.items()}
+    timed: dict[str, dict[str, float]] = defaultdict(dict)
+    beside = []
+    for kind, name, took in clicks(visitor):
+        timed[kind][name] = took
+        beside.append(bare())
+    yardstick = statistics.median(beside)
+    cells = {}
+    for kind, times in timed.items():
+        worst = max(times, key=times.__getitem__)
+        cells[kind] = f"{statistics.median(times.values()) / yardstick:.1f}x ({times[worst] / yardstick:.1f}x, {worst})"
     return cells | {"the bare page": f"{yardstick:.0f} ms"}
 
 
@@ -118,6 +130,7 @@ def main() -> None:
             args.table.append(folder / f"{rows} rows.csv")
             clusters(rows, 20, 2, decimals=4).to_csv(args.table[-1], index=False)
         print("The median (and the worst) as a multiple of the bare page's rerun.")
+        print("A page that starts fits is timed until it shows their progress.")
         print_head("table", "change of", "first time", "again")
         with bare_page(browser, folder) as bare:
             for place, path in enumerate(args.table):

@@ -64,11 +64,15 @@ def serve(home, *arguments, command=None, **environment):
             process.kill()
 
 
+def launch(browser_type):
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    return browser_type.launch(executable_path=CHROMIUM, args=quiet)
+
+
 @contextlib.contextmanager
 def chromium():
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+        browser = launch(playwright.chromium)
         yield browser
         browser.close()
 
