@@ -1,4 +1,4 @@
-"""Each of these fails when Python or loky changes something that we use and they do not promise to keep."""
+"""Each of these fails when Python or a library changes something that we use and it does not promise to keep."""
 
 import inspect
 import math
@@ -43,3 +43,17 @@ with pandas_hidden():
 print("pandas" in sys.modules, importlib.util.find_spec("pandas") is not None)
 """
     assert python(program) == "False True"
+
+
+def test_the_learners_load_without_scipy_stats_and_get_it_when_they_call_it():
+    program = """
+from ensemble_core.engine.running.inline import load_libraries
+with scipy_stats_deferred():
+    load_libraries()
+print("scipy.stats._stats_py" in sys.modules)
+from sklearn.isotonic import check_increasing
+from sklearn.preprocessing import quantile_transform
+print(check_increasing([1, 2, 3, 4], [4, 3, 2, 1]))
+print(quantile_transform([[1], [2], [3]], n_quantiles=3, output_distribution="normal")[1, 0])
+"""
+    assert python(program).split() == ["False", "False", "0.0"]

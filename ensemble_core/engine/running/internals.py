@@ -1,10 +1,13 @@
-"""Every use of what Python and loky do not promise to keep. tests/engine/test_internals.py fails when one changes."""
+"""Every use of what Python and its libraries do not promise to keep. tests/engine/test_internals.py watches each."""
 
 import atexit
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import Any
 
 from joblib.externals.loky import process_executor
 
@@ -27,3 +30,36 @@ def pandas_hidden() -> Iterator[None]:
         yield
     finally:
         del sys.modules["pandas"]
+
+
+@contextmanager
+def scipy_stats_deferred() -> Iterator[None]:
+    """Libraries that are imported meanwhile load scipy.stats only if they come to call it.
+
+    It takes a third of a worker's start, and scikit-learn needs it for none of the usual fits.
+    """
+    sys.modules["scipy.stats"] = _DeferredModule("scipy.stats")
+    try:
+        yield
+    finally:
+        del sys.modules["scipy.stats"]
+
+
+class _DeferredModule(ModuleType):
+    def __getattr__(self, name: str) -> "_Deferred":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return _Deferred(self.__name__, name)
+
+
+class _Deferred:
+    """A function or a distribution, whose module is imported when it is first used."""
+
+    def __init__(self, module: str, name: str) -> None:
+        self._load = lambda: getattr(import_module(module), name)
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        return self._load()(*args, **keywords)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._load(), name)

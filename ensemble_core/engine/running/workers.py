@@ -97,7 +97,7 @@ def _begin(parent: int, line: socket.socket | None) -> None:
     _receiver.line = line
     internals.allow_worker_to_grow()
     gc.disable()  # importing makes many objects and no garbage
-    with internals.pandas_hidden():
+    with internals.pandas_hidden(), internals.scipy_stats_deferred():
         load_libraries()
     gc.freeze()
     gc.enable()
