@@ -1,6 +1,6 @@
 """Every method, format, analysis and export, on tables of five shapes.
 
-python -m benchmarks.breadth [methods] [formats] [studies]
+python -m benchmarks.breadth [methods] [formats] [studies [SHAPE ...]]
 """
 
 import sys
@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.markdown import print_head, print_row
 from benchmarks.measuring import command, seconds_of
 from benchmarks.tables import clusters
-from ensemble_core import compare, load
+from ensemble_core import Results, compare, load
 from ensemble_core.data.prepare import make_task
 from ensemble_core.data.reading import read_table
 from ensemble_core.data.task import Task, TaskOptions
@@ -33,7 +33,9 @@ SHAPES = {
     "500 x 2,000": (500, 2_000, 2),
     "4,000 x 16, 26 classes": (4_000, 16, 26),
 }
-_STUDY = "tree,linear,knn,random_forest,stacking"
+_BLEND = "blend@effort=light"
+_STUDY = f"tree,linear,knn,random_forest,stacking,{_BLEND}"
+_LATER_ROWS = 300
 
 
 @cache
@@ -44,6 +46,12 @@ def table(shape: str) -> pd.DataFrame:
 @cache
 def task(shape: str) -> Task:
     return make_task(read_table(table(shape)), TaskOptions("target"))
+
+
+def later(shape: str) -> pd.DataFrame:
+    """Rows like the table's, and none the same."""
+    rows = table(shape).head(_LATER_ROWS)
+    return (rows.drop(columns="target") * 1.01).round(4).assign(target=rows["target"])
 
 
 def fit_once(id: str, shape: str) -> None:
@@ -93,33 +101,43 @@ def formats(folder: Path) -> None:
 
 
 def study_steps(shape: str, folder: Path) -> dict[str, float]:
-    path, saved, found = folder / "table.csv", folder / "study.zip", []
+    path, new, saved = folder / "table.csv", folder / "later.csv", folder / "study.zip"
     table(shape).to_csv(path, index=False)
+    later(shape).to_csv(new, index=False)
+    found: list[Results] = []
+    design = ("--target", "target", "--methods", _STUDY, "--members", 20)
+    blend = ("--method", _BLEND)
+    scored = ("--out", folder / f"scored {shape}.csv")
     steps: dict[str, Callable[[], object]] = {
-        "Python: compare": lambda: found.append(compare(path, "target", _STUDY, members=20)),
+        "Python: compare": lambda: found.append(compare(path, "target", _STUDY, members=20).decide(_BLEND)),
         "Python: summary": lambda: found[0].summary(),
-        "Python: all charts": lambda: found[0].charts(),
+        "Python: the report's charts": lambda: found[0].charts(),
         "Python: report": lambda: found[0].report(folder / "report.html"),
         "Python: Excel": lambda: found[0].to_excel(folder / "tables.xlsx"),
+        "Python: paper": lambda: found[0].paper(),
         "Python: save": lambda: found[0].save(saved),
         "Python: reopen": lambda: load(saved),
-        "Python: drivers": lambda: found[0].importance("random_forest"),
-        "Python: predict": lambda: found[0].predict(path, "random_forest"),
+        "Python: drivers": lambda: found[0].importance(),
+        "Python: fit and predict": lambda: found[0].predict(new),
+        "Python: predict again": lambda: found[0].predict(new),
+        "Python: reasons": lambda: found[0].predict(new, reasons=3),
+        "Python: check": lambda: found[0].check(new),
+        "Python: what if": lambda: found[0].what_if(),
+        "Python: export the model": lambda: found[0].export_model(folder / "model.zip"),
         "command: inspect": partial(command, "inspect", path, "--target", "target"),
-        "command: compare": partial(
-            command, "compare", path, "--target", "target", "--methods", _STUDY, "--members", 20
-        ),
-        "command: predict": partial(
-            command, "predict", saved, path, "--method", "random_forest", "--out", folder / "p.csv"
-        ),
+        "command: compare": partial(command, "compare", path, *design),
+        "command: predict, with reasons": partial(command, "predict", saved, new, *blend, "--reasons", 3, *scored),
+        "command: check": partial(command, "check", saved, new, *blend),
+        "command: segments": partial(command, "segments", saved, *blend),
+        "command: export": partial(command, "export", saved, *blend, "--model", folder / "model.zip"),
     }
     return {name: seconds_of(step) for name, step in steps.items()}
 
 
-def studies(folder: Path) -> None:
-    print(f"\nA study of {_STUDY} with 20 members, and what can be made of it.")
-    columns = [study_steps(shape, folder) for shape in SHAPES]
-    print_head("step", *SHAPES)
+def studies(folder: Path, shapes: list[str]) -> None:
+    print(f"\nA study of {_STUDY} with 20 members, and its blend's use on {_LATER_ROWS} later rows.")
+    columns = [study_steps(shape, folder) for shape in shapes]
+    print_head("step", *shapes)
     for name in columns[0]:
         print_row(name, *(duration(column[name]) for column in columns))
 
@@ -132,7 +150,7 @@ def main(wanted: list[str]) -> None:
         if "formats" in wanted:
             formats(Path(folder))
         if "studies" in wanted:
-            studies(Path(folder))
+            studies(Path(folder), [shape for shape in SHAPES if shape in wanted] or list(SHAPES))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.breadth import SHAPES, table
+from benchmarks.breadth import SHAPES, later, table
 from benchmarks.clicking import every_view, watch
 from benchmarks.markdown import print_head, print_row
 from benchmarks.measuring import seconds_of
@@ -36,7 +36,7 @@ def steps(visitor: Any, path: Path) -> dict[str, str]:
     timed("upload", partial(upload, "table", path), ".st-key-next")
     visitor.click("next")
     visitor.view("Quick")
-    timed("Run, to the first scores", partial(press, "run"), ".lab-table")
+    timed("Run, to the first scores", partial(press, "run"), ".js-plotly-plot")
     timed("from there to the end", partial(visitor.widget("progress").wait_for, state="detached", timeout=PATIENCE))
     watch(visitor)
     views = dict(every_view(visitor))
@@ -44,13 +44,15 @@ def steps(visitor: Any, path: Path) -> dict[str, str]:
     times["a view, first time: median"] = duration(statistics.median(views.values()) / 1000)
     times["the slowest"] = f"{duration(views[slowest] / 1000)} ({slowest.partition(': ')[2] or slowest})"
     visitor.go("Predict and export")
+    visitor.view("Score a file")
+    timed("upload a file to score", partial(upload, "new", path.with_name("later.csv")), ".st-key-score")
+    timed("score it", partial(press, "score"), ".st-key-predictions_csv")
+    timed("download the predictions", partial(visitor.download, "predictions_csv"))
+    visitor.view("Take away")
+    timed("export the model", partial(visitor.download, "export_model"))
     timed("report", partial(visitor.download, "export_report"))
     timed("Excel", partial(visitor.download, "export_workbook"))
     timed("save", lambda: saved.write_bytes(visitor.download("export_study")))
-    visitor.view("Score a file")
-    timed("upload a file to score", partial(upload, "new", path), ".st-key-score")
-    timed("score it", partial(press, "score"), ".st-key-predictions_csv")
-    timed("download the predictions", partial(visitor.download, "predictions_csv"))
     visitor.go("Data")
     visitor.main.get_by_text("Open another file").click()
     timed("reopen", partial(upload, "saved", saved), ".js-plotly-plot")
@@ -63,6 +65,7 @@ def main(shapes: list[str]) -> None:
         for shape in shapes:
             with tempfile.TemporaryDirectory() as folder, serve(folder) as served:
                 table(shape).to_csv(Path(folder) / "table.csv", index=False)
+                later(shape).to_csv(Path(folder) / "later.csv", index=False)
                 visitor = Visitor(browser, served.url)
                 visitor.page.wait_for_timeout(3_000)  # choosing the file
                 columns.append(steps(visitor, Path(folder) / "table.csv"))
