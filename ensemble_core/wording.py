@@ -19,12 +19,21 @@ def number(value: float) -> str:
     if math.isnan(value):
         return "n/a"
     size = abs(value)
-    if 1e7 <= size < 1e12:
+    if 1e6 <= size < 1e12:
         return f"{value / 1e6:.4g} million" if size < 1e9 else f"{value / 1e9:.4g} billion"
     if size >= 1e12 or 0 < size < 1e-5:
         return f"{value:.3g}"
     decimals = 3 if size == 0 or 0.01 <= size < 10 else max(0, (3 if size >= 10 else 1) - math.floor(math.log10(size)))
     return f"{value:,.{decimals}f}"
+
+
+def alike(values: Sequence[float]) -> list[str]:
+    """For a column of figures: each with the decimals that `number` gives the largest."""
+    largest = number(max((abs(value) for value in values if math.isfinite(value)), default=0))
+    if not largest.replace(",", "").replace(".", "").isdigit():
+        return [number(value) for value in values]
+    decimals = len(largest.partition(".")[2])
+    return [f"{value:z,.{decimals}f}" if math.isfinite(value) else number(value) for value in values]
 
 
 def whole(total: float) -> str:

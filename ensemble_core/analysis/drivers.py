@@ -78,9 +78,14 @@ def drivers(study: Study, method: Method, metric: Metric) -> list[Driver]:
 
 
 def reliance(method: Method, found: list[Driver]) -> str:
-    """A sentence on the columns whose loss is clearly above zero; empty if there is none."""
+    """Names the columns whose loss is clearly above zero, and the largest loss. Empty if none is clear."""
     clear = [f"“{driver.column}”" for driver in found if driver.loss.low > 0]
-    return f"{method.label} relies most clearly on {listed(clear[:_MOST_NAMED])}." if clear else ""
+    if not clear:
+        return ""
+    sentence = f"{method.label} relies most clearly on {listed(clear[:_MOST_NAMED])}."
+    if found[0].loss.low > 0:
+        return sentence
+    return f"{sentence} “{found[0].column}” seems to matter most of all, but that is less sure."
 
 
 def drivers_table(found: list[Driver]) -> pd.DataFrame:

@@ -245,7 +245,11 @@ def _leaderboard_table(study: Study) -> PaperTable:
         for entry in leaderboard(study, metric)
     ]
     task = study.task
-    interest = "" if task.positive is None else f" Precision, recall and F1 are for “{task.classes[task.positive]}”."
+    interest = (
+        ""
+        if task.positive is None
+        else f" Precision, recall and F1 are for “{task.class_name(task.classes[task.positive])}”."
+    )
     return PaperTable(
         f"Predicting “{task.options.target}”: mean scores by {_validation(study)}. The best {metric.label} is in "
         f"bold, and need not differ significantly from the others.{interest}",

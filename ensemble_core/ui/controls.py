@@ -104,7 +104,7 @@ def _one_of(option: OneOf, view: View) -> None:  # type: ignore[type-arg]
 def _some_methods(option: SomeMethods, view: View) -> None:
     labels = widgets.distinct({id: method.label for id, method in option.choices(view).items()})
     keywords = _bound(option, list(view.chosen(option)))
-    st.multiselect(option.label, list(labels), format_func=labels.__getitem__, **keywords)
+    st.multiselect(option.label, list(labels), format_func=labels.__getitem__, wrap=True, **keywords)
 
 
 @draw.register

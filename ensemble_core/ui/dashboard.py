@@ -1,9 +1,13 @@
 """The top of the Results page: the answer, the leaderboard, and three small charts of why."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from ensemble_core.analysis.answer import Answer, answer
+from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
+from ensemble_core.methods.spec import Method
 from ensemble_core.ui import charts, controls, decision, state, views, widgets
 from ensemble_core.ui.shell import TITLES
 from ensemble_core.ui.text import callout, heading, key_figures, note, say
@@ -86,6 +90,19 @@ def reasons(study: Study, found: Answer | None) -> None:
             else:
                 st.html(still.as_html(glance.figure, kind.question))
                 say(glance.finding)
+    with st.container():
+        if method.spec.curves_on_request and not space.busy:
+            _offer_curves(study, method)
+
+
+def _offer_curves(study: Study, method: Method) -> None:
+    """For a method that the small charts lack until it is asked for."""
+    fits: list[Fit] = []
+    for kind in GLANCES.values():
+        with suppress(Unavailable):
+            fits += views.as_chosen(kind, state.workspace(), study).missing_fits()
+    own = list(dict.fromkeys(fit for fit in fits if fit.method == method))
+    widgets.on_request(study, own, f"Add {method.spec.label} to these charts")
 
 
 def score_table(study: Study) -> None:

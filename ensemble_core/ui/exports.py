@@ -16,7 +16,7 @@ from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.handover import handover_card
-from ensemble_core.ui.text import heading, note, say
+from ensemble_core.ui.text import heading, say
 
 
 def offer(label: str, key: str, name: str, make: Callable[[], bytes | str], primary: bool = False) -> None:
@@ -69,7 +69,6 @@ def exports_view(space: Workspace, study: Study, method: Method) -> None:
             offer(label, f"export_{key}", f"{stem}_{suffix}", make, primary=key == "report")
         with words:
             say(explained)
-    note("For a picture (PNG) of any chart, point at it and click the camera. Its numbers are under it, as CSV.")
     if method != study.baseline and not study.has(importance_fits(study, method)):
         heading("Add what drives the predictions?", "The report leaves that out until the columns are measured.")
         widgets.on_request(study, importance_fits(study, method), "Measure the columns")

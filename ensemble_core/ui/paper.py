@@ -36,7 +36,7 @@ def paper_view(paper: Paper) -> None:
             download_button(label, f"paper_{key}", name, make, help=_WORD_HELP if name == WORD_FILE else None)
     for place, table in enumerate(paper.tables, 1):
         heading(f"Table {place}", table.caption)
-        grid(table.header, table.rows)
+        grid(table.header, table.rows, bold=table.bold)
     heading("Methods paragraph")
     st.code(paper.methods, language=None, wrap_lines=True)
 

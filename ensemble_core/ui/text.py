@@ -1,7 +1,7 @@
 """Words on a page. Streamlit reads most text as Markdown, so anything that may quote the user goes through here."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from html import escape
 from pathlib import Path
 from typing import Literal
@@ -16,6 +16,8 @@ from ensemble_core.wording import KeyFigure
 _GRID_COLUMNS = 60
 _LONG_VALUE = 11
 """Letters. A longer value is a name, which would not fit its card in large type."""
+_MARKUP = re.compile(r"[!#$&*+\-.:<=>@\[\\\]^`{|}~]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)\)")
+"""Only marks that can mean something are escaped, since a screen reader is given the backslashes too."""
 _SHEETS = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in ("style.css", "chart.css"))
 STYLE = f"<style>{_SHEETS.replace('INK', INK)}</style>"
 
@@ -52,10 +54,15 @@ def key_figures(*figures: KeyFigure) -> None:
     st.html(f'<dl class="lab-figures">{cards}</dl>')
 
 
-def grid(header: Sequence[str], rows: Sequence[Sequence[str]], wrap: bool = True) -> None:
-    """A small table that screen readers and the browser's search can read."""
+def grid(
+    header: Sequence[str], rows: Sequence[Sequence[str]], wrap: bool = True, bold: Collection[tuple[int, int]] = ()
+) -> None:
+    """A small table that screen readers and the browser's search can read. `bold` cells are (row, column)."""
     head = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in header)
-    body = "".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in rows)
+    cells = [[escape(cell) for cell in row] for row in rows]
+    for row, column in bold:
+        cells[row][column] = f"<b>{cells[row][column]}</b>"
+    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in cells)
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
     st.html(f'<div class="lab-table{"" if wrap else " lab-unwrapped"}" tabindex="0">{table}</div>')
 
@@ -70,8 +77,6 @@ def cell_grid(table: pd.DataFrame, rows: int) -> None:
 
 def literal(text: str) -> str:
     """For a widget's label or options. The invisible word joiner keeps links, icons and arrows from forming."""
-    return re.sub(
-        r"[!-/:-@\[-`{-~]",
-        lambda mark: f"\u2060\\{mark[0]}" if mark[0] in ":@.->=" else f"\\{mark[0]}",
-        " ".join(text.split()),
+    return _MARKUP.sub(
+        lambda mark: f"\u2060\\{mark[0]}" if mark[0] in ":@.->=" else f"\\{mark[0]}", " ".join(text.split())
     )

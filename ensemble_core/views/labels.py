@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from html import unescape
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +28,8 @@ _KEY_LETTERS = 30
 _POINT_RADIUS = 7
 _RISES = (0, -12, 12, -26, 26, -42, 42, -60, 60, -80, 80)
 """How far above or below its point a label is tried, in pixels."""
+_LINE_STEPS = 40
+"""A line is kept clear at this many places, which are closer together than a label is high."""
 
 
 def spread(wanted: Sequence[float], sizes: Sequence[float], low: float, high: float) -> list[float]:
@@ -116,9 +118,17 @@ class _Sheet:
         self._height = height
         self._sides = (-1, 1) if left_first else (1, -1)
         self._taken = [_Box(x - _POINT_RADIUS, x + _POINT_RADIUS, y - 5, y + 5) for x, y in points]
+        self._on_lines: list[_Box] = []
+
+    def add_line(self, corners: Sequence[tuple[float, float]]) -> None:
+        for start, end in pairwise(corners):
+            self._on_lines += [_Box(x, x, y, y) for x, y in np.linspace(start, end, _LINE_STEPS).tolist()]
 
     def place(self, point: tuple[float, float], text: str) -> dict[str, Any] | None:
-        """An annotation's text and offset, or None if there is no room."""
+        """An annotation's text and offset, or None if there is no room. It lies on a line only if it must."""
+        return self._place(point, text, [*self._taken, *self._on_lines]) or self._place(point, text, self._taken)
+
+    def _place(self, point: tuple[float, float], text: str, avoided: Sequence[_Box]) -> dict[str, Any] | None:
         x, y = point
         width = _PHONE_LETTER * max(style.text_width(unescape(line)) for line in text.split("<br>"))
         half = (LINE_PIXELS - 2) * lines_in(text) / 2
@@ -127,7 +137,7 @@ class _Sheet:
             left, right = sorted((near, near + side * width))
             box = _Box(left, right, y + rise - half, y + rise + half)
             inside = box.left >= 0 and box.right <= _PHONE_PLOT + 12 and box.top >= -8 and box.bottom <= self._height
-            if inside and not any(map(box.meets, self._taken)):
+            if inside and not any(map(box.meets, avoided)):
                 self._taken.append(box)
                 anchor = "left" if side > 0 else "right"
                 return {"text": text, "ax": near - x, "ay": rise, "xanchor": anchor, "align": anchor}
@@ -146,15 +156,22 @@ def points(
 ) -> go.Figure:
     """A point for each method, the most important first. Those without room for a name are numbered in a key."""
     xaxis = layout.pop("xaxis", {})
-    across = np.log10(x).tolist() if xaxis.get("type") == "log" else list(x)
+    is_log = xaxis.get("type") == "log"
+    across = np.log10(x).tolist() if is_log else list(x)
     xaxis = {"range": marks.padded(across, 0.1, 0.14), "showgrid": True} | xaxis
     yaxis = {"range": marks.padded(y, 0.1, 0.1)} | layout.pop("yaxis", {})
     height += 100 * (len(methods) > _MOST_NAMED)
     plot_height = height - _AROUND_PLOT
-    left = np.interp(across, xaxis["range"], [0, _PHONE_PLOT])
-    down = np.interp(y, yaxis["range"], [plot_height, 0])
-    spots = list(zip(left.tolist(), down.tolist(), strict=True))
+
+    def in_pixels(x: Sequence[float], y: Sequence[float]) -> list[tuple[float, float]]:
+        left = np.interp(np.log10(x) if is_log else x, xaxis["range"], [0, _PHONE_PLOT])
+        down = np.interp(y, yaxis["range"], [plot_height, 0])
+        return list(zip(left.tolist(), down.tolist(), strict=True))
+
+    spots = in_pixels(x, y)
     sheet = _Sheet(spots, plot_height, left_first)
+    for line in behind:
+        sheet.add_line(in_pixels(line.x, line.y))
 
     notes = []
     beside = []

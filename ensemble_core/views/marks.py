@@ -14,7 +14,7 @@ from ensemble_core.metrics import Metric
 from ensemble_core.stats.inference import Interval
 from ensemble_core.views import style
 from ensemble_core.views.style import plain
-from ensemble_core.wording import number
+from ensemble_core.wording import alike, number
 
 SHARES: dict[str, Any] = {"tickformat": ".0%", "range": [-0.02, 1.02]}
 """An axis from none to all."""
@@ -234,7 +234,7 @@ def interval_bars(
         hovertext=[interval_text(interval) for interval in intervals],
         hoverinfo="text",
     )
-    values = [number(interval.mean) for interval in intervals]
+    values = alike([interval.mean for interval in intervals])
     ends = [np.fmax(interval.high, interval.mean) for interval in intervals]
     start = float(np.nanmin([0, *(np.fmin(interval.low, interval.mean) for interval in intervals)]))
     traces = [drawn, *key, range_key()]

@@ -21,7 +21,7 @@ def not_refitted(view: View, unfinished: Iterable[Method] = ()) -> LeftOut:
     """The methods that are never refitted, such as tuned ones, and those whose refits are not there."""
     return {
         "refitting would take too long": [method for method in ranked(view) if not method.spec.curves],
-        "the extra training for this chart has not been done": unfinished,
+        "it takes extra training": unfinished,
     }
 
 

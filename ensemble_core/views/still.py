@@ -17,10 +17,8 @@ import plotly.graph_objects as go
 
 Trace = dict[str, Any]
 
-_PADDING = 0.04
-"""Of a log axis, on each side, so that its first and last dots are whole."""
-_NARROWEST_LABELLED = 11
-"""Per cent of the width. A narrower bar has no room for its figure."""
+_LETTER_WIDTH = 2.4
+"""Per cent of the width. A bar that is narrower than its figure goes without it."""
 
 
 @dataclass(frozen=True)
@@ -57,12 +55,9 @@ def as_html(figure: go.Figure, description: str) -> str:
 
 
 def _across(axis: dict[str, Any], traces: list[Trace]) -> _Scale:
-    if axis.get("type") == "log":
-        places = [math.log10(x) for trace in traces for x in trace["x"]]
-        padding = _PADDING * (max(places) - min(places))
-        return _Scale(min(places) - padding, max(places) + padding, is_log=True)
     if axis.get("range"):
-        return _Scale(*axis["range"])
+        start, end = axis["range"]
+        return _Scale(start, end, is_log=axis.get("type") == "log")
     stacks = zip(*(trace["x"] for trace in traces if trace["type"] == "bar"), strict=True)
     return _Scale(0, max(sum(max(length, 0) for length in stack) for stack in stacks))
 
@@ -95,7 +90,7 @@ def _bars(traces: list[Trace], across: _Scale, up: _Scale, thickness: float) -> 
             width = across(max(length, 0))
             bottom, top = sorted((up(row - thickness / 2), up(row + thickness / 2)))
             place = f"left:{ends[row]}%;width:{width}%;bottom:{bottom}%;top:{100 - top}%"
-            label = _text(text) if width >= _NARROWEST_LABELLED else ""
+            label = _text(text) if width >= _LETTER_WIDTH * (len(text) + 1) else ""
             yield f'<b style="{place};background:{colour};color:{_ink_on(colour)}" title="{_text(text)}">{label}</b>'
             ends[row] += width
 

@@ -132,6 +132,8 @@ def axis(title: str = "", grid: bool = True, letters: int = _TITLE_LETTERS) -> d
         "automargin": True,
         "zeroline": False,
         "ticks": "",
+        "separatethousands": True,
+        "minexponent": 5,  # or 8,000 is followed by 10k, and 0.0005 is 500µ
         "showgrid": grid,
         "gridcolor": faint(GREY, 0.2),
         "ticklabelstandoff": 4,

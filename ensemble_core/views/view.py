@@ -22,7 +22,7 @@ Remember = Callable[[Hashable, Callable[[], Any]], Any]
 LeftOut = Mapping[str, Iterable[Method]]
 """Methods, by the reason that completes “Left out, since…”."""
 
-_MOST_NAMED = 8
+_MOST_NAMED = 5
 """More names than this would bury the finding."""
 
 

@@ -93,14 +93,15 @@ def _imbalance(task: Task) -> Iterator[Notice]:
         return
     share = counts.max() / counts.sum()
     metric = "ROC AUC" if task.metric == "roc_auc" else "balanced accuracy"
+    commonest = task.class_name(task.classes[counts.argmax()])
     message = (
-        f"{share:.1%} of the rows are {task.classes[counts.argmax()]!r}, so always giving that answer would look "
+        f"{wording.percent(share)} of the rows are “{commonest}”, so always giving that answer would look "
         f"accurate. Methods are ranked by {metric} instead, a score that guessing cannot win."
     )
     weighted = task.options.balance
     remedies = [Remedy("Stop weighting" if weighted else "Weight the classes", {"balance": not weighted})]
     if task.positive is not None:
-        message += f" The aim is to find the rows that are {task.classes[task.positive]!r}."
+        message += f" The aim is to find the rows that are “{task.class_name(task.classes[task.positive])}”."
         other = task.classes[1 - task.positive]
         remedies.append(Remedy(f"Find {other!r} instead", {"positive": other}))
     if weighted:

@@ -94,6 +94,8 @@ class _OfHalves(View):
         if end.error.mean >= start.error.mean:
             return f"{end.method.label} errs no less than {start.method.label} alone."
         change = f"from {self.text(before)} to {self.text(after)}"
+        if not self.study.task.classes and before > 0:  # a squared miss is in no unit that a reader knows
+            change = f"by {percent(min(1 - after / before, 1))}"
         return f"{end.method.label} cuts the {part} of {start.method.label} {change}."
 
 
@@ -152,9 +154,10 @@ class ErrorBars(_OfHalves):
         shown = {terms.method: terms for terms in (subject, *(move or ()), *self.points)}
         rows = sorted(list(shown.values())[: compact.MOST_ROWS], key=lambda terms: -terms.error.mean)
         bias, variance = stacked_terms(self.study, rows)
+        error = "error" if self.study.task.classes else "squared error"
         figure = compact.rows(
             [bias.update(name="Bias + noise"), variance.update(name="Variance")],
-            [f"{terms.method.label}: {self.text(terms.error.mean)} error" for terms in rows],
+            [f"{terms.method.label}: {self.text(terms.error.mean)} {error}" for terms in rows],
             **marks.STACKED,
         )
         return Glance(self.describe_move(*move) if move else self.finding(), figure)

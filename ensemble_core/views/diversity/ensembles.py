@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from ensemble_core.analysis.diversity import Diversity, diversity
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
+from ensemble_core.metrics import METRICS
 from ensemble_core.stats.diversity import CLASS_MEASURES, NUMBER_MEASURES, Measure
 from ensemble_core.views import compact, marks, style
 from ensemble_core.views.diversity.voters import OfMembers
@@ -40,6 +41,9 @@ class AloneAndTogether(OfMembers):
         together = marks.error_text(self.study, found.ensemble_error)
         if self.study.task.classes:
             return f"{members} miss {alone} of rows alone, and {together} together."
+        if found.ensemble_error < found.member_error:
+            gain = percent(1 - found.ensemble_error / found.member_error)
+            return f"{members} have {gain} less squared error together than alone."
         return f"{members} have a squared error of {alone} alone, and {together} together."
 
     def how_to_read(self) -> str:
@@ -75,7 +79,7 @@ class AloneAndTogether(OfMembers):
 
     def figure(self) -> go.Figure:
         traces, reach = self._dumbbells(self.found)
-        across = marks.error_axis(self.study) | {"range": reach}
+        across = marks.error_axis(self.study) | marks.score_axis(METRICS["mse"], reach)
         rows = style.named_rows([each.method.label for each in self.found], 20, xaxis=across)
         return style.figure(traces, f"{marks.error_title(self.study)} (left is better)", **rows)
 

@@ -185,9 +185,10 @@ class MemberPairs(OfMembers):
 
     def finding(self) -> str:
         mean = float(defined_mean(over_pairs(self.pairs.likeness)))
+        typical = f"In the first fold, two members of {self.method.label} typically"
         if self.study.task.classes:
-            return f"On average, two members of {self.method.label} give the same class on {percent(mean)} of rows."
-        return f"On average, two members of {self.method.label} have errors that correlate at {number(mean)}."
+            return f"{typical} give the same class on {percent(mean)} of rows."
+        return f"{typical} have errors that correlate at {number(mean)}."
 
     def how_to_read(self) -> str:
         return (

@@ -153,7 +153,7 @@ class HeavyRows(_OfBoosting):
 
     def figure(self) -> go.Figure:
         drawn = self.table().head(_ROWS_DRAWN)
-        written = str if self.study.task.classes else number
+        written = self.study.task.class_name if self.study.task.classes else number
         names = [f"Row {row:,} ({written(target)})" for row, target in zip(drawn["Row"], drawn["Target"], strict=True)]
         weights = drawn["Weight"].tolist()
         bars = marks.bars(weights, marker_color=style.colour(self.method), hoverinfo="skip")
@@ -176,6 +176,9 @@ class HeavyRows(_OfBoosting):
 
     def text_tables(self) -> tuple[pd.DataFrame, ...]:
         corner = self.table().iloc[:_ROWS_DRAWN, :_COLUMNS_PRINTED]
+        if not self.study.task.classes:
+            numbers = corner[["Target", "Predicted when unseen"]].map(number, na_action="ignore")
+            corner = corner.assign(**dict(numbers))
         return (as_text(corner.assign(Weight=corner["Weight"].map("{:.1f}".format))),)
 
     def footnote(self) -> str:

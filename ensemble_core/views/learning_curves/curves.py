@@ -10,6 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.curves import LearningPoint, SizePoint, learning_curve, more_members, more_rows, size_curve
+from ensemble_core.arrays import Array
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
@@ -23,8 +24,8 @@ from ensemble_core.views.view import NOT_FITTED, UNDEFINED, Glance, LeftOut, Req
 from ensemble_core.wording import listed, number
 
 _IN_FINDING = 2
-_ROOMY_GAP = 0.3
-"""Of a panel's height, what two labels need."""
+_UNSEEN = "Unseen rows"
+_TRAINING = "Rows it learned from"
 
 
 def held_out_columns(score: Interval) -> dict[str, float]:
@@ -63,36 +64,46 @@ def _halves(study: Study, method: Method) -> list[Fit]:
     return share_fits(study, method, 2, 2)
 
 
-def _learning_lines(
-    method: Method, points: Sequence[LearningPoint], reach: Sequence[float], back: int = 2
-) -> list[go.Scatter]:
-    """The band, the score on training rows and that on unseen rows, and their labels.
-
-    `reach` is the y range, and `back` the number of points that the label of unseen rows runs past.
-    """
+def _learning_lines(method: Method, points: Sequence[LearningPoint]) -> list[go.Scatter]:
+    """The band, the score on training rows and that on unseen rows, their names, and the values at their ends."""
     rows = [point.rows for point in points]
     colour = style.colour(method)
     unseen = [point.test.mean for point in points]
     training = [point.train.mean for point in points]
-    texts = [f"Unseen rows: <b>{number(unseen[-1])}</b>", f"Rows it learned from: {number(training[-1])}"]
-    # A label clears the end of its line: towards the other line if there is room between them, and else away.
-    is_wide = abs(training[-1] - unseen[-1]) > _ROOMY_GAP * (reach[1] - reach[0])
-    unseen_on_top = (training[-1] > unseen[-1]) == is_wide
-    above = [unseen_on_top, not unseen_on_top]
-    ends = (unseen[-back:], training[-3:])
-    levels = [(np.nanmax if up else np.nanmin)(end) for end, up in zip(ends, above, strict=True)]
+    unseen_on_top = unseen[-1] > training[-1]
+    both = np.array([unseen, training])
+    values = [f"<b>{number(unseen[-1])}</b>", number(training[-1])]
+    sides = ["top right", "bottom right"] if unseen_on_top else ["bottom right", "top right"]
     return [
         style.band(rows, [point.test for point in points], colour, style.LIKELY_RANGE),
-        marks.line("Rows it learned from", rows, training, colour, "dash").update(line_width=1.5, showlegend=False),
+        marks.line(_TRAINING, rows, training, colour, "dash").update(line_width=1.5, showlegend=False),
         marks.method_line(method, rows, unseen).update(showlegend=False),
-        marks.printed([rows[-1]] * 2, levels, texts, ["top left" if up else "bottom left" for up in above]),
+        _name_outside(_UNSEEN, rows, both, unseen_on_top),
+        _name_outside(_TRAINING, rows, both, not unseen_on_top),
+        marks.printed([rows[-1]] * 2, [unseen[-1], training[-1]], values, sides),
     ]
+
+
+def _name_outside(name: str, rows: Sequence[int], lines: Array, above: bool) -> go.Scatter:
+    """Above or below all of the lines, at the end that comes nearest. On a phone it is as wide as they are."""
+    edge = np.fmax.reduce(lines) if above else np.fmin.reduce(lines)
+    level = float(np.nanmax(edge) if above else np.nanmin(edge))
+    at_start = abs(edge[0] - level) <= abs(edge[-1] - level)
+    position = f"{'top' if above else 'bottom'} {'right' if at_start else 'left'}"
+    return marks.printed([rows[0] if at_start else rows[-1]], [level], [name], position)
+
+
+def _rows_axis(curves: Sequence[Sequence[LearningPoint]]) -> dict[str, Any]:
+    """With room for the values at the lines' ends."""
+    rows = [point.rows for points in curves for point in points]
+    values = [number(score.mean) for points in curves for score in (points[-1].train, points[-1].test)]
+    return marks.log_axis(rows) | {"range": marks.padded(np.log10(rows), 0.05, marks.room_for(values))}
 
 
 def _score_range(curves: Sequence[Sequence[LearningPoint]]) -> list[float]:
     """With room for the labels. The widest bands, on the fewest rows, may run off it."""
     means = (score.mean for points in curves for point in points for score in (point.train, point.test))
-    return marks.padded(means, 0.16, 0.16)
+    return marks.padded(means, 0.22, 0.22)
 
 
 class _OfOutlooks(View):
@@ -172,10 +183,10 @@ class LearningCurves(_OfOutlooks):
         drawn: list[panels.Panel] = []
         for method, points in self.curves.items():
             others = marks.backdrop((line for other, line in lines.items() if other != method), name="Other panels")
-            band, *rest = _learning_lines(method, points, reach)
+            band, *rest = _learning_lines(method, points)
             key = [band.update(showlegend=not drawn), others.update(showlegend=not drawn and len(lines) > 1)]
             drawn.append(panels.Panel(method.label, [*key, *rest], style.colour(method)))
-        across = marks.log_axis([point.rows for points in self.curves.values() for point in points])
+        across = _rows_axis(list(self.curves.values()))
         titles = ("Rows learned from", marks.metric_title(self.metric))
         return panels.grid(
             drawn, *titles, across, marks.score_axis(self.metric, reach), showlegend=True, legend=marks.FIXED_KEY
@@ -190,9 +201,9 @@ class LearningCurves(_OfOutlooks):
         points = learning_curve(study, subject, self.metric)
         if pd.isna(points[-1].test.mean):
             raise Unavailable(UNDEFINED)
-        across = marks.log_axis([point.rows for point in points])
+        across = _rows_axis([points])
         reach = _score_range([points])
-        lines = _learning_lines(subject, points, reach, back=3)
+        lines = _learning_lines(subject, points)
         figure = compact.plot(
             lines, "Rows learned from", self.metric.label, across, marks.score_axis(self.metric, reach, 6)
         )

@@ -12,7 +12,7 @@ from ensemble_core.arrays import Array, Outputs
 from ensemble_core.metrics import answers
 from ensemble_core.views.options import ranked
 from ensemble_core.views.view import NeedsMethod, View, sentences
-from ensemble_core.wording import count
+from ensemble_core.wording import count, number
 
 _ROWS_LISTED = 200
 _ROWS_PRINTED = 15
@@ -61,10 +61,10 @@ class HardRows(View):
             return "No row is missed by most of the methods. These come nearest."
         methods = len(ranked(self))
         by_all = int(np.count_nonzero(self.misses.missed_by == methods))
-        return (
-            f"Most of the {count(methods, 'method')} miss {self.missed_by_most:,} of the {len(self.misses.rows):,} "
-            f"rows, and all of them miss {by_all or 'none'}."
+        most = (
+            f"Most of the {count(methods, 'method')} miss {self.missed_by_most:,} of the {len(self.misses.rows):,} rows"
         )
+        return f"{most}, and all of them miss {by_all:,}." if by_all else f"{most}."
 
     def how_to_read(self) -> str:
         return sentences(
@@ -91,7 +91,10 @@ class HardRows(View):
         return side_by_side(pd.DataFrame(ours), cells_of(task, rows[worst]), ours_first=True)
 
     def text_tables(self) -> tuple[pd.DataFrame, ...]:
-        return (as_text(self.table().iloc[:_ROWS_PRINTED, :_COLUMNS_PRINTED]),)
+        corner = self.table().iloc[:_ROWS_PRINTED, :_COLUMNS_PRINTED]
+        if not self.study.task.classes:
+            corner = corner.assign(**{name: corner[name].map(number) for name in ("Truth", "Methods say")})
+        return (as_text(corner),)
 
     def footnote(self) -> str:
         return (

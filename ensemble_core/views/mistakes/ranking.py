@@ -219,7 +219,7 @@ class Gains(View):
             hovertemplate="The top %{x:.0%} reach %{y:.0%}", fill="tozeroy", fillcolor=style.faint(colour, 0.08)
         )
         texts = [f"Top {top:.0%}: <b>{percent(part)}</b>" for top, part in zip(_TOP_SHARES, self.reached, strict=True)]
-        dots = marks.printed(_TOP_SHARES, self.reached, texts)
+        dots = marks.printed(_TOP_SHARES, self.reached, texts, "bottom right")
         dots.update(marker={"color": colour, "size": 10, "opacity": 1})
         titles = ("Rows taken, the likeliest first", f"“{self.study.task.class_name(self.about)}” rows reached")
         return marks.against_reference([line, dots], [0, 1], "At random", titles)

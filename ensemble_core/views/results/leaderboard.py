@@ -99,7 +99,7 @@ class Leaderboard(OfScores):
         return [entry for entry in entries if entry.method in kept]
 
     def left_out(self) -> LeftOut:
-        return {"only the best are drawn": [entry.method for entry in self.entries if entry not in self.drawn]}
+        return {"they score worse": [entry.method for entry in self.entries if entry not in self.drawn]}
 
     def finding(self) -> str:
         best = self.entries[0]

@@ -24,12 +24,16 @@ def leaderboard_text(
         "Method": [name(entry.method) for entry in entries],
         metric.label: [number(entry.score.mean) for entry in entries],
         "95% interval": [_interval(entry.score) for entry in entries],
-        "Gain": [f"{number(e.gain.mean)} over {name(e.base)}" if e.gain and e.base else "" for e in entries],
+        "Gain": [_gain(e.gain.mean, name(e.base)) if e.gain and e.base else "" for e in entries],
         OUT_OF_BAG: ["" if math.isnan(entry.out_of_bag) else number(entry.out_of_bag) for entry in entries],
         "Fit time": [duration(entry.seconds) for entry in entries],
     }
     filled = {title: cells for title, cells in columns.items() if any(cells)}
     return pd.DataFrame(filled, pd.Index([entry.method.id for entry in entries], name="method"))
+
+
+def _gain(gain: float, base: str) -> str:
+    return f"{number(abs(gain))} {'worse' if gain < 0 else 'better'} than {base}" if gain else f"The same as {base}"
 
 
 def _interval(score: Interval) -> str:
