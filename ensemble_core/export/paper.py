@@ -245,11 +245,9 @@ def _leaderboard_table(study: Study) -> PaperTable:
         for entry in leaderboard(study, metric)
     ]
     task = study.task
-    interest = (
-        ""
-        if task.positive is None
-        else f" Precision, recall and F1 are for “{task.class_name(task.classes[task.positive])}”."
-    )
+    interest = ""
+    if task.positive is not None:
+        interest = f" Precision, recall and F1 are for “{task.class_name(task.classes[task.positive])}”."
     return PaperTable(
         f"Predicting “{task.options.target}”: mean scores by {_validation(study)}. The best {metric.label} is in "
         f"bold, and need not differ significantly from the others.{interest}",

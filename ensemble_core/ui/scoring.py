@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import PurePath
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from ensemble_core.analysis.cutoff import in_rows, tally
@@ -21,7 +22,7 @@ from ensemble_core.ui.exports import offer
 from ensemble_core.ui.new_file import coverage, pick_coverage, pick_file, scored
 from ensemble_core.ui.reasons import pick_reasons, reasons_for
 from ensemble_core.ui.text import callout, heading, key_figures, note
-from ensemble_core.wording import count, listed
+from ensemble_core.wording import alike, count, listed
 
 _PREVIEW_ROWS = 100
 _PREVIEW_COLUMNS = 100
@@ -91,5 +92,11 @@ def downloads(file: NewFile, found: Predictions, chosen: Array | None = None) ->
     if chosen is not None:  # a list is read for who is on it, and a file's first column most often says that
         first = ["rank", preview.columns[shown.answers.shape[1]]]
         preview = preview[[*first, *preview.columns.drop(first)]]
-    st.dataframe(preview, hide_index=True, height=320, placeholder="")
+    st.dataframe(_rounded(preview), hide_index=True, height=320, placeholder="")
     note("The first rows, answers first. The download has every row, with your own columns first.")
+
+
+def _rounded(preview: pd.DataFrame) -> pd.DataFrame:
+    """Only the answers are numbers. The file's own cells are text, as it spelled them."""
+    answers = preview.select_dtypes("float")
+    return preview.assign(**{str(name): alike(column.tolist()) for name, column in answers.items()})

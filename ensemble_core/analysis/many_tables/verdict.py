@@ -54,7 +54,7 @@ def key_figures(found: Standings) -> tuple[KeyFigure, ...]:
     real = sum(pair.differs for pair in found.pairs)
     evidence = KeyFigure("Clear differences", f"{real} of {len(found.pairs)}", "pairs of methods")
     if found.too_few:
-        evidence = KeyFigure("Tables", f"{tables} of {found.tables_needed}", "needed to rule out luck")
+        evidence = KeyFigure("Tables needed", str(found.tables_needed), f"to rule out luck; you have {tables}")
     figures = (
         KeyFigure("Best mean rank", f"{found.mean_ranks[best]:.2f}", f"of {len(found.methods)} methods; 1 is best"),
         KeyFigure("Best score on", f"{found.firsts[best]} of {tables}", f"tables, for {best.label}"),

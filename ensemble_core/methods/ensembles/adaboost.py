@@ -100,13 +100,17 @@ def _vote_weight(error: float, classes: int, rows: int) -> float:
 
 
 def _weakened(base: Method, classes: int) -> Method | Shape:
-    """An unlimited tree makes no mistakes to learn from, while a small one cannot tell many classes apart."""
+    """An unlimited tree makes no mistakes to learn from, while a small one cannot tell many classes apart.
+
+    For numbers it stays whole: it misses the rows left out of its resample. One that could not give a far target
+    a leaf of its own would miss that row in every round, until the members learned from little else.
+    """
     shape = shape_of(base)
-    if shape is None or shape.max_depth or shape.max_leaves:
+    if shape is None or shape.max_depth or shape.max_leaves or not classes:
         return base
     if classes == 2:
         return replace(shape, max_depth=_DEPTH_FOR_TWO_CLASSES)
-    depth = round(_DEPTH_FOR_TWO_CLASSES + _DEPTH_PER_DOUBLING * log2(classes - 1)) if classes else 0
+    depth = round(_DEPTH_FOR_TWO_CLASSES + _DEPTH_PER_DOUBLING * log2(classes - 1))
     return replace(shape, max_depth=depth, min_leaf=max(shape.min_leaf, _FEWEST_IN_A_LEAF))
 
 
@@ -126,8 +130,8 @@ ADABOOST = Spec(
     _fit,
     (
         members_setting(
-            help="How many rounds are run; each adds one member. A tree without a limit is given "
-            "one here: depth 3 for two classes, and deeper for more."
+            help="How many rounds are run; each adds one member. For classes, a tree without a limit is given "
+            "one here: depth 3 for two, and deeper for more."
         ),
         Setting(
             "learning_rate",

@@ -185,7 +185,8 @@ class MemberPairs(OfMembers):
 
     def finding(self) -> str:
         mean = float(defined_mean(over_pairs(self.pairs.likeness)))
-        typical = f"In the first fold, two members of {self.method.label} typically"
+        two = "Two" if self.method.spec.role == "combiner" else "In the first fold, two"
+        typical = f"{two} members of {self.method.label} typically"
         if self.study.task.classes:
             return f"{typical} give the same class on {percent(mean)} of rows."
         return f"{typical} have errors that correlate at {number(mean)}."

@@ -103,7 +103,8 @@ def share_bars(shares: Shares, end: float, axis: str = "x") -> list[Any]:
         showlegend=False,
     )
     texts = ["" if np.isnan(median) else f"<b>{plain(whole_percent(median))}</b>" for median in medians]
-    labels = marks.printed([end] * len(medians), range(len(medians)), texts).update(xaxis=axis, textfont_size=15)
+    labels = marks.printed([end] * len(medians), range(len(medians)), texts)
+    labels.update(xaxis=axis, textfont_size=15, marker_size=16)  # clear of the furthest dot
     return [bars, tables, labels]
 
 

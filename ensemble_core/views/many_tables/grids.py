@@ -113,6 +113,7 @@ class Pairs(CollectionView):
             [[_record(pair) if pair else "" for pair in row] for row in pairs],
             [method.label for method in found.methods],
             found.methods,
+            "Wins–ties–losses, against this method",
             colorscale=colours,
             zmin=-len(found.tables),
             zmax=len(found.tables),
@@ -134,7 +135,12 @@ def _tested(pair: Pair) -> str:
 
 
 def _grid(
-    shades: Any, texts: Sequence[Sequence[str]], rows: Sequence[str], columns: Sequence[Method], **look: Any
+    shades: Any,
+    texts: Sequence[Sequence[str]],
+    rows: Sequence[str],
+    columns: Sequence[Method],
+    title: str = "",
+    **look: Any,
 ) -> go.Figure:
     """The texts are a trace of their own, since a heatmap prints none in a cell that has no shade."""
     cells = go.Heatmap(z=shades.tolist(), showscale=False, xgap=3, ygap=3, hoverongaps=False, **look)
@@ -153,4 +159,6 @@ def _grid(
         "range": [-0.5, len(columns) - 0.5],
         "showgrid": False,
     }
-    return style.figure([cells, labels], showlegend=False, **style.named_rows(rows, 60 + 6 * len(rows), xaxis=xaxis))
+    return style.figure(
+        [cells, labels], title, showlegend=False, **style.named_rows(rows, 60 + 6 * len(rows), xaxis=xaxis)
+    )

@@ -57,3 +57,12 @@ def test_a_learner_without_weights_is_boosted_by_resampling():
     model = fit_member(Method(ADABOOST, (Method(SPECS["knn"]),)).set(members=5), training)
     assert len({step.member.tobytes() for step in model.unfold(x, ())}) == 5
     assert quality(answers(model.predict(x)), y) > 0.7
+
+
+def test_a_few_far_targets_do_not_take_over_the_rounds():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(170, 4))
+    y = np.exp(1.5 * x[:, 0] + x[:, 1])
+    model = fit_member(adaboost, training := prepared(x, y, 0))
+    assert np.median(np.abs(model.predict(training.x)[:, 0] - y)) < np.median(np.abs(y - np.median(y))) / 2
+    assert model.predict(training.x).max() == pytest.approx(y.max())
