@@ -4,7 +4,10 @@ import pytest
 from decision_tables import churn, plans, quick
 
 from ensemble_core import load
-from ensemble_core.analysis.drivers import Effect, direction, drivers
+from ensemble_core.analysis.drivers import Driver, Effect, direction, drivers, reliance
+from ensemble_core.methods.catalog import SPECS
+from ensemble_core.methods.spec import Method
+from ensemble_core.stats.inference import Interval
 
 
 def test_importance_and_slope_match_a_linear_generator():
@@ -77,3 +80,11 @@ def test_drivers_survive_saving(tmp_path):
     results.save(tmp_path / "study.zip")
     reopened = load(tmp_path / "study.zip").charts(method="linear")["drivers"].table
     pd.testing.assert_frame_equal(reopened.set_index("column"), results.importance("linear"))
+
+
+def test_the_longest_bar_is_named_even_if_it_is_unsure():
+    unsure = Driver("contract", Interval(0.06, -0.01, 0.13), None)
+    clear = Driver("support", Interval(0.02, 0.01, 0.03), None)
+    linear = Method(SPECS["linear"])
+    assert "“contract” seems to matter most" in reliance(linear, [unsure, clear])
+    assert reliance(linear, [clear, unsure]) == "Linear model relies most clearly on “support”."

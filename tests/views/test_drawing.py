@@ -1,15 +1,18 @@
 """Colours, labels and marks, held to what they stand for."""
 
 import numpy as np
+import plotly.graph_objects as go
 import pytest
 from decision_tables import customers, quick
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ensemble_core import compare
 from ensemble_core.methods.ids import resolve
 from ensemble_core.metrics import METRICS
 from ensemble_core.views import labels, marks, style
 from ensemble_core.views.learn import toys
+from ensemble_core.wording import alike, number
 
 
 def methods_of(*ids):
@@ -70,6 +73,31 @@ def test_every_point_is_named_beside_it_or_in_the_key(crowded, id):
     notes = " ".join([*printed, *(note.text for note in figure.layout.annotations)])
     words = " ".join(notes.replace("<br>", " ").split())
     assert all(method.label in words for method in crowded.study.methods[1:])
+
+
+def test_a_name_moves_off_a_line_that_leaves_its_point():
+    methods = list(methods_of("tree", "linear").values())[:2]
+
+    def names_beside_their_points(*behind):
+        figure = labels.points(methods, [0, 1], [0, 0], ("", ""), behind=behind)
+        return [text for trace in figure.data if "text" in trace.mode for text in trace.text]
+
+    assert len(names_beside_their_points()) == 2
+    assert names_beside_their_points(go.Scatter(x=[0, 1], y=[0, 0], mode="lines")) == []
+
+
+def test_the_names_of_learning_curves_stand_outside_both_lines():
+    results = compare(customers(300), "left", ["linear"], folds=3, workers=0)
+    chart = results.view("learning_curves")
+    scores = chart.table[["training", "held_out"]].to_numpy()
+    names = [trace for trace in chart.figure.data if len(trace.text or ()) == 1]
+    assert {name.textposition.split()[0]: name.y[0] for name in names} == {"top": scores.max(), "bottom": scores.min()}
+
+
+def test_figures_that_stand_together_are_written_alike():
+    assert alike([0.0047, -0.000088, -0.00001]) == ["0.0047", "-0.0001", "0.0000"]
+    assert alike([9833.2, 32.48, np.nan]) == ["9,833", "32", "n/a"]
+    assert [number(18_350_000), number(7_219_821)] == ["18.35 million", "7.22 million"]
 
 
 def test_the_kappa_error_diagram_has_the_pairs_of_every_fold(crowded):

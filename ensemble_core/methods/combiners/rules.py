@@ -145,7 +145,7 @@ def _median(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> O
 
 
 def _declining(name: str, label: str, help: str, needs: Callable[[int, Array, RuleSettings], Array | float]) -> Rule:
-    return Rule(name, label, help + " Otherwise it declines to answer.", "labels", _plurality, needs=needs)
+    return Rule(name, label, help, "labels", _plurality, needs=needs)
 
 
 # fmt: off

@@ -160,6 +160,10 @@ class ErrorBars(_OfHalves):
             [f"{terms.method.label}: {self.text(terms.error.mean)} {error}" for terms in rows],
             **marks.STACKED,
         )
+        is_unpaired = method.spec.idea != "single" and not (move and move[1] is subject)
+        if subject.method == method and is_unpaired and subject.error.mean:
+            share = percent(subject.variance.mean / subject.error.mean)
+            return Glance(f"Variance makes up {share} of the error of {method.label}.", figure)
         return Glance(self.describe_move(*move) if move else self.finding(), figure)
 
     def table(self) -> pd.DataFrame:

@@ -158,8 +158,8 @@ class Segments(_OfSegments):
             text=[number(score.mean) for score in scores],
             textposition="top center",
             cliponaxis=False,
-            marker={"color": style.BLUE, "size": 11},
-            error_x=style.whiskers(scores, style.BLUE),
+            marker={"color": style.colour(self.method), "size": 11},
+            error_x=style.whiskers(scores, style.colour(self.method)),
             hoverinfo="skip",
         )
         names = [f"{group} ({count(rows, 'row')})" for group, rows in zip(groups["group"], groups["rows"], strict=True)]
@@ -191,6 +191,8 @@ class Segments(_OfSegments):
 
 
 def _with_interval(score: float, low: float, high: float) -> str:
+    if np.isnan(score):
+        return "cannot be worked out"
     return number(score) if np.isnan(low) else f"{number(score)} ({number(low)} to {number(high)})"
 
 

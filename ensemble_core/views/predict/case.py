@@ -15,9 +15,8 @@ from ensemble_core.views.view import Chart
 from ensemble_core.wording import count
 
 _MOST_BARS = 5
-_PANELS_ACROSS = 3
-_LABEL_LETTERS = 40
-"""A panel's labels share a line this long."""
+_LABEL_LETTERS = 26
+"""A panel's labels share a line this long, on a phone."""
 _SLANTED_LETTERS = 18
 
 
@@ -60,7 +59,6 @@ def curves_chart(found: WhatIf) -> Chart:
         "",
         f"Chance of {found.subject}" if found.is_chance else found.subject,
         yaxis={"tickformat": ".1~%", "rangemode": "tozero"} if found.is_chance else {},
-        columns=_PANELS_ACROSS,
         own_x=[_axis(curve) for curve in found.curves],
     )
     return Chart(
@@ -98,7 +96,7 @@ def _places(curve: Curve) -> list[Any]:
 
 def _axis(curve: Curve) -> dict[str, Any]:
     if not _has_labels(curve):
-        return {"nticks": 5, "tickangle": 0, "separatethousands": False}  # it may be a year
+        return {"nticks": 4, "tickangle": 0, "separatethousands": False}  # it may be a year
     axis = {"tickvals": _places(curve), "tickfont": {"size": 11}, "range": [-0.5, len(curve.values) - 0.5]}
     letters = _LABEL_LETTERS // len(curve.values)
     if all(style.text_width(word) <= letters for label in curve.values for word in re.split("[ -]", label)):
