@@ -77,6 +77,13 @@ def drivers(study: Study, method: Method, metric: Metric) -> list[Driver]:
     ]
 
 
+def worth_naming(found: list[Driver]) -> list[Driver]:
+    """Those whose loss is clearly above zero, after the largest of all even if that is not. Empty if none is clear."""
+    if not any(driver.loss.low > 0 for driver in found):
+        return []
+    return [found[0], *(driver for driver in found[1:] if driver.loss.low > 0)]
+
+
 def reliance(method: Method, found: list[Driver]) -> str:
     """Names the columns whose loss is clearly above zero, and the largest loss. Empty if none is clear."""
     clear = [f"“{driver.column}”" for driver in found if driver.loss.low > 0]

@@ -8,7 +8,7 @@ import numpy as np
 from ensemble_core.analysis.answer import Answer, answer
 from ensemble_core.analysis.curves import more_rows
 from ensemble_core.analysis.cutoff import in_rows, tally
-from ensemble_core.analysis.drivers import direction, drivers
+from ensemble_core.analysis.drivers import direction, drivers, worth_naming
 from ensemble_core.analysis.scores import leaderboard, score_of
 from ensemble_core.data.profile import Profiles
 from ensemble_core.engine.plan import share_fits
@@ -59,13 +59,15 @@ def first_page(study: Study) -> FirstPage | None:
     if not found.verdict.beats_baseline:
         return FirstPage(found, ["Do not act on these predictions.", *found.verdict.sentences[2:]], scores, None, [])
     method = chosen_method(study)
-    clear = [driver for driver in drivers(study, method, found.verdict.metric) if driver.loss.low > 0]
-    if not clear:
+    named = worth_naming(drivers(study, method, found.verdict.metric))
+    if not named:
         return FirstPage(found, _steps(study, found, method), scores, _related_columns(study), [])
-    lines = [Line(driver.column, driver.loss.mean / clear[0].loss.mean, number(driver.loss.mean)) for driver in clear]
+    lines = [Line(driver.column, driver.loss.mean / named[0].loss.mean, number(driver.loss.mean)) for driver in named]
     about = f"How much worse {found.verdict.metric.label} gets when the column is scrambled."
+    if not named[0].loss.low > 0:
+        about += " The first is the least sure."
     columns = Bars("What drives the predictions", about, lines[:_MOST_COLUMNS])
-    directions = [direction(each.effect) for each in clear[:_MOST_DIRECTIONS] if each.effect]
+    directions = [direction(each.effect) for each in named[:_MOST_DIRECTIONS] if each.effect]
     return FirstPage(found, _steps(study, found, method), scores, columns, directions)
 
 
@@ -91,7 +93,7 @@ def _steps(study: Study, found: Answer, method: Method) -> list[str]:
     if method != found.verdict.recommended:
         score = number(score_of(study, method, metric).mean)
         use += f" It was chosen in place of the recommended method, and scores {score}."
-    steps.append(f"{use} How it works: {method.spec.summary}")
+    steps.append(f"{use} {method.spec.summary}")
     if study.task.positive is not None:
         steps.append(flagging(study, method))
     if study.has(share_fits(study, method, 2, 2)):

@@ -25,7 +25,7 @@ def type_in(visitor, label, text):
 
 def test_from_upload_to_hand_over(visitor, tmp_path):
     tests = pd.read_csv(ROOT / "sample_data" / "concrete.csv").sample(frac=1, random_state=0)
-    tests.columns = [name.removesuffix("_kg").replace("_days", "").replace("_", " ") for name in tests]
+    tests.columns = [name.removesuffix("_kg").replace("_mpa", " mpa") for name in tests]
     tests.head(300).to_csv(tmp_path / "tests.csv", index=False)
     mixes = tests.tail(40).drop(columns="strength mpa").reset_index(drop=True)
     mixes.loc[0, "cement"] = 0
@@ -44,7 +44,7 @@ def test_from_upload_to_hand_over(visitor, tmp_path):
     scored = pd.read_csv(io.BytesIO(dashboard))
     assert list(scored)[8:] == ["prediction", "low", "high", "unusual", "reason_1", "reason_2"]
     assert scored.unusual[0].startswith("cement is below")
-    assert scored.reason_1[scored.age <= 3].str.match(r"age = \d \(-").mean() > 0.5
+    assert scored.reason_1[scored.age_days <= 3].str.match(r"age_days = \d \(-").mean() > 0.5
 
     try_a_mix(visitor, scored)
 
@@ -70,8 +70,8 @@ def try_a_mix(visitor, scored):
     expect(visitor.widget("chart_case_curves")).to_be_visible()
     typical = float(figures(visitor)[0])
     assert all(visitor.charts())
-    type_in(visitor, "age", "3")
-    expect(visitor.main).to_contain_text("“age = 3” lowers it most")
+    type_in(visitor, "age_days", "3")  # a screen reader, too, gets the name as it is
+    expect(visitor.main).to_contain_text("“age_days = 3” lowers it most")
     assert float(figures(visitor)[0]) < typical - 5
     type_in(visitor, "cement", "0")
     expect(visitor.main.locator(".lab-warning")).to_contain_text("cement is below")

@@ -4,7 +4,7 @@ import pytest
 from decision_tables import churn, plans, quick
 
 from ensemble_core import load
-from ensemble_core.analysis.drivers import Driver, Effect, direction, drivers, reliance
+from ensemble_core.analysis.drivers import Driver, Effect, direction, drivers, reliance, worth_naming
 from ensemble_core.methods.catalog import SPECS
 from ensemble_core.methods.spec import Method
 from ensemble_core.stats.inference import Interval
@@ -88,3 +88,6 @@ def test_the_longest_bar_is_named_even_if_it_is_unsure():
     linear = Method(SPECS["linear"])
     assert "“contract” seems to matter most" in reliance(linear, [unsure, clear])
     assert reliance(linear, [clear, unsure]) == "Linear model relies most clearly on “support”."
+    assert worth_naming([unsure, clear]) == [unsure, clear]
+    assert worth_naming([clear, unsure]) == [clear]
+    assert worth_naming([unsure]) == []

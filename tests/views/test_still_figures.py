@@ -30,7 +30,7 @@ def test_stacked_bars_share_one_scale_and_a_name_stays_text():
 def test_dots_on_a_log_axis_are_evenly_spaced_and_a_missing_one_is_left_out():
     look = {"mode": "lines+markers", "line": {"color": "red", "width": 1}, "marker": {"color": "red", "size": 5}}
     line = go.Scatter(x=[10, 100, 1000, 10_000], y=[0, 0.5, 1, float("nan")], **look)
-    html = as_html(compact.plot([line], "x", "y", {"type": "log"}, {"range": [0, 2]}), "")
+    html = as_html(compact.plot([line], "x", "y", {"type": "log", "range": [0.9, 4.1]}, {"range": [0, 2]}), "")
     (first, second, third), heights = zip(*places(html, "i", "left", "bottom"), strict=True)
     assert heights == (0, 25, 50)
     assert second - first == pytest.approx(third - second, abs=0.02)

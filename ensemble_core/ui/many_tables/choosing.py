@@ -32,7 +32,9 @@ def choose_tables(space: Workspace) -> None:
     titles = {sample.name: sample.title for sample in SAMPLES}
     ticked = state.bound("many_samples", [name for name in titles if name in many.setups], partial(_tick, many))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.pills("Or tick samples", list(titles), selection_mode="multi", format_func=titles.__getitem__, **ticked)
+        st.pills(
+            "Or tick samples", list(titles), selection_mode="multi", format_func=titles.__getitem__, wrap=True, **ticked
+        )
         st.button("All samples", "many_all_samples", on_click=state.action(_tick, many, list(titles)), type="tertiary")
     if many.setups:
         with st.container(border=True, gap="small"):
@@ -60,6 +62,7 @@ def choose_design(space: Workspace) -> None:
             "Methods",
             list(labels),
             format_func=lambda id: labels.get(id, id),
+            wrap=True,
             accept_new_options=True,
             help="Pick more, or type an id such as `bagging:knn`.",
             **chosen,

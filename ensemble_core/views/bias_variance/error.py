@@ -154,10 +154,11 @@ class ErrorBars(_OfHalves):
         shown = {terms.method: terms for terms in (subject, *(move or ()), *self.points)}
         rows = sorted(list(shown.values())[: compact.MOST_ROWS], key=lambda terms: -terms.error.mean)
         bias, variance = stacked_terms(self.study, rows)
-        error = "error" if self.study.task.classes else "squared error"
+        error = " error" if self.study.task.classes else ""
+        unit = "" if self.study.task.classes else " (squared errors)"
         figure = compact.rows(
-            [bias.update(name="Bias + noise"), variance.update(name="Variance")],
-            [f"{terms.method.label}: {self.text(terms.error.mean)} {error}" for terms in rows],
+            [bias.update(name="Bias + noise"), variance.update(name=f"Variance{unit}")],
+            [f"{terms.method.label}: {self.text(terms.error.mean)}{error}" for terms in rows],
             **marks.STACKED,
         )
         is_unpaired = method.spec.idea != "single" and not (move and move[1] is subject)

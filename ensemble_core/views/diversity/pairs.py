@@ -222,7 +222,7 @@ class MemberPairs(OfMembers):
             )
             return style.figure([heat], "The member with this number", **rows)
         return style.figure(
-            [heat], "Member", "Member", 520, xaxis=across, yaxis=across | {"side": "left", "autorange": "reversed"}
+            [heat], "", "Member", 520, xaxis=across, yaxis=across | {"side": "left", "autorange": "reversed"}
         )
 
     def table(self) -> pd.DataFrame:

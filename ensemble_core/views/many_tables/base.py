@@ -104,7 +104,7 @@ def share_bars(shares: Shares, end: float, axis: str = "x") -> list[Any]:
     )
     texts = ["" if np.isnan(median) else f"<b>{plain(whole_percent(median))}</b>" for median in medians]
     labels = marks.printed([end] * len(medians), range(len(medians)), texts)
-    labels.update(xaxis=axis, textfont_size=15, marker_size=16)  # clear of the furthest dot
+    labels.update(xaxis=axis, textfont_size=15, marker_size=12)  # clear of the furthest dot
     return [bars, tables, labels]
 
 
@@ -114,13 +114,14 @@ def reach(*all_shares: Shares) -> tuple[float, float]:
     return max(np.nanmin([*values, 0]), -_WIDEST_SHARE), min(np.nanmax([*values, _NARROWEST_SHARE]), _WIDEST_SHARE)
 
 
-def share_axis(title: str, low: float, high: float) -> dict[str, Any]:
-    """An axis for `share_bars`, with room for their figures."""
+def share_axis(title: str, low: float, high: float, panels: int = 1) -> dict[str, Any]:
+    """An axis for `share_bars`, with room for their figures when so many panels share a phone's width."""
     step = 0.5 if high - low > 1 else 0.25 if high - low > 0.5 else 0.1
     return style.axis(title) | {
-        "range": marks.padded([low, high], 0.03, 0.35),
-        "tickvals": [tick for tick in np.arange(-1, 1.01, step).round(2).tolist() if low <= tick <= high],
+        "range": marks.padded([low, high], 0.03, 0.33 * panels),
+        "tickvals": [tick for tick in np.arange(-1, 1.01, step * panels).round(2).tolist() if low <= tick <= high],
         "tickformat": ".0%",
+        "tickangle": 0,
         "zeroline": True,
         "zerolinecolor": style.GREY,
     }

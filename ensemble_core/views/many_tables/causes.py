@@ -84,11 +84,11 @@ class Cuts(CollectionView):
         variance = _shares(self.cuts, "variance")
         bias = _shares(self.cuts, "bias")
         low, high = reach(variance, bias)
-        rows = style.named_rows([method.label for method in self.cuts], xaxis=share_axis("Variance cut", low, high))
+        rows = style.named_rows([method.label for method in self.cuts], xaxis=share_axis("Variance cut", low, high, 2))
         start, _ = rows["xaxis"]["domain"]
         middle = (start + 1) / 2
         rows["xaxis"]["domain"] = [start, middle - _PANEL_GAP]
-        beside = rows["xaxis"] | share_axis("Bias cut", low, high) | {"domain": [middle + _PANEL_GAP, 1]}
+        beside = rows["xaxis"] | share_axis("Bias cut", low, high, 2) | {"domain": [middle + _PANEL_GAP, 1]}
         traces = [*share_bars(variance, high), *share_bars(bias, high, "x2")]
         return style.figure(traces, xaxis2=beside | {"anchor": "y"}, **rows)
 

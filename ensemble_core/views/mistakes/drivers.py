@@ -5,7 +5,16 @@ from operator import attrgetter
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.drivers import Driver, Effect, direction, drivers, drivers_table, importance_fits, reliance
+from ensemble_core.analysis.drivers import (
+    Driver,
+    Effect,
+    direction,
+    drivers,
+    drivers_table,
+    importance_fits,
+    reliance,
+    worth_naming,
+)
 from ensemble_core.engine.fits import Fit
 from ensemble_core.views import marks, style
 from ensemble_core.views.options import METHOD, METRIC, OneOf
@@ -71,8 +80,8 @@ class Drivers(_OfDrivers):
         return drivers_table(self.drivers)
 
     def text_tables(self) -> tuple[pd.DataFrame, ...]:
-        """The direction of each leading column that the method clearly relies on."""
-        rows = [(each.column, direction(each.effect)) for each in self.drivers if each.effect and each.loss.low > 0]
+        """The direction of each leading column that the finding could name."""
+        rows = [(each.column, direction(each.effect)) for each in worth_naming(self.drivers) if each.effect]
         return (pd.DataFrame(rows, columns=["Column", "With everything else left as it is"]),)
 
 

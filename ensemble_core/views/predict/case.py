@@ -96,7 +96,7 @@ def _places(curve: Curve) -> list[Any]:
 
 def _axis(curve: Curve) -> dict[str, Any]:
     if not _has_labels(curve):
-        return {"nticks": 4, "tickangle": 0, "separatethousands": False}  # it may be a year
+        return {"nticks": 5, "tickangle": 0, "separatethousands": False}  # it may be a year
     axis = {"tickvals": _places(curve), "tickfont": {"size": 11}, "range": [-0.5, len(curve.values) - 0.5]}
     letters = _LABEL_LETTERS // len(curve.values)
     if all(style.text_width(word) <= letters for label in curve.values for word in re.split("[ -]", label)):
