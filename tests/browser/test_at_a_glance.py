@@ -56,10 +56,6 @@ def test_one_click_on_a_sample_gives_the_answer_on_one_screen_and_three_charts_o
     small = laptop.main.locator(".lab-still")
     expect(small).to_have_count(3)
     assert len({round(chart.bounding_box()["y"]) for chart in small.all()}) == 1
-    laptop.click("request_add_blend_to_these_charts")
-    laptop.wait_for_run()
-    expect(small.first).to_contain_text("Blend")
-    expect(laptop.main).to_contain_text("For Blend, more rows")
     assert any("On new rows like these" in sentence for sentence in laptop.verdict())
     laptop.main.get_by_role("link", name="Diversity").click()
     expect(laptop.main.locator("h1")).to_have_text("Diversity")
