@@ -67,7 +67,7 @@ class Scores(CollectionView):
             texts.append([f"<b>{cell}</b>" if is_best else cell for cell, is_best in zip(cells, best, strict=True)])
         rows = [name if self.only_metric else f"{name} · {metric.label}" for name, metric in found.metrics.items()]
         colours = [[0, style.faint(style.BLUE, 0.6)], [1, style.faint(style.BLUE, 0.03)]]
-        scale = {"colorscale": colours, "zmin": 1, "zmax": max(len(found.methods), 2)}
+        scale: dict[str, Any] = {"colorscale": colours, "zmin": 1, "zmax": max(len(found.methods), 2)}
         return _grid(shades, texts, rows, methods, **scale, hovertemplate="Rank %{z}<extra></extra>")
 
     def table(self) -> pd.DataFrame:
