@@ -85,7 +85,7 @@ def paper_of_study(study: Study) -> Paper:
         "correction for overlapping training sets, with the variance between folds pooled with a jackknife within "
         "them where the two agree, and p-values are adjusted by Holm's method.",
         *_bias_variance_sentence([study]),
-        *(f"{method.label} failed. {reason}" for method, reason in study.failed.items()),
+        *(f"{method.label} could not be fitted." for method in study.failed),
         _software([study]),
     ]
     tables = (_leaderboard_table(study), *_bias_variance_table(study))

@@ -56,7 +56,11 @@ class _Deferred:
     """A function or a distribution, whose module is imported when it is first used."""
 
     def __init__(self, module: str, name: str) -> None:
-        self._load = lambda: getattr(import_module(module), name)
+        self._module = module
+        self._name = name
+
+    def _load(self) -> Any:
+        return getattr(import_module(self._module), self._name)
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         return self._load()(*args, **keywords)
