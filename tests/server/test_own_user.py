@@ -1,10 +1,12 @@
 """The studies on disk are for the computer's own user alone."""
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from ensemble_core.data.samples import SAMPLES
 from ensemble_core.server.access import Listening, is_own_user
 from ensemble_core.server.visitors import Visitors
+from ensemble_core.ui import visitor
 
 PRIVATE = Listening("127.0.0.1", 8501, ["127.0.0.1", "localhost", "::1"], other_origins=False)
 PAGE = "http://localhost:8501"
@@ -63,3 +65,15 @@ def test_only_the_user_has_the_store_and_never_expires(space):
 
 def test_a_demo_has_no_store_for_anybody(server):
     assert Visitors(server).workspace(None, own_user=True)[1].store is None
+
+
+def test_a_rerun_that_cannot_tell_who_is_there_keeps_the_users_work(space, monkeypatch):
+    visitors = Visitors(space.server)
+    monkeypatch.setattr(visitor, "the_visitors", lambda: visitors)
+    monkeypatch.setattr(visitor, "is_own_user", lambda *_: True)
+    tab = AppTest.from_string("from ensemble_core.ui import visitor; visitor.enter()", default_timeout=60).run()
+    own = tab.session_state["workspace"]
+    assert own.store
+
+    monkeypatch.setattr(visitor, "is_own_user", lambda *_: False)
+    assert tab.run().session_state["workspace"] is own
