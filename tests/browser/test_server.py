@@ -90,7 +90,7 @@ def test_hosted_visitors_are_apart_and_limited(browser, tmp_path):
         expect(rows(owner)).to_have_count(7)
 
         with owner.page.expect_download() as pending:
-            owner.click("download_which_method_scores_best")
+            owner.click("download_leaderboard")
         for view in ("Gains", "Speed", "Evidence"):
             owner.view(view)
         assert owner.page.request.get(pending.value.url).ok  # reruns have not removed it
