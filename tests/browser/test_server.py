@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from ensemble_core.engine.plan import outstanding, plan
 from ensemble_core.engine.storage.store import Store
+from ensemble_core.methods.catalog import PRESETS
 
 
 def plain_streamlit(port):
@@ -87,7 +88,7 @@ def test_hosted_visitors_are_apart_and_limited(browser, tmp_path):
         owner.start("Quick")
         owner.wait_for_run()
         owner.page.reload()
-        expect(rows(owner)).to_have_count(7)
+        expect(rows(owner)).to_have_count(len(PRESETS["Quick"]) + 1)
 
         with owner.page.expect_download() as pending:
             owner.click("download_leaderboard")
@@ -101,10 +102,10 @@ def test_hosted_visitors_are_apart_and_limited(browser, tmp_path):
         expect(stranger.main).not_to_contain_text("mine.csv")
         stranger.click("results_penguins")
         stranger.wait_for_run()
-        expect(rows(stranger)).to_have_count(12)
+        expect(rows(stranger)).to_have_count(len(PRESETS["Standard"]) + 1)
         third = Visitor(browser, served.url)
         third.click("results_penguins")
-        expect(rows(third)).to_have_count(12)
+        expect(rows(third)).to_have_count(len(PRESETS["Standard"]) + 1)
         assert third.widget("progress").count() == 0
 
         assert not re.search("SECRET|Traceback", served.log.read_text())
