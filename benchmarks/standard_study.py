@@ -23,6 +23,7 @@ from benchmarks.tables import CORE, TABLES, write_table
 
 METHODS = "tree,linear,knn,naive_bayes,bagging:tree,adaboost:tree,random_forest,gbdt,xgboost,voting,stacking"
 OPTIONS = ["--json", "--folds", "5", "--members", "100", "--set", "adaboost:tree.max_depth=3"]
+_HIDES_ONEDAL = Path(__file__).resolve().parent.parent / "tests" / "without" / "onedal"
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,22 @@ class Timed:
 class Race:
     name: str
     ours: Timed
+    without_onedal: Timed
     script: Timed
 
     @property
     def ratio(self) -> float:
         return self.script.seconds / self.ours.seconds
 
+    @property
+    def ratio_without_onedal(self) -> float:
+        return self.script.seconds / self.without_onedal.seconds
 
-def run(*arguments: str) -> Timed:
+
+def run(*arguments: str, **variables: str) -> Timed:
     started = time.perf_counter()
-    done = subprocess.run([sys.executable, "-m", *arguments], capture_output=True, text=True, check=False)
+    command = [sys.executable, "-m", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=False, env=os.environ | variables)
     if done.returncode:
         sys.exit(done.stderr)
     return Timed(time.perf_counter() - started, json.loads(done.stdout))
@@ -55,17 +62,20 @@ def race(path: Path) -> Race:
     product, target = "ensemble_core.cli.main", pd.read_csv(path, nrows=0).columns[-1]
     task = run(product, "inspect", str(path), "--target", target, "--json").printed["task"]
     methods = METHODS if task == "classification" else METHODS.replace("naive_bayes,", "")
-    ours = run(product, "compare", str(path), "--target", target, "--methods", methods, *OPTIONS)
+    study = (product, "compare", str(path), "--target", target, "--methods", methods, *OPTIONS)
+    ours = run(*study)
     if ours.printed["failed"]:
         sys.exit(f"Methods failed on {path.name}: {ours.printed['failed']}")
-    return Race(path.stem, ours, run("benchmarks.baseline_script", str(path), target, task))
+    without_onedal = run(*study, PYTHONPATH=str(_HIDES_ONEDAL))
+    return Race(path.stem, ours, without_onedal, run("benchmarks.baseline_script", str(path), target, task))
 
 
 def print_times(result: Race) -> None:
     timing = result.ours.printed["timing"]
     share = timing["seconds_inside_fits"] / timing["workers"] / result.ours.seconds
     seconds = (f"{side.seconds:.1f} s" for side in (result.script, result.ours))
-    print_row(result.name, result.ours.printed["rows"], *seconds, f"{result.ratio:.1f}x", f"{share:.0%}")
+    ratios = (f"{ratio:.1f}x" for ratio in (result.ratio, result.ratio_without_onedal))
+    print_row(result.name, result.ours.printed["rows"], *seconds, *ratios, f"{share:.0%}")
 
 
 def scores(result: Race, method: str) -> str:
@@ -82,7 +92,7 @@ def main() -> None:
     parser.add_argument("--tables", nargs="*", choices=TABLES, default=list(TABLES))
     arguments = parser.parse_args()
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    print_head("table", "rows", "script", "Ensemble Lab", "speed-up", "time inside fits")
+    print_head("table", "rows", "script", "Ensemble Lab", "speed-up", "without oneDAL", "time inside fits")
     results = []
     with tempfile.TemporaryDirectory() as folder:
         for path in [*(write_table(name, Path(folder)) for name in arguments.tables), *arguments.files]:
@@ -90,7 +100,9 @@ def main() -> None:
             print_times(results[-1])
     if core := [result for result in results if result.name in CORE]:
         mean = statistics.geometric_mean(result.ratio for result in core)
+        without = statistics.geometric_mean(result.ratio_without_onedal for result in core)
         print(f"\nGeometric mean over {', '.join(result.name for result in core)}: {mean:.1f}x")
+        print(f"Without oneDAL: {without:.1f}x")
     print("\nAccuracy, or R² for a number: Ensemble Lab / the script. Each side deals its own folds.")
     print_head("method", *(result.name for result in results))
     for method in METHODS.split(","):
