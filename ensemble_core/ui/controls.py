@@ -218,8 +218,11 @@ def _costs(option: CostsOption, view: View) -> None:
         shown = None if cost is None else float(cost)
         keywords = state.bound(key, shown, partial(change, key))
         st.number_input(label, 0.0, None, None, 1.0, "%g", help="In any one unit.", width=200, **keywords)
-    # No callback: that could run before the callback of a cost that was typed without Enter.
-    if st.button("Use the cheapest cut-off", "use_cheapest", type="primary"):
+    # The click is only noted, since a cost that was typed without Enter may have its callback later.
+    # The note outlasts a redraw by a run under way, which the button's own value would not.
+    wanted = partial(st.session_state.__setitem__, "cheapest_wanted", True)
+    st.button("Use the cheapest cut-off", "use_cheapest", on_click=wanted, type="primary")
+    if st.session_state.pop("cheapest_wanted", False):
         if costs is None:
             note("Give both costs first.")
             return

@@ -13,7 +13,7 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import TimeoutError, expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome", "chrome"))), None)
@@ -126,11 +126,17 @@ class Visitor:
         self.settle()
 
     def select(self, key, option):
-        self.widget(key).locator("input").click()
-        self.page.keyboard.press("Control+A")
-        self.page.keyboard.type(option)
-        self.page.get_by_role("option", name=option).first.click()
-        self.settle()
+        """A list closes if its panel is still opening, so it is opened again."""
+        listed = self.page.get_by_role("option", name=option).first
+        for patience in (2_000, 10_000, 60_000):
+            self.widget(key).locator("input").click()
+            self.page.keyboard.press("Control+A")
+            self.page.keyboard.type(option)
+            with contextlib.suppress(TimeoutError):
+                listed.click(timeout=patience)
+                return self.settle()
+            self.page.keyboard.press("Escape")
+        raise AssertionError(f"{key} does not offer {option}")
 
     def upload(self, path, key="table"):
         self.settle()  # each upload replaces the uploader

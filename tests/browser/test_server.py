@@ -49,7 +49,7 @@ def test_plain_streamlit_listens_on_loopback_and_a_cold_link_works(browser, tmp_
 def test_a_signal_leaves_no_worker_and_the_study_resumes(browser, tmp_path, number):
     with serve(tmp_path) as served:
         visitor = Visitor(browser, served.url)
-        visitor.click("results_penguins")
+        visitor.click("sample_penguins")
         visitor.start("Everything")
         expect(rows(visitor).nth(2)).to_be_visible()
         workers = psutil.Process(served.process.pid).children(recursive=True)
