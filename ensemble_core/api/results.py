@@ -276,7 +276,9 @@ class Results:
         """
         study = self._decided(method, metric)
         new, _ = self._read(source, reading)
-        found = checking(study, new, method_to_use(self.study, method), all_methods, self._result)
+        found = checking(
+            study, new, method_to_use(self.study, method), all_methods, lambda: self.model(method), self._result
+        )
         return FileCheck(**vars(replace(found, notes=(*found.notes, *new.notes))))
 
     def held_out(self, method: str | None = None, *, cutoff: float | None = None) -> pd.DataFrame:

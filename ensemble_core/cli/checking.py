@@ -3,6 +3,7 @@
 import json
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from ensemble_core.api import load
@@ -16,6 +17,7 @@ from ensemble_core.files import write_atomically
 from ensemble_core.model.check import checking
 from ensemble_core.model.choice import method_to_use
 from ensemble_core.model.new_rows import Schema, read_new
+from ensemble_core.model.training import final_fit
 
 
 def check(args: Namespace) -> None:
@@ -24,7 +26,8 @@ def check(args: Namespace) -> None:
     study = study.decide(metric=args.metric) if args.metric else study
     new = read_new(Schema.of(study.task, study.labels), args.file, options.read_options(args))
     with Pool(args.started) as pool, progress_bar(quiet=not sys.stderr.isatty()) as watch:
-        found = checking(study, new, method, args.all_methods, lambda work: pool.result(work, watch))
+        finish = partial(pool.result, watch=watch)
+        found = checking(study, new, method, args.all_methods, lambda: finish(final_fit(study, method)), finish)
     if new.notes:
         say("\n".join(new.notes), sys.stderr)
     return say_json(found.summary()) if args.json else say(text.check(found))

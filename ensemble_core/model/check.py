@@ -21,9 +21,11 @@ from ensemble_core.methods.cost import forecast_training
 from ensemble_core.methods.predictor import train_predictor
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import Metric, score
+from ensemble_core.model.fitted import FittedModel
 from ensemble_core.model.later_file import LaterFile, later_file
 from ensemble_core.model.new_rows import NewRows
-from ensemble_core.model.training import AFFORDABLE_SECONDS, final_tasks
+from ensemble_core.model.request import Finish
+from ensemble_core.model.training import AFFORDABLE_SECONDS, final_tasks, scoring
 from ensemble_core.stats.inference import LEVEL, Interval
 from ensemble_core.stats.resampling import score_range
 from ensemble_core.wording import count, listed, number
@@ -162,13 +164,15 @@ def check(study: Study, later: LaterFile, method: Method, scores: Scores) -> Che
 
 
 def checking(
-    study: Study, new: NewRows, method: Method, all_methods: bool, run: Callable[[Calls[Scores]], Scores]
+    study: Study, new: NewRows, method: Method, all_methods: bool, model: Callable[[], FittedModel], finish: Finish
 ) -> Check:
-    """The whole check. `run` sees to the fits, if the file has rows to score."""
+    """The whole check. `model` gives the method's fitted model, and is asked only if the file has rows to score."""
     later = later_file(study.task, new)
-    scores = run(trying(study, later, study.scored if all_methods else [method])) if len(later.y) else {}
-    if isinstance(reason := scores.get(method), str) and not all_methods:
-        raise InputError(f"{method.label} was not fitted. {reason}")
+    scores: Scores = {}
+    if len(later.y) and all_methods:
+        scores = finish(trying(study, later, study.scored))
+    elif len(later.y):
+        scores = {method: scores_of(study, later, finish(scoring(model(), new)))}
     return check(study, later, method, scores)
 
 

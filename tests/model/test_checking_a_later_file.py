@@ -62,6 +62,14 @@ def test_a_changed_file_falls_short_and_its_shift_is_named():
     assert list(found.figures()) == ["score", "shift: price"]
 
 
+def test_a_check_uses_the_kept_model_and_fits_nothing(monkeypatch):
+    results = churn()
+    scored = results.predict(dearer())
+    monkeypatch.setattr("ensemble_core.methods.predictor.fit_method", None)
+    found = results.check(dearer(), metric="roc_auc")
+    assert found.score == pytest.approx(roc_auc_score(scored.left == "yes", scored.probability_yes), abs=1e-3)
+
+
 def test_the_range_to_expect_is_that_of_the_binomial():
     results = quick(customers(5000), "left", ["linear"])
     expected = results.check(customers(200, 1), "linear", "accuracy").expected
