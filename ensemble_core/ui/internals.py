@@ -22,6 +22,12 @@ FAILED_UPLOAD_STYLE = """<style>
 unless the uploader after it shows that icon."""
 
 
+def is_fragment_run() -> bool:
+    """Whether only a fragment is being run again, as a timer does to the progress bar."""
+    context = get_script_run_ctx()
+    return bool(context and context.fragment_ids_this_run)
+
+
 def forget_upload(file_id: str) -> None:
     """Streamlit would keep the file in memory for as long as the tab is open."""
     context = get_script_run_ctx()

@@ -13,7 +13,7 @@ import streamlit as st
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui.internals import forget_upload
+from ensemble_core.ui.internals import forget_upload, is_fragment_run
 from ensemble_core.ui.text import callout
 
 T = TypeVar("T")
@@ -75,8 +75,14 @@ def action(act: Callable[..., object], *args: Any, then: str = "", **kwargs: Any
 
 def bound(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, Any]:
     """Keywords that make a widget show `value` and pass what the user picks to `change`."""
+
+    def picked() -> None:
+        # A timer sends every widget's value too, and one that set out before the page changed brings the old ones.
+        if not is_fragment_run():
+            change(st.session_state[key])
+
     st.session_state[key] = value
-    return {"key": key, "on_change": _callback(key, lambda: change(st.session_state[key]))}
+    return {"key": key, "on_change": _callback(key, picked)}
 
 
 def _callback(control: object, act: Callable[[], object], then: str = "") -> Callable[[], None]:

@@ -55,3 +55,7 @@ def test_the_allowed_hosts_are_written_as_streamlit_reads_them():
     with patch_config_options({"server.allowedHosts": allowed}):
         assert all(map(is_host_allowed, ["127.0.0.1:8501", "localhost:8501", "[::1]:8501"]))
         assert not is_host_allowed("lab.example:8501")
+
+
+def test_a_run_says_whether_it_is_only_of_a_fragment():
+    assert "fragment_ids_this_run" in ScriptRunContext.__dataclass_fields__
