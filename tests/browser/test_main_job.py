@@ -9,10 +9,6 @@ from ensemble_core.methods.catalog import PRESETS
 
 QUICK_ROWS = len(PRESETS["Quick"]) + 1
 """The baseline has a row too."""
-SLOW_LINE = """() => {
-  const send = WebSocket.prototype.send
-  WebSocket.prototype.send = function (message) { setTimeout(() => send.call(this, message), 600) }
-}"""
 
 
 def upload(visitor, tmp_path, frame, name="table.csv"):
@@ -85,10 +81,10 @@ def test_stop_keeps_what_is_finished_and_a_new_table_never_gets_old_results(visi
     other_tab = Visitor(browser, server.url, visitor.context)
     visitor.click("run")
     other_tab.main.get_by_text("Open another file").click()
-    other_tab.page.evaluate(SLOW_LINE)  # so that the progress bar's timer brings the old table's target
-    upload(other_tab, tmp_path, made.table(0, 100))
+    upload(other_tab, tmp_path, made.table(0, 60_000))  # so long to read that the progress bar's timer fires meanwhile
     other_tab.page.wait_for_timeout(1500)
-    expect(other_tab.main).to_contain_text("100 rows, predicted from", timeout=5000)
+    other_tab.page.reload()
+    expect(other_tab.main).to_contain_text("60,000 rows, predicted from", timeout=20_000)
     expect(visitor.main).to_contain_text("There are no results yet")
     expect(board(visitor)).to_have_count(0)
 
