@@ -126,7 +126,11 @@ class Visitor:
         self.settle()
 
     def select(self, key, option):
-        """A list closes if its panel is still opening, so it is opened again."""
+        """A list closes if its panel is still opening or the page scrolls, so both come to rest first."""
+        self.widget(key).wait_for()
+        self.page.wait_for_function("document.getAnimations().every(each => !each.effect.target.closest('details'))")
+        self.widget(key).evaluate("widget => widget.scrollIntoView({block: 'center', behavior: 'instant'})")
+        self.settle()
         listed = self.page.get_by_role("option", name=option).first
         for patience in (2_000, 10_000, 60_000):
             self.widget(key).locator("input").click()
