@@ -1,6 +1,7 @@
 """Which rows each fit learns from and is scored on. A unit's rows always stay together."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -160,14 +161,15 @@ class Splits:
             return [part._replace(fold=min(part.fold, other), inner=max(part.fold, other)) for other in others]
         return [part._replace(inner=fold) for fold in range(self.inner_folds(part).max() + 1)]
 
-    def shares(self) -> list[int]:
+    @cached_property
+    def shares(self) -> tuple[int, ...]:
         """The points of the learning curve, beyond the whole training fold: `SHARES`, while rows last."""
         folds = self.outer()
 
         def fewest(share: int) -> int:
             return min(len(self.train(p._replace(share=share, piece=piece))) for p in folds for piece in (0, 1))
 
-        return [share for share in SHARES if fewest(share) >= (2 if share == 2 else FEWEST_CURVE_ROWS)]
+        return tuple(share for share in SHARES if fewest(share) >= (2 if share == 2 else FEWEST_CURVE_ROWS))
 
     def bare(self) -> "Splits":
         """A copy to send to a worker: the folds, without what can be derived from them."""

@@ -53,7 +53,7 @@ def curve_pieces(share: int) -> int:
 def curve_fits(study: Study, methods: Sequence[Method], repeats: int = 0) -> list[Fit]:
     """For bias and variance, and then for the learning curves. Fits on the same rows come together."""
     fits = []
-    for share in study.splits.shares():
+    for share in study.splits.shares:
         by_method = [share_fits(study, method, share, curve_pieces(share), repeats) for method in methods]
         fits += [fit for same_rows in zip(*by_method, strict=True) for fit in same_rows]
     return fits

@@ -70,7 +70,7 @@ def built_on_one(study: Study) -> Iterator[tuple[Method, Method]]:
 
 def cut_fits(study: Study) -> list[Fit]:
     """What `cuts` needs. There are none if the table has too few rows to halve."""
-    if 2 not in study.splits.shares():
+    if 2 not in study.splits.shares:
         return []
     methods = dict.fromkeys(method for pair in built_on_one(study) for method in pair)
     return [fit for method in methods for fit in share_fits(study, method, 2, 2)]

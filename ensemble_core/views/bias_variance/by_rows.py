@@ -25,7 +25,7 @@ class ByRows(View):
     @cached_property
     def shares(self) -> list[int]:
         """Fewest rows first."""
-        return sorted(self.study.splits.shares(), reverse=True)
+        return sorted(self.study.splits.shares, reverse=True)
 
     def check(self) -> None:
         if len(self.shares) < 2:

@@ -44,7 +44,7 @@ class _OfHalves(View):
     repeats = Whole("Repeats", "error_repeats", range(MOST_REPEATS + 1), 0, shown=never)
 
     def check(self) -> None:
-        if 2 not in self.study.splits.shares() or not refittable(self):
+        if 2 not in self.study.splits.shares or not refittable(self):
             raise Unavailable(TOO_FEW_ROWS if refittable(self) else "None of these methods is refitted on fewer rows.")
         if self.repeats > 1 and self.study.splits.ordered:
             raise InputError("Folds by time are the same every time, so they cannot be repeated.")

@@ -68,7 +68,7 @@ class _OfSetting(View):
     def fits(self) -> list[Fit]:
         """Those of both views, so that one request serves them."""
         fits = [fit for variant in self.variants.values() for fit in self.study.outer_fits(variant)]
-        if 2 in self.study.splits.shares():
+        if 2 in self.study.splits.shares:
             fits += [fit for variant in self.variants.values() for fit in share_fits(self.study, variant, 2, 2)]
         return fits
 
@@ -154,7 +154,7 @@ class TradeOff(_OfSetting):
     question = "How does the setting trade bias for variance?"
 
     def check(self) -> None:
-        if 2 not in self.study.splits.shares():
+        if 2 not in self.study.splits.shares:
             raise Unavailable(TOO_FEW_ROWS)
 
     @cached_property

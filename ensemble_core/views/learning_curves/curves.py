@@ -129,14 +129,14 @@ class LearningCurves(_OfOutlooks):
     methods = SomeMethods("Methods", "row_curves", refittable, _leading)
 
     def check(self) -> None:
-        if not self.study.splits.shares():
+        if not self.study.splits.shares:
             raise Unavailable(TOO_FEW_ROWS)
 
     def fits(self) -> list[Fit]:
         return [
             fit
             for method in self.methods
-            for share in self.study.splits.shares()
+            for share in self.study.splits.shares
             for fit in share_fits(self.study, method, share, 2 if share == 2 else 1)
         ]
 
