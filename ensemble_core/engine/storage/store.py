@@ -15,6 +15,7 @@ from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import platformdirs
@@ -22,6 +23,7 @@ from pydantic import TypeAdapter
 
 from ensemble_core.arrays import Array
 from ensemble_core.data.splits import Part
+from ensemble_core.data.task import Task
 from ensemble_core.engine.decision import Decision
 from ensemble_core.engine.fits import Fit, FitResult
 from ensemble_core.engine.plan import outstanding, plan
@@ -77,6 +79,8 @@ class Store:
         self.root = root or Path(home) / "studies"
         self.most_bytes = most_bytes
         self._used = 0
+        self._setups = WeakKeyDictionary[Task, object]()
+        """For each task, the rest of the set-up that was last written with it."""
 
     def begin(self, study: Study) -> None:
         """Keep the study and the results that it has so far, so that it can be offered again."""
@@ -84,8 +88,7 @@ class Store:
         with contextlib.suppress(OSError, InputError):
             self.root.mkdir(0o700, parents=True, exist_ok=True)
             folder.mkdir(0o700, exist_ok=True)
-            self._used = sum(map(_size, self._folders()))
-            self._write(folder / _SETUP, pack_study(replace(study, results={}, failures={}), compress=False))
+            self._keep_setup(study)
             self.keep_failures(study, study.failures)
             if (folder / _NAME).exists():
                 (folder / _NAME).touch()
@@ -221,6 +224,15 @@ class Store:
 
     def _folders(self) -> list[Path]:
         return [path for path in self.root.glob("*/") if re.fullmatch(IDENTITY, path.name) and not path.is_symlink()]
+
+    def _keep_setup(self, study: Study) -> None:
+        """It holds the whole table, so further fits do not wait for it to be written again."""
+        path = self.root / study.identity / _SETUP
+        setup = (study.identity, study.design, study.methods, study.labels, set(study.splits.assigned))
+        if self._setups.get(study.task) != setup or not path.exists():
+            self._used = sum(map(_size, self._folders()))
+            self._write(path, pack_study(replace(study, results={}, failures={}), compress=False))
+            self._setups[study.task] = setup
 
     def _relatives(self, study: Study) -> list[Path]:
         """The folders of other studies of the same task and folds."""
