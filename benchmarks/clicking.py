@@ -20,7 +20,9 @@ _WATCH = """() => {
     window.changed = performance.now()
     if (app.dataset.testScriptState === 'notRunning' && app.querySelector('.st-key-progress'))
       window.answered ??= changed
-  }).observe(app, {subtree: true, childList: true, attributeFilter: ['data-test-script-state']})
+  }).observe(app, {
+    subtree: true, childList: true, characterData: true, attributeFilter: ['data-test-script-state', 'value']
+  })
 }"""
 _QUIET = """() => performance.now() - changed > 600
   && document.querySelector('[data-test-script-state=notRunning]') && !document.querySelector('.st-key-progress')"""

@@ -1,20 +1,20 @@
 """What the user feels in Chromium, beside a bare Streamlit page with one chart.
 
-python -m benchmarks.pages [--table FILE ...] [--rows N ...] [--first-results]
+python -m benchmarks.pages [--table FILE ...] [--rows N ...] [--visits N] [--first-results]
 """
 
 import argparse
 import itertools
 import re
-import statistics
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from benchmarks.clicking import PAGES, option, page, view, watch
 from benchmarks.markdown import print_head, print_row
@@ -26,6 +26,7 @@ from tests.browser.dashboard import Visitor, chromium, serve
 _RUN_MILLISECONDS = 1_800_000
 _READING_MILLISECONDS = 3_000
 """The user looks at the verdict before the first click."""
+_ROUNDS = ("first time", "again")
 
 
 @contextmanager
@@ -57,33 +58,35 @@ def clicks(visitor: Any) -> Iterator[tuple[str, str, float]]:
     page(visitor, "Results")
 
 
-def multiples(visitor: Any, bare: Callable[[], float]) -> dict[str, str]:
+def multiples(visitor: Any, bare: Callable[[], float], which: str) -> pd.DataFrame:
     """The bare page reruns after every click, so that both meet the machine in the same state."""
-    timed: dict[str, dict[str, float]] = defaultdict(dict)
-    beside = []
-    for kind, name, took in clicks(visitor):
-        timed[kind][name] = took
-        beside.append(bare())
-    yardstick = statistics.median(beside)
-    cells = {}
-    for kind, times in timed.items():
-        worst = max(times, key=times.__getitem__)
-        cells[kind] = f"{statistics.median(times.values()) / yardstick:.1f}x ({times[worst] / yardstick:.1f}x, {worst})"
-    return cells | {"the bare page": f"{yardstick:.0f} ms"}
+    rows = [(kind, name, took, bare()) for kind, name, took in clicks(visitor)]
+    timed = pd.DataFrame(rows, columns=["kind", "name", "took", "bare"])
+    return timed.assign(which=which, multiple=timed.took / timed.bare.median())
 
 
-def after_study(browser: Any, path: Path, home: Path, bare: Callable[[], float]) -> None:
-    with serve(home) as served:
+def visit(browser: Any, path: Path, bare: Callable[[], float]) -> pd.DataFrame:
+    """Every click twice, on a new server that has just run the study."""
+    with tempfile.TemporaryDirectory() as home, serve(home) as served:
         visitor = Visitor(browser, served.url)
         visitor.upload(path)
         visitor.start("Standard")
         visitor.widget("progress").wait_for(state="detached", timeout=_RUN_MILLISECONDS)
         visitor.page.wait_for_timeout(_READING_MILLISECONDS)
         watch(visitor)
-        first, again = multiples(visitor, bare), multiples(visitor, bare)
-        for kind in first:
-            print_row(path.stem, kind, first[kind], again[kind])
+        timed = pd.concat(multiples(visitor, bare, which) for which in _ROUNDS)
         visitor.context.close()
+    return timed
+
+
+def report(table: str, timed: pd.DataFrame) -> None:
+    """A click counts as its median over the visits, since any one may meet a pause of the machine's."""
+    for kind, of_kind in timed.groupby("kind", sort=False):
+        by_click = of_kind.pivot_table("multiple", "name", "which", "median")
+        columns = (by_click[which] for which in _ROUNDS)
+        print_row(table, kind, *(f"{each.median():.1f}x ({each.max():.1f}x, {each.idxmax()})" for each in columns))
+    yardsticks = timed.groupby("which").bare.median()
+    print_row(table, "the bare page", *(f"{yardsticks[which]:.0f} ms" for which in _ROUNDS))
 
 
 def first_results(browser: Any, home: Path) -> None:
@@ -122,6 +125,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", nargs="*", type=int, default=[7_000, 100_000], help="of the generated tables")
     parser.add_argument("--table", nargs="*", type=Path, default=[], help="files with two classes in the last column")
+    parser.add_argument("--visits", type=int, default=3, help="to each table")
     parser.add_argument("--first-results", action="store_true", help="also time the first row and the forecast")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, chromium() as browser:
@@ -131,10 +135,10 @@ def main() -> None:
             clusters(rows, 20, 2, decimals=4).to_csv(args.table[-1], index=False)
         print("The median (and the worst) as a multiple of the bare page's rerun.")
         print("A page that starts fits is timed until it shows their progress.")
-        print_head("table", "change of", "first time", "again")
+        print_head("table", "change of", *_ROUNDS)
         with bare_page(browser, folder) as bare:
-            for place, path in enumerate(args.table):
-                after_study(browser, path, folder / str(place), bare)
+            for path in args.table:
+                report(path.stem, pd.concat(visit(browser, path, bare) for _ in range(args.visits)))
         if args.first_results:
             first_results(browser, folder)
 
