@@ -1,6 +1,6 @@
 import streamlit as st
 
-from ensemble_core.ui import methods, settings, widgets
+from ensemble_core.ui import families, methods, settings, widgets
 from ensemble_core.ui.shell import page
 from ensemble_core.ui.text import heading
 
@@ -17,17 +17,12 @@ methods.learners(space)
 widgets.panel("Settings of a method, and variants", "settings", lambda: settings.settings_form(space))
 
 left, right = st.columns(2)
-with left.container(border=True, key="families_parallel"):
-    heading("Parallel: one learner, many copies", "Averaging their answers steadies an unsteady learner.")
-    methods.group(space, "parallel")
-with right.container(border=True, key="families_serial"):
-    heading("Serial: boosting", "Each member corrects those before it, which sharpens a simple learner.")
-    methods.group(space, "serial")
-with right.container(border=True, key="families_mixed"):
-    heading("Different learners, combined", "They make different mistakes, which can cancel out.")
-    methods.group(space, "mixed")
-with left.container(border=True, key="families_hybrid"):
-    heading("Hybrid", "Members are trained, and a second step learns which to trust.")
-    methods.group(space, "hybrid")
+with left:
+    families.group(space, "parallel")
+    families.group(space, "serial")
+with right:
+    families.group(space, "mixed")
+    families.group(space, "hybrid")
+    families.offer_the_rest(space)
 
 widgets.panel("Folds, repeats, and nested or custom methods", "design", lambda: methods.design_form(space))

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 from ensemble_core.engine.study import Study
 
 T = TypeVar("T")
-_MOST_REMEMBERED = 200
-"""For each study. Every view with its usual options fits several times over."""
+_MOST_REMEMBERED = 500
+"""For each study. Most are small: the usual views take about 160, and each further metric 30."""
 _UNKNOWN: Any = object()
 
 

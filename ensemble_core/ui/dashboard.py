@@ -10,8 +10,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.ui import charts, controls, decision, state, views, widgets
 from ensemble_core.ui.shell import TITLES
-from ensemble_core.ui.text import callout, heading, key_figures, note, say
-from ensemble_core.views import still
+from ensemble_core.ui.text import callout, heading, key_figures, note
 from ensemble_core.views.catalog import GLANCES
 from ensemble_core.views.results.leaderboard import Leaderboard
 from ensemble_core.views.view import Unavailable
@@ -84,12 +83,9 @@ def reasons(study: Study, found: Answer | None) -> None:
         with column:
             widgets.link(page, f"**{TITLES[page]}**")
             try:
-                glance = views.as_chosen(kind, space, study).glance(method)
+                st.html(views.in_small(views.as_chosen(kind, space, study), method, space))
             except Unavailable as reason:
                 note("This will appear when the run is done." if space.busy else str(reason))
-            else:
-                st.html(still.as_html(glance.figure, kind.question))
-                say(glance.finding)
     with st.container():
         if method.spec.curves_on_request and not space.busy:
             _offer_curves(study, method)
@@ -103,7 +99,3 @@ def _offer_curves(study: Study, method: Method) -> None:
             fits += views.as_chosen(kind, state.workspace(), study).missing_fits()
     own = list(dict.fromkeys(fit for fit in fits if fit.method == method))
     widgets.on_request(study, own, f"Add {method.spec.label} to these charts")
-
-
-def score_table(study: Study) -> None:
-    charts.show_tables(views.as_chosen(Leaderboard, state.workspace(), study))

@@ -9,6 +9,7 @@ import threading
 from streamlit import runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
 _HELD_SECONDS = 30
 """Ample for a browser to ask for a file."""
@@ -19,13 +20,20 @@ FAILED_UPLOAD_STYLE = """<style>
   display: none; }
 </style>"""
 """The browser refuses a large file itself, with only an icon, and tells the server nothing. This hides a message
-unless the uploader after it shows that icon."""
+unless the uploader after it shows that icon. It slows the drawing of charts, so only an uploader brings it."""
 
 
 def is_fragment_run() -> bool:
     """Whether only a fragment is being run again, as a timer does to the progress bar."""
     context = get_script_run_ctx()
     return bool(context and context.fragment_ids_this_run)
+
+
+def is_from_another_fragment() -> bool:
+    """In a widget's callback: whether its value came with the run of a fragment that the widget is not in."""
+    context = get_script_run_ctx()
+    running = context.fragment_ids_this_run if context else None
+    return bool(running and ThreadState.get().fragment_id not in running)
 
 
 def forget_upload(file_id: str) -> None:

@@ -29,8 +29,9 @@ def show(space: Workspace) -> None:
         widgets.link("data", "Choose the data")
     found = _search(studies)
     shown = found if state.recall("library_all", False) else found[:_FIRST_SHOWN]
-    for study in shown:
-        _line(space, study)
+    with st.container(key="library"):
+        for study in shown:
+            _line(space, study)
     if len(shown) < len(found):
         st.button(f"Show all {len(found):,}", "library_all", on_click=state.action(space.kept.update, library_all=True))
     if studies:

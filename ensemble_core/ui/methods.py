@@ -1,6 +1,5 @@
-"""The Methods page's forms, all drawn from the methods' declarations."""
+"""The Methods page's presets, base learners and folds, all drawn from the methods' declarations."""
 
-import re
 from collections.abc import Iterable
 from functools import partial
 
@@ -11,42 +10,21 @@ from ensemble_core.engine.study import new_study
 from ensemble_core.engine.widening import USUAL_BUDGET, widening_blend
 from ensemble_core.errors import InputError
 from ensemble_core.methods.catalog import PRESETS, SPECS, expand
-from ensemble_core.methods.combiners.families import STACKING, VOTING
 from ensemble_core.methods.ids import as_base
-from ensemble_core.methods.learners.standard import BASELINE
-from ensemble_core.methods.spec import Idea, Spec
 from ensemble_core.server.setup import Setup
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui import sketches, state, widgets
-from ensemble_core.ui.settings import setting_control
+from ensemble_core.ui import state, widgets
+from ensemble_core.ui.choosing import is_regression, suited_specs, swap
 from ensemble_core.ui.text import callout, note
 from ensemble_core.wording import count, duration, listed
 
-_HARD_VOTE = f"{VOTING.name}@rule=hard"
-_PRESET_IDS = {id for ids in PRESETS.values() for id in ids}
 _SAMPLE_ROWS = 10_000
 _BUDGETS = (15, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600)
 
 
-def _regression(space: Workspace) -> bool:
-    return space.setup.task is not None and not space.setup.task.classes
-
-
-def _specs(space: Workspace, role: str = "") -> list[Spec]:
-    suited = (spec for spec in SPECS.values() if spec != BASELINE and (spec.regression or not _regression(space)))
-    return [spec for spec in suited if role in ("", spec.role)]
-
-
-def _swap(space: Workspace, old: Iterable[str], new: Iterable[str]) -> None:
-    """Others keep their places."""
-    new = list(new)
-    gone = set(old) - set(new)
-    space.redesign(methods=tuple(dict.fromkeys(id for id in (*space.setup.design.methods, *new) if id not in gone)))
-
-
 def _take_preset(space: Workspace, name: str | None) -> None:
     if name:
-        space.redesign(methods=expand(name, _regression(space)))
+        space.redesign(methods=expand(name, is_regression(space)))
 
 
 def run_bar(space: Workspace) -> None:
@@ -126,9 +104,9 @@ def _take_ids(space: Workspace, ids: Iterable[str]) -> None:
 
 
 def learners(space: Workspace) -> None:
-    specs, chosen = _specs(space, "learner"), space.setup.design.methods
+    specs, chosen = suited_specs(space, "learner"), space.setup.design.methods
     names = [spec.name for spec in specs]
-    shown = state.bound("learners", [name for name in names if name in chosen], partial(_swap, space, names))
+    shown = state.bound("learners", [name for name in names if name in chosen], partial(swap, space, names))
     explained = "\n\n".join(f"**{spec.label}.** {spec.summary}" for spec in specs)
     st.pills(
         "Click to add or remove",
@@ -138,84 +116,6 @@ def learners(space: Workspace) -> None:
         help=explained,
         **shown,
     )
-
-
-def group(space: Workspace, idea: Idea) -> None:
-    """Each family of this idea: its tick, its diagram, and any choice that follows from the tick.
-
-    The style sheet sets each diagram beside its tick, since a container for each pair slows the page.
-    """
-    for spec in (spec for spec in _specs(space) if spec.idea == idea):
-        _ticks(space, spec)
-        if spec.role == "family":
-            _bases(space, spec)
-        if spec == STACKING and spec.name in space.setup.design.methods and space.setup.wanted:
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                for setting in spec.settings:
-                    setting_control(space, space.setup.wanted.method(spec.name), setting, "inline")
-
-
-def _ticks(space: Workspace, spec: Spec) -> None:
-    """Each is followed by its diagram."""
-    if spec.role == "family":
-        _tick_family(space, spec)
-    elif spec.missing and spec.name not in space.setup.design.methods:
-        label = f"{spec.label} (not installed)"
-        st.checkbox(label, key=f"lacks_{spec.name}", help=spec.missing, disabled=True, width="stretch")
-    elif spec == VOTING and not _regression(space):
-        _tick(space, spec.name, "Voting (soft)", "The learners' probabilities are averaged.")
-        sketches.show(spec, answer="Averaged")
-        _tick(space, _HARD_VOTE, "Voting (hard)", "Each learner names one class, and the most votes win.")
-        sketches.show(spec, answer="Most votes win")
-        return
-    else:
-        # A preset may hold it with a setting or with its bases.
-        ids = (id for id in space.setup.design.methods if re.split("[@:]", id)[0] == spec.name and id in _PRESET_IDS)
-        _tick(space, next(ids, spec.name), spec.label, spec.summary)
-    sketches.show(spec)
-
-
-def _tick(space: Workspace, id: str, label: str, help: str) -> None:
-    shown = state.bound(
-        f"use_{id}", id in space.setup.design.methods, lambda on: _swap(space, [id], [id] if on else [])
-    )
-    st.checkbox(label, help=help, width="stretch", **shown)
-
-
-def _possible_bases(space: Workspace, family: Spec) -> dict[str, Spec]:
-    """By the id of the family over each."""
-    whole = (*_specs(space, "learner"), *_specs(space, "ensemble"))
-    return {f"{family.name}:{base.name}": base for base in whole if not base.missing}
-
-
-def _tick_family(space: Workspace, spec: Spec) -> None:
-    """Ticking it builds it over each chosen learner, or over those that it had when it was unticked."""
-    chosen = space.setup.design.methods
-    bases = _possible_bases(space, spec)
-    ours = [id for id in bases if id in chosen]
-    usual = [id for id, base in bases.items() if base.role == "learner" and base.name in chosen] or list(bases)[:1]
-    unticked = f"unticked_{spec.name}"
-
-    def switch(on: bool) -> None:
-        if on:
-            _swap(space, bases, space.kept.get(unticked) or usual)
-        else:
-            space.kept[unticked] = ours
-            _swap(space, bases, [])
-
-    st.checkbox(spec.label, help=spec.summary, width="stretch", **state.bound(f"use_{spec.name}", bool(ours), switch))
-
-
-def _bases(space: Workspace, spec: Spec) -> None:
-    bases = _possible_bases(space, spec)
-    if ours := [id for id in bases if id in space.setup.design.methods]:
-        st.multiselect(
-            f"{spec.label} of these learners",
-            list(bases),
-            format_func=lambda id: bases[id].label,
-            label_visibility="collapsed",
-            **state.bound(f"over_{spec.name}", ours, partial(_swap, space, bases)),
-        )
 
 
 def design_form(space: Workspace) -> None:
@@ -252,7 +152,7 @@ def design_form(space: Workspace) -> None:
         column.number_input(label, low, max(high, value or 0), help=help, **shown)
     if space.setup.wanted and (methods := space.setup.wanted.methods[1:]):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            families = [spec.name for spec in _specs(space, "family") if spec.idea != "single"]
+            families = [spec.name for spec in suited_specs(space, "family") if spec.idea != "single"]
             keywords = state.kept("nest_family", families[0], families)
             family = st.selectbox(
                 "Build a family", families, format_func=lambda n: SPECS[n].label, width=220, **keywords

@@ -1,8 +1,10 @@
 """Work done in the background before it is asked for, so that the first visit to a page answers at once."""
 
 import contextlib
+import gc
 import importlib
 import threading
+import time
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import chain, zip_longest
@@ -10,27 +12,31 @@ from itertools import chain, zip_longest
 import streamlit as st
 
 from ensemble_core.analysis.answer import answer
+from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.running.inline import load_libraries
 from ensemble_core.engine.study import Study
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui.views import as_chosen
+from ensemble_core.ui.views import as_chosen, in_small
 from ensemble_core.views.catalog import GLANCES, PAGES
 from ensemble_core.views.mistakes.segments import WeakSegments
 from ensemble_core.views.results.leaderboard import Leaderboard
 from ensemble_core.views.view import Unavailable, View
 
 _PAGE_MODULES = (
-    *("methods", "dashboard", "results", "combine", "segments", "scoring", "checking", "exports", "paper"),
-    *("shortlist", "what_if", "library", "two_studies", "many_tables", "learn"),
+    *("methods", "families", "dashboard", "results", "combine", "segments", "scoring", "checking", "exports"),
+    *("paper", "shortlist", "what_if", "library", "two_studies", "many_tables", "learn"),
 )
-_LATE_LIBRARIES = ("scipy.optimize", "scipy.stats")
+_LATE_LIBRARIES = ("scipy.optimize", "scipy.stats", "streamlit.emojis")
+_QUIET_SECONDS = 0.25
+"""Ample for the server and the browser to answer a click, which they do sooner with the processor to themselves."""
 _turn = threading.Lock()
-"""One study is prepared at a time, since each busy thread takes an equal share of the interpreter from every click."""
+"""One view is prepared at a time, since each busy thread takes an equal share of the interpreter from every click."""
 
 
 @cache
 def load_pages() -> None:
-    """While the visitor is still choosing a table."""
+    """While the first visitor is still choosing a table."""
+    gc.freeze()  # only libraries are in memory so far, and searching them for garbage holds up a click by 0.1 s
     threading.Thread(target=_import, daemon=True).start()
 
 
@@ -48,8 +54,9 @@ def load_slider() -> None:
 
 
 def prepare_views(space: Workspace, study: Study) -> None:
-    """The views that are likely to come next, while the visitor reads this one. Once for each state of the study."""
-    space.remember(study, prepare_views, threading.Thread(target=_compute, args=(space, study), daemon=True).start)
+    """The views that are likely to come next, while the visitor reads this one. Once for each metric and method."""
+    preparing = threading.Thread(target=_compute, args=(space, study), daemon=True)
+    space.remember(study, (prepare_views, study.chosen_metric, study.decision.method), preparing.start)
 
 
 def _import() -> None:
@@ -58,12 +65,14 @@ def _import() -> None:
 
 
 def _compute(space: Workspace, study: Study) -> None:
-    with _turn, contextlib.suppress(Exception):  # the page will meet the same fault, and say so
+    with contextlib.suppress(Exception):  # the page will meet the same fault, and say so
         for step in _steps(space, study):
+            while (wait := space.used + _QUIET_SECONDS - time.monotonic()) > 0:
+                time.sleep(wait)
             shown = space.study
             if shown is None or shown.undecided is not study.undecided:
                 return
-            with contextlib.suppress(Unavailable):
+            with _turn, contextlib.suppress(Unavailable):
                 step()
 
 
@@ -71,11 +80,15 @@ def _steps(space: Workspace, study: Study) -> Iterator[Callable[[], object]]:
     """Each page's first tab, the Results page under every metric, and then the pages' other tabs."""
 
     def draw(kind: type[View], decided: Study = study) -> None:
-        as_chosen(kind, space, decided).chart()
+        view = as_chosen(kind, space, decided)
+        space.computed(forecast_work, study, view.missing_fits())
+        view.chart()
 
     def glance(kind: type[View], decided: Study) -> None:
         if found := space.computed(answer, study, decided.chosen_metric):
-            as_chosen(kind, space, decided).glance(found.verdict.recommended)
+            view = as_chosen(kind, space, decided)
+            in_small(view, found.verdict.recommended, space)
+            view.missing_fits()
 
     def results_page(decided: Study) -> Iterator[Callable[[], None]]:
         yield partial(draw, Leaderboard, decided)

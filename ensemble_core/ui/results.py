@@ -1,4 +1,4 @@
-"""Offers of more work on a finished study: more repeats, and tuning."""
+"""A closer look at a finished study, and offers of more work on it: more repeats, and tuning."""
 
 import streamlit as st
 
@@ -7,14 +7,29 @@ from ensemble_core.engine.plan import curve_fits, fitted_repeats
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.ensembles.tuning import TUNED, tunable
 from ensemble_core.metrics import Metric
-from ensemble_core.ui import state, widgets
+from ensemble_core.ui import charts, state, views, widgets
 from ensemble_core.ui.text import callout, grid, heading, note, say
 from ensemble_core.views.bias_variance.error import MOST_REPEATS, half_fits
+from ensemble_core.views.results.evidence import EveryPair, Evidence
+from ensemble_core.views.results.leaderboard import Leaderboard
 from ensemble_core.views.results.tuning import chosen_settings, tuning_id
 from ensemble_core.wording import duration, listed, number
 
 _MORE_REPEATS = 2
 """Fewer at a time would not narrow the intervals visibly."""
+_TUNE = "Tune"
+
+
+def look_closer(study: Study) -> None:
+    """The tabs at the foot of the Results page."""
+    heading("Look closer")
+    tab = views.pick_tab("results", study, _TUNE)
+    if tab == _TUNE:
+        _offer_tuning(study, study.chosen_metric)
+    elif tab == Leaderboard.tab:
+        charts.show_tables(views.as_chosen(Leaderboard, state.workspace(), study))
+    elif views.show_tab("results", tab, study, drawn={"metric"}) and tab in (Evidence.tab, EveryPair.tab):
+        _offer_repeats(study)
 
 
 def offer_tighter_figures(study: Study) -> None:
@@ -31,7 +46,7 @@ def offer_tighter_figures(study: Study) -> None:
         widgets.on_request(study, state.computed(half_fits, study, repeats), "Tighten the figures")
 
 
-def offer_repeats(study: Study) -> None:
+def _offer_repeats(study: Study) -> None:
     space = state.workspace()
     repeats = min(study.design.repeats + _MORE_REPEATS, space.server.hosting.repeats)
     if study.splits.ordered or repeats <= study.design.repeats:
@@ -45,7 +60,7 @@ def offer_repeats(study: Study) -> None:
     st.button(f"Repeat the folds {repeats} times in all", "sharpen", on_click=repeat, disabled=space.busy)
 
 
-def offer_tuning(study: Study, metric: Metric) -> None:
+def _offer_tuning(study: Study, metric: Metric) -> None:
     space = state.workspace()
     heading(
         "Would other settings do better?",

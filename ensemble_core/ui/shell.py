@@ -10,7 +10,6 @@ from ensemble_core.engine.running.work import Work
 from ensemble_core.paths import APP_ROOT
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import prefetch, state, visitor
-from ensemble_core.ui.internals import FAILED_UPLOAD_STYLE
 from ensemble_core.ui.text import STYLE, callout, literal, note, page_heading
 from ensemble_core.wording import count, duration, listed
 
@@ -53,17 +52,21 @@ def run_app() -> None:
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · Ensemble Lab")
     st.logo(_LOGO, size="large", icon_image=_ICON)
-    st.html(STYLE + FAILED_UPLOAD_STYLE)
+    st.html(STYLE)
     try:
         space = visitor.enter()
         prefetch.load_pages()
         if destination := state.take_destination():
             st.switch_page(f"pages/{destination}.py")
         _sidebar(space)
-        with st.container():
-            _status(space)
+        earlier_run = space.run
+        with (status := st.container()):
+            has_progress = _status(space)
         state.mark_routed()
         page.run()
+        if space.run is not earlier_run and not has_progress:  # the page has started its own fits
+            with status:
+                _watch_run(space)
         if (study := space.study) and not space.busy:
             prefetch.prepare_views(space, study)
     except Exception as error:
@@ -96,19 +99,26 @@ def _watch_expiry() -> None:
         st.rerun()
 
 
-def _status(space: Workspace) -> None:
+def _status(space: Workspace) -> bool:
+    """Whether it shows a run's progress."""
     state.show_refusal()
     if space.loss:
         callout(space.loss, tone="warning")
-    if space.run and space.busy:
-        seconds = min(_BAR_REFRESH_SECONDS * space.server.pool.slowdown, _SLOWEST_BAR_SECONDS)
-        st.fragment(_progress, run_every=seconds)(space, _scored(space), time.monotonic())
-        prefetch.load_slider()
-    elif isinstance(space.run, Run) and space.run.stopped:
+    if space.busy:
+        _watch_run(space)
+        return True
+    if isinstance(space.run, Run) and space.run.stopped:
         callout(
             f"The run ended early. {space.run.stopped} What was finished is kept; Run carries on from there.",
             tone="warning",
         )
+    return False
+
+
+def _watch_run(space: Workspace) -> None:
+    seconds = min(_BAR_REFRESH_SECONDS * space.server.pool.slowdown, _SLOWEST_BAR_SECONDS)
+    st.fragment(_progress, run_every=seconds)(space, _scored(space), time.monotonic())
+    prefetch.load_slider()
 
 
 def _progress(space: Workspace, scored: int, drawn: float) -> None:

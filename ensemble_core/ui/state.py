@@ -13,7 +13,7 @@ import streamlit as st
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui.internals import forget_upload, is_fragment_run
+from ensemble_core.ui.internals import FAILED_UPLOAD_STYLE, forget_upload, is_from_another_fragment
 from ensemble_core.ui.text import callout
 
 T = TypeVar("T")
@@ -40,6 +40,11 @@ def show_refusal() -> None:
         with (place := st.empty()):
             callout(message, tone="error")
         st.session_state["unplaced"] = (control, message, place)
+
+
+def was_refused() -> bool:
+    """Whether `show_refusal` has something new to say."""
+    return "refusal" in st.session_state
 
 
 def is_open(panel: str) -> bool:
@@ -78,7 +83,7 @@ def bound(key: str, value: Any, change: Callable[[Any], object]) -> dict[str, An
 
     def picked() -> None:
         # A timer sends every widget's value too, and one that set out before the page changed brings the old ones.
-        if not is_fragment_run():
+        if not is_from_another_fragment():
             change(st.session_state[key])
 
     st.session_state[key] = value
@@ -150,7 +155,8 @@ def uploading_all(key: str, receive: Callable[[list[tuple[str, bytes]]], object]
     callback = _callback(key, deliver, then)
     limit = workspace().server.hosting.describe_uploads(st.get_option("server.maxUploadSize"))
     failure = escape(f"That file was not taken. {limit}")
-    st.html(f'<div class="lab-box lab-warning lab-if-upload-fails" role="alert"><p>{failure}</p></div>')
+    warning = f'<div class="lab-box lab-warning lab-if-upload-fails" role="alert"><p>{failure}</p></div>'
+    st.html(FAILED_UPLOAD_STYLE + warning)
     return {"key": current, "on_change": callback}
 
 

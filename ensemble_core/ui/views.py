@@ -2,15 +2,18 @@
 
 from collections.abc import Collection, Sequence
 from functools import partial
+from html import escape
 from typing import TypeVar
 
 import streamlit as st
 
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
+from ensemble_core.methods.spec import Method
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import charts, controls, state, widgets
 from ensemble_core.ui.text import callout, heading
+from ensemble_core.views import still
 from ensemble_core.views.catalog import PAGES
 from ensemble_core.views.view import NeedsMethod, Unavailable, View
 
@@ -55,6 +58,13 @@ def as_chosen(kind: type[Kind], space: Workspace, study: Study | None) -> Kind:
     """The view with the options that this visitor has picked."""
     given = {name: space.kept.get(option.key) for name, option in kind.options().items() if not option.decides}
     return kind(study, given, partial(space.remember, study.undecided) if study else None, lenient=True)
+
+
+def in_small(view: View, method: Method, space: Workspace) -> str:
+    """The HTML of the view's small chart about this method, and of its finding. Raises Unavailable."""
+    glance = view.glance(method)
+    chart = space.remember(view.study, glance, partial(still.as_html, glance.figure, view.question))
+    return f'{chart}<p class="lab-text">{escape(glance.finding)}</p>'
 
 
 def _views_of(page: str, study: Study | None) -> Sequence[type[View]]:
@@ -105,4 +115,5 @@ def _start_if_quick(view: View, missing: Sequence[Fit]) -> None:
     if is_new and not space.busy and widgets.seconds_for(view.study, missing) <= _QUICK_SECONDS:
         space.kept["begun"] = begun
         state.action(space.request, missing)()
-        st.rerun()
+        if not space.busy:  # they were refused, or found on disk
+            st.rerun()

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cache
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import pandas as pd
@@ -58,7 +59,8 @@ class Chart:
         return sentences(self.finding, self.left_out, self.how_to_read)
 
 
-class Glance(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Glance:
     """A view made small, to stand beside others."""
 
     finding: str
@@ -217,7 +219,8 @@ class View(ABC):
         return self._study
 
     @classmethod
-    def options(cls) -> dict[str, Option[Any]]:
+    @cache
+    def options(cls) -> Mapping[str, Option[Any]]:
         """By name, in the order of their declaration."""
         attributes = {name: value for base in reversed(cls.__mro__) for name, value in vars(base).items()}
         return {name: value for name, value in attributes.items() if isinstance(value, Option)}

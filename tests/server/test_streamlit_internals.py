@@ -1,11 +1,13 @@
 """Each of these fails when Streamlit changes something that we use and it does not promise to keep."""
 
+import contextvars
 import re
 import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 
 import made
+import pytest
 import streamlit
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.media_file_storage import MediaFileKind
@@ -57,5 +59,22 @@ def test_the_allowed_hosts_are_written_as_streamlit_reads_them():
         assert not is_host_allowed("lab.example:8501")
 
 
-def test_a_run_says_whether_it_is_only_of_a_fragment():
+@pytest.mark.parametrize(
+    ("running", "holding", "is_stray"),
+    [
+        (None, None, False),
+        (None, "tabs", False),
+        (["tabs"], "tabs", False),
+        (["timer"], "tabs", True),
+        (["timer"], None, True),
+    ],
+)
+def test_a_widgets_value_is_stray_if_it_comes_with_another_fragments_run(monkeypatch, running, holding, is_stray):
     assert "fragment_ids_this_run" in ScriptRunContext.__dataclass_fields__
+    monkeypatch.setattr(internals, "get_script_run_ctx", lambda: SimpleNamespace(fragment_ids_this_run=running))
+
+    def in_callback():
+        internals.ThreadState.initialize(fragment_id=holding)
+        return internals.is_from_another_fragment()
+
+    assert contextvars.copy_context().run(in_callback) == is_stray
