@@ -44,6 +44,22 @@ def test_stored_fits_are_not_repeated_and_damaged_ones_are(tmp_path):
     assert store.studies() == []
 
 
+def test_the_table_is_written_again_only_for_a_set_up_that_is_not_on_disk(tmp_path, monkeypatch):
+    store, study = Store(tmp_path), made.planned(made.table(2, 90), "tree", folds=3)
+    store.begin(study)
+    with monkeypatch.context() as patched:
+        patched.setattr(type(study.task.table.frame), "to_parquet", lambda *_, **__: pytest.fail("written again"))
+        store.begin(made.finish(study))
+    assert store.open_whole(store.studies()[0]).has(plan(study))
+
+    study.splits.folds(1)
+    store.begin(study)
+    assert set(store.open(store.studies()[0]).splits.assigned) == {0, 1}
+    store.clear()
+    store.begin(study)
+    assert store.open(store.studies()[0]).key == study.key
+
+
 def test_the_store_stays_within_its_size_and_drops_the_oldest(tmp_path):
     store = Store(tmp_path / "store", most_bytes=150_000)
     for seed in range(4):

@@ -88,6 +88,7 @@ class Store:
         with contextlib.suppress(OSError, InputError):
             self.root.mkdir(0o700, parents=True, exist_ok=True)
             folder.mkdir(0o700, exist_ok=True)
+            self._used = sum(map(_size, self._folders()))
             self._keep_setup(study)
             self.keep_failures(study, study.failures)
             if (folder / _NAME).exists():
@@ -228,9 +229,9 @@ class Store:
     def _keep_setup(self, study: Study) -> None:
         """It holds the whole table, so further fits do not wait for it to be written again."""
         path = self.root / study.identity / _SETUP
-        setup = (study.identity, study.design, study.methods, study.labels, set(study.splits.assigned))
+        repeats = {*range(study.design.repeats), *study.splits.assigned}
+        setup = (study.identity, study.design, study.methods, study.labels, repeats)
         if self._setups.get(study.task) != setup or not path.exists():
-            self._used = sum(map(_size, self._folders()))
             self._write(path, pack_study(replace(study, results={}, failures={}), compress=False))
             self._setups[study.task] = setup
 
