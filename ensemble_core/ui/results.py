@@ -77,8 +77,9 @@ def _offer_tuning(study: Study, metric: Metric) -> None:
             id = tuning_id(study, method, metric, seconds * len(space.server.pool.workers))
             run = state.action(space.add_method, id)
             st.button("Tune this method", "tune", on_click=run, disabled=space.busy or not id, type="primary")
-        searched = listed(setting.label.lower() for setting in tunable(method))
-        note(f"Searches {searched} for the best {metric.label}." if id else "This method needs a larger budget.")
+        searched = listed(f"“{setting.label}”" for setting in tunable(method))
+        tries = f"It tries other values of {searched}, to improve {metric.label}."
+        note(tries if id else "This method needs a larger budget.")
     else:
         callout("None of these methods has settings to tune.")
     for entry in state.computed(leaderboard, study, metric):

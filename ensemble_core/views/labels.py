@@ -9,8 +9,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ensemble_core.methods.spec import Method
-from ensemble_core.views import marks, style
+from ensemble_core.views import crowds, marks, style
 from ensemble_core.views.style import LINE_PIXELS, lines_in, plain
+from ensemble_core.wording import count
 
 _END_LETTERS = 13
 """The longest line of a label at a line's end. A longer one would leave the plot under 55% of a phone's width."""
@@ -19,10 +20,9 @@ _END_SHARE = 0.1
 _AROUND_PLOT = 96
 """The pixels of a figure's height that its margins take."""
 _PHONE_PLOT = 275
-"""Pixels. Labels that miss each other on a plot this narrow also do on a wider one."""
-_PHONE_LETTER = 5.4
-_MOST_NAMED = 12
-"""Further points get a number and a line in a key."""
+_SLIDE_PLOT = 1000
+"""The pixels of the narrowest plot and of the widest."""
+_LETTER_PIXELS = 5.6
 _POINT_LETTERS = 26
 _KEY_LETTERS = 30
 _POINT_RADIUS = 7
@@ -99,30 +99,38 @@ def _as_text(colour: str) -> str:
 
 
 class _Box(NamedTuple):
-    """In pixels from the plot's top left."""
+    """Its sides are in pixels from an anchor, which lies a share of the way across, and from the plot's top."""
 
+    anchor: float
     left: float
     right: float
     top: float
     bottom: float
 
     def meets(self, other: "_Box") -> bool:
-        across = self.left < other.right and other.left < self.right
-        return across and self.top < other.bottom and other.top < self.bottom
+        """At some width from a phone's to a slide's."""
+        if self.top >= other.bottom or other.top >= self.bottom:
+            return False
+        least, most = sorted((self.anchor - other.anchor) * width for width in (_PHONE_PLOT, _SLIDE_PLOT))
+        return least + self.left < other.right and other.left < most + self.right
+
+    def is_inside(self, height: float) -> bool:
+        x = self.anchor * _PHONE_PLOT
+        return x + self.left >= 0 and x + self.right <= _PHONE_PLOT + 12 and self.top >= -8 and self.bottom <= height
 
 
 class _Sheet:
-    """A phone's plot, on which labels take the first free place beside their points."""
+    """Labels take the first free place beside their points. A point is a share of the width, and pixels down."""
 
     def __init__(self, points: Sequence[tuple[float, float]], height: float, left_first: bool) -> None:
         self._height = height
         self._sides = (-1, 1) if left_first else (1, -1)
-        self._taken = [_Box(x - _POINT_RADIUS, x + _POINT_RADIUS, y - 5, y + 5) for x, y in points]
+        self._taken = [_Box(x, -_POINT_RADIUS, _POINT_RADIUS, y - 5, y + 5) for x, y in points]
         self._on_lines: list[_Box] = []
 
     def add_line(self, corners: Sequence[tuple[float, float]]) -> None:
         for start, end in pairwise(corners):
-            self._on_lines += [_Box(x, x, y, y) for x, y in np.linspace(start, end, _LINE_STEPS).tolist()]
+            self._on_lines += [_Box(x, 0, 0, y, y) for x, y in np.linspace(start, end, _LINE_STEPS).tolist()]
 
     def place(self, point: tuple[float, float], text: str) -> dict[str, Any] | None:
         """An annotation's text and offset, or None if there is no room. It lies on a line only if it must."""
@@ -130,18 +138,22 @@ class _Sheet:
 
     def _place(self, point: tuple[float, float], text: str, avoided: Sequence[_Box]) -> dict[str, Any] | None:
         x, y = point
-        width = _PHONE_LETTER * max(style.text_width(unescape(line)) for line in text.split("<br>"))
+        width = _LETTER_PIXELS * max(style.text_width(unescape(line)) for line in text.split("<br>"))
         half = (LINE_PIXELS - 2) * lines_in(text) / 2
         for rise, side in product(_RISES, self._sides):
-            near = x + side * (_POINT_RADIUS + 2)
+            near = side * (_POINT_RADIUS + 2)
             left, right = sorted((near, near + side * width))
-            box = _Box(left, right, y + rise - half, y + rise + half)
-            inside = box.left >= 0 and box.right <= _PHONE_PLOT + 12 and box.top >= -8 and box.bottom <= self._height
-            if inside and not any(map(box.meets, avoided)):
+            box = _Box(x, left, right, y + rise - half, y + rise + half)
+            if box.is_inside(self._height) and not any(map(box.meets, avoided)):
                 self._taken.append(box)
                 anchor = "left" if side > 0 else "right"
-                return {"text": text, "ax": near - x, "ay": rise, "xanchor": anchor, "align": anchor}
+                return {"text": text, "ax": near, "ay": rise, "xanchor": anchor, "align": anchor}
         return None
+
+
+def with_room(y: Sequence[float]) -> list[float]:
+    """A range for points at these heights, and for labels above and below them."""
+    return marks.padded(y, 0.18, 0.18)
 
 
 def points(
@@ -149,37 +161,43 @@ def points(
     x: Sequence[float],
     y: Sequence[float],
     titles: tuple[str, str],
-    height: int = 460,
+    height: int = 500,
     behind: Sequence[go.Scatter] = (),
+    named: Sequence[Method] | None = None,
     left_first: bool = False,
     **layout: Any,
 ) -> go.Figure:
-    """A point for each method, the most important first. Those without room for a name are numbered in a key."""
+    """A point for each method. The `named`, by default all, get a name or else a number in a key; others are faint."""
+    named = methods if named is None else named
+    is_crowded = len(named) > crowds.MOST_NAMES
     xaxis = layout.pop("xaxis", {})
     is_log = xaxis.get("type") == "log"
     across = np.log10(x).tolist() if is_log else list(x)
     xaxis = {"range": marks.padded(across, 0.1, 0.14), "showgrid": True} | xaxis
-    yaxis = {"range": marks.padded(y, 0.1, 0.1)} | layout.pop("yaxis", {})
-    height += 100 * (len(methods) > _MOST_NAMED)
+    yaxis = {"range": with_room(y)} | layout.pop("yaxis", {})
+    height += 100 * is_crowded
     plot_height = height - _AROUND_PLOT
 
-    def in_pixels(x: Sequence[float], y: Sequence[float]) -> list[tuple[float, float]]:
-        left = np.interp(np.log10(x) if is_log else x, xaxis["range"], [0, _PHONE_PLOT])
+    def on_sheet(x: Sequence[float], y: Sequence[float]) -> list[tuple[float, float]]:
+        left = np.interp(np.log10(x) if is_log else x, xaxis["range"], [0, 1])
         down = np.interp(y, yaxis["range"], [plot_height, 0])
         return list(zip(left.tolist(), down.tolist(), strict=True))
 
-    spots = in_pixels(x, y)
-    sheet = _Sheet(spots, plot_height, left_first)
+    spots = dict(zip(methods, on_sheet(x, y), strict=True))
+    sheet = _Sheet([spots[method] for method in named], plot_height, left_first)
+    faint = [method for method in methods if method not in named]
     for line in behind:
-        sheet.add_line(in_pixels(line.x, line.y))
+        sheet.add_line(on_sheet(line.x, line.y))
 
     notes = []
     beside = []
     key: list[str] = []
-    most_named = _MOST_NAMED if len(methods) <= _MOST_NAMED else _MOST_NAMED // 2
-    for place, (method, spot) in enumerate(zip(methods, spots, strict=True)):
+    most_named = crowds.MOST_NAMES // 2 if is_crowded else len(named)
+    for rank, method in enumerate(named):
+        place = methods.index(method)
+        spot = spots[method]
         tries = (sheet.place(spot, plain(method.label, letters)) for letters in (_POINT_LETTERS, _END_LETTERS))
-        note = next(filter(None, tries), None) if place < most_named else None
+        note = next(filter(None, tries), None) if rank < most_named else None
         if note is None:
             numeral = str(len(key) + 1)
             key.append(f"<b>{numeral}</b>  {plain(method.label, _KEY_LETTERS).replace('<br>', '<br>      ')}")
@@ -197,14 +215,20 @@ def points(
         x=list(x),
         y=list(y),
         mode="markers",
-        marker={"color": [style.colour(method) for method in methods], "size": 12, "opacity": 0.9},
+        marker={
+            "color": [style.colour(method) for method in methods],
+            "size": [8 if method in faint else 12 for method in methods],
+            "opacity": [0.3 if method in faint else 0.9 for method in methods],
+            "line_width": 0,
+        },
         text=[plain(method.label, 60) for method in methods],
         hovertemplate="%{text}<br>%{x:.4~g}, %{y:.4~g}<extra></extra>",
         showlegend=False,
     )
+    others = marks.swatch(f"Faint: {count(len(faint), 'other')}", style.faint(style.GREY, 0.4)).update(marker_size=8)
     columns, key_height = _key(key)
     made = style.figure(
-        [*behind, dots, texts, *marks.family_key(methods)],
+        [*behind, dots, texts, *marks.family_key(methods), *([others] if faint else [])],
         *titles,
         height + key_height,
         xaxis=xaxis,

@@ -230,7 +230,7 @@ def interval_bars(
     drawn = bars(
         [interval.mean for interval in intervals],
         marker_color=colours,
-        error_x=style.whiskers(intervals),
+        error_x=style.whiskers(intervals, style.INK),
         hovertext=[interval_text(interval) for interval in intervals],
         hoverinfo="text",
     )

@@ -34,8 +34,8 @@ def adding(view: View, otherwise: str) -> str:
 def family_leaders(best_first: Sequence[Method], used: str = "") -> list[Method]:
     """The method in use, the best single learner, the best of each other family, and then the rest."""
     first = [method for method in best_first if method.id == used]
-    best_of_family = {style.family(method): method for method in reversed([*first, *best_first])}
-    leaders = [method for method in best_first if method in best_of_family.values()]
+    best_of_family = style.best_of_families([*first, *best_first])
+    leaders = [method for method in best_first if method in best_of_family]
     learners = [method for method in leaders if method.spec.role == "learner"]
     return list(dict.fromkeys([*first, *learners[:1], *leaders, *best_first]))
 

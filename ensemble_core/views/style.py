@@ -74,6 +74,12 @@ def family(method: Method) -> Family:
     return GUESSING if method.spec == BASELINE else FAMILIES[method.spec.idea]
 
 
+def best_of_families(best_first: Sequence[Method]) -> list[Method]:
+    """The first of each family, in their order."""
+    best = {family(method): method for method in reversed(best_first)}
+    return [method for method in best_first if method in best.values()]
+
+
 def colour(method: Method) -> str:
     """That of its family, in every study."""
     return family(method).colour

@@ -57,6 +57,12 @@ def test_one_click_on_a_sample_gives_the_answer_on_one_screen_and_three_charts_o
     expect(small).to_have_count(3)
     assert len({round(chart.bounding_box()["y"]) for chart in small.all()}) == 1
     assert any("On new rows like these" in sentence for sentence in laptop.verdict())
+    laptop.view("Speed")
+    expect(laptop.widget("chart_speed")).to_contain_text("Time to train")
+    laptop.select("metric", "Log loss")
+    expect(laptop.widget("chart_speed")).to_contain_text("Log loss")
+    laptop.view("Gains")
+    expect(laptop.widget("chart_ensemble_gains")).to_contain_text("Gain in Log loss")
     laptop.main.get_by_role("link", name="Diversity").click()
     expect(laptop.main.locator("h1")).to_have_text("Diversity")
 
@@ -87,6 +93,26 @@ def test_the_data_page_pictures_the_target_and_each_column(laptop, tmp_path):
     laptop.page.keyboard.press("Enter")
     expect(rows).to_have_count(1)
     expect(rows).to_contain_text(f"{frame['noise 24'].min():g} to {frame['noise 24'].max():g}")
+
+
+def test_the_rarer_families_appear_on_request_or_once_one_is_chosen_and_then_stay(laptop):
+    laptop.click("sample_penguins")
+    laptop.click("next")
+    expect(laptop.widget("use_bagging")).to_be_visible()
+    expect(laptop.widget("use_rotation_forest")).to_have_count(0)
+    expect(laptop.main).to_contain_text("Rotation forest")
+    laptop.click("all_families")
+    laptop.widget("use_rotation_forest").locator("label").first.click()
+    expect(laptop.widget("run_bar")).to_contain_text("13 methods")
+
+    laptop.go("Data")
+    laptop.main.get_by_text("Open another file").click()
+    laptop.click("sample_concrete")
+    laptop.click("next")
+    laptop.view("Everything")
+    expect(laptop.widget("use_rotation_forest").locator("input")).to_be_checked()
+    laptop.view("Standard")
+    expect(laptop.widget("use_rotation_forest").locator("input")).not_to_be_checked()
 
 
 def test_a_variant_needs_no_id_and_a_faulty_id_is_refused_where_it_was_typed(laptop):

@@ -7,10 +7,14 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import made
+import numpy as np
 import pytest
 from dashboard import Visitor
 
 from ensemble_core import InputError, compare
+from ensemble_core.methods.catalog import PRESETS
+from ensemble_core.methods.ids import resolve
+from ensemble_core.views import labels
 from ensemble_core.views.catalog import VIEWS
 
 PHONE = 390
@@ -28,6 +32,17 @@ DRAW = """async figure => {
   }).map(text => text.textContent);
   plot.remove();
   return {width, cut};
+}"""
+OVERLAPS = """async ([figure, width]) => {
+  const plot = document.querySelector('.stPlotlyChart').appendChild(document.createElement('div'));
+  await Plotly.newPlot(plot, figure.data, {...figure.layout, width}, {staticPlot: true});
+  const names = [...plot.querySelectorAll('.textpoint text, .annotation-text')];
+  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top + 3 < b.bottom - 3 && b.top + 3 < a.bottom - 3;
+  const found = names.flatMap((one, place) => names.slice(0, place)
+    .filter(other => meet(one.getBoundingClientRect(), other.getBoundingClientRect()))
+    .map(other => [one.textContent, other.textContent]));
+  plot.remove();
+  return {names: names.length, found};
 }"""
 
 
@@ -59,6 +74,17 @@ def test_on_a_phone_every_plot_has_most_of_the_width_and_no_label_is_cut_off(pho
     assert set(drawn) >= {id for id, view in VIEWS.items() if not view.is_table}
     faults = {id: each for id, each in drawn.items() if each["width"] < 0.55 * PHONE or each["cut"]}
     assert not faults, json.dumps(faults)
+
+
+def test_names_beside_close_points_miss_each_other_at_every_width(phone):
+    methods = resolve(PRESETS["Standard"], {}, 10, regression=False, metric="accuracy")[1:]
+    for seed in range(8):
+        x, y = np.random.default_rng(seed).standard_t(2, (2, len(methods))).tolist()
+        figure = json.loads(labels.points(methods, x, y, ("Across", "Up")).to_json())
+        for width in (358, 700, 1050):
+            drawn = phone.page.evaluate(OVERLAPS, [figure, width])
+            assert drawn["names"] >= len(methods)
+            assert drawn["found"] == [], (seed, width)
 
 
 @pytest.mark.parametrize("kind", ["SVG", "PNG"])

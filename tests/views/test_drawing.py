@@ -25,6 +25,12 @@ def crowded():
     return quick(customers(120), "left", [*stumps, "linear", "bagging:stump"], members=5, folds=3)
 
 
+@pytest.fixture(scope="module")
+def many_ensembles():
+    bagged = [f"bagging:stump@members={members}" for members in range(2, 18)]
+    return quick(customers(120), "left", ["stump", *bagged], folds=2)
+
+
 def test_colour_goes_by_family_and_not_by_place():
     one = methods_of("random_forest", "gbdt", "tree", "tuned:gbdt", "voting")
     other = methods_of("knn", "xgboost", "bagging:knn", "random_forest")
@@ -66,13 +72,39 @@ def test_a_long_leaderboard_fits_a_screen_and_names_what_it_leaves_out(crowded):
     assert printed == [f"{score:.3f}" for score in crowded.leaderboard()[crowded.study.metric().name]]
 
 
-@pytest.mark.parametrize("id", ["speed", "bias_variance_map"])
-def test_every_point_is_named_beside_it_or_in_the_key(crowded, id):
-    figure = crowded.view(id).figure
+@pytest.mark.parametrize("id", ["ensemble_gains", "evidence", "bias_variance", "diversity"])
+def test_a_chart_of_many_rows_draws_those_that_its_finding_names_and_counts_the_rest(many_ensembles, id):
+    chart = many_ensembles.view(id)
+    whole = many_ensembles.view(id, rows="all")
+    drawn, every = (each.figure.layout.yaxis.ticktext for each in (chart, whole))
+    assert len(drawn) == 14 < len(every) == len(chart.table)
+    assert [name for name in every if name in drawn] == list(drawn)
+    assert all(len(trace.x) == 14 for trace in chart.figure.data if trace.type == "bar")
+    assert len(chart.left_out) > len(whole.left_out)
+    undrawn = [name.replace("<br>", " ").partition(" ·")[0] for name in every if name not in drawn]
+    assert not any(name in chart.finding.replace("· Decision stump", "") for name in undrawn)
+
+
+def methods_named(results, figure):
     printed = [text for trace in figure.data if "text" in trace.mode for text in trace.text]
     notes = " ".join([*printed, *(note.text for note in figure.layout.annotations)])
     words = " ".join(notes.replace("<br>", " ").split())
-    assert all(method.label in words for method in crowded.study.methods[1:])
+    return [method for method in results.study.methods if method.label in words]
+
+
+@pytest.mark.parametrize("id", ["speed", "bias_variance_map"])
+def test_every_point_can_be_named_beside_it_or_in_the_key(crowded, id):
+    assert methods_named(crowded, crowded.view(id, names="all").figure) == list(crowded.study.methods[1:])
+
+
+@pytest.mark.parametrize("id", ["speed", "bias_variance_map"])
+def test_among_many_points_the_main_ones_are_named_and_the_legend_counts_the_rest(crowded, id):
+    chart = crowded.view(id)
+    named = methods_named(crowded, chart.figure)
+    (dots,) = [trace for trace in chart.figure.data if trace.hovertemplate]
+    assert len(dots.x) == 18 and len(named) <= 12
+    assert chart.figure.data[-1].name == f"Faint: {18 - len(named)} others"
+    assert all(method in named for method in crowded.study.methods if method.label in chart.finding)
 
 
 def test_a_name_moves_off_a_line_that_leaves_its_point():

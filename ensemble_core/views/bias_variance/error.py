@@ -12,17 +12,16 @@ from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.spec import Method
-from ensemble_core.views import compact, labels, marks, style
+from ensemble_core.metrics import METRICS
+from ensemble_core.views import compact, crowds, labels, marks, style
 from ensemble_core.views.bias_variance.terms import stacked_terms, terms_table
 from ensemble_core.views.options import Whole, never
 from ensemble_core.views.refits import TOO_FEW_ROWS, adding, not_refitted, refittable
-from ensemble_core.views.view import NOT_FITTED, Glance, LeftOut, Request, Unavailable, View
+from ensemble_core.views.view import NOT_FITTED, Glance, LeftOut, Request, Unavailable, View, sentences
 from ensemble_core.wording import percent
 
 _CLEAR_OF_TEXT = 0.44
 """How far from the middle of a bar its whisker is drawn, so that it misses the numbers."""
-_MOST_ARROWS = 8
-"""More would cover the points."""
 MOST_REPEATS = 9
 """Beyond this, dealing the same rows again hardly narrows the intervals."""
 
@@ -103,15 +102,35 @@ class ErrorBars(_OfHalves):
     id = "bias_variance"
     tab = "Error"
     question = "Where does each method's error come from?"
+    rows = crowds.rows_option("error_rows", lambda view: view.study.scored)
+
+    @property
+    def shakiest(self) -> BiasVariance:
+        return max(self.points, key=lambda terms: terms.variance.mean)
+
+    @cached_property
+    def undrawn(self) -> list[Method]:
+        """Guessing, the best single learner and the method with the most variance are drawn whatever their errors."""
+        learners = [terms.method for terms in self.points if terms.method.spec.role == "learner"]
+        always = {self.study.baseline, *learners[:1], self.shakiest.method}
+        return crowds.beyond_the_rows(self.rows, [terms.method for terms in self.found], always)
+
+    def left_out(self) -> LeftOut:
+        return {**super().left_out(), "they err more": self.undrawn}
 
     def finding(self) -> str:
         best = self.points[0]
-        shakiest = max(self.points, key=lambda terms: terms.variance.mean)
+        shakiest = self.shakiest
         if not best.error.mean:
             return f"{best.method.label} makes no error."
+        share = percent(best.variance.mean / best.error.mean)
+        if not self.study.task.classes:  # a squared miss is in no unit that a reader knows
+            return (
+                f"{best.method.label} errs least here, and {share} of its error is variance. "
+                f"{shakiest.method.label} has the most variance."
+            )
         return (
-            f"{best.method.label} errs least here ({self.text(best.error.mean)}), and "
-            f"{percent(best.variance.mean / best.error.mean)} of that is variance. "
+            f"{best.method.label} errs least here ({self.text(best.error.mean)}), and {share} of that is variance. "
             f"{shakiest.method.label} has the most variance ({self.text(shakiest.variance.mean)})."
         )
 
@@ -125,7 +144,8 @@ class ErrorBars(_OfHalves):
         )
 
     def figure(self) -> go.Figure:
-        errors = [terms.error for terms in self.found]
+        drawn = [terms for terms in self.found if terms.method not in self.undrawn]
+        errors = [terms.error for terms in drawn]
         ranges = go.Scatter(
             x=[error.mean for error in errors],
             y=[row + _CLEAR_OF_TEXT for row in range(len(errors))],
@@ -138,8 +158,8 @@ class ErrorBars(_OfHalves):
         after_values = marks.padded([0, *(error.mean for error in errors)], 0, marks.room_for(values))
         reach = marks.padded([*after_values, *(error.high for error in errors)], 0, 0.01)
         return marks.valued_rows(
-            [*stacked_terms(self.study, self.found), ranges, marks.range_key()],
-            [terms.method.label for terms in self.found],
+            [*stacked_terms(self.study, drawn), ranges, marks.range_key()],
+            [terms.method.label for terms in drawn],
             marks.error_title(self.study),
             values,
             [error.mean for error in errors],
@@ -175,19 +195,28 @@ class ErrorMap(_OfHalves):
     id = "bias_variance_map"
     tab = "Map"
     question = "What does each ensemble change about its learner?"
+    names = crowds.names_option("map_names")
+
+    @cached_property
+    def arrows(self) -> list[tuple[BiasVariance, BiasVariance]]:
+        """The largest gain first. Among many methods, only the ensemble of each family that gains most has one."""
+        moves = sorted(self.moves, key=lambda move: move[1].error.mean - move[0].error.mean)
+        if len(self.points) <= crowds.MOST_NAMES:
+            return moves
+        leaders = style.best_of_families([end.method for _, end in moves])
+        return [(start, end) for start, end in moves if end.method in leaders]
 
     def finding(self) -> str:
-        if not self.moves:
+        if not self.arrows:
             return "This study has no ensemble together with the learner that it is built on."
-        return self.describe_move(
-            *max(self.moves[:_MOST_ARROWS], key=lambda move: move[0].error.mean - move[1].error.mean)
-        )
+        return self.describe_move(*self.arrows[0])
 
     def how_to_read(self) -> str:
-        return (
+        is_partial = len(self.arrows) < len(self.moves)
+        return sentences(
             "An arrow leads from a learner to an ensemble built on it, and the bottom left is best. Bagging and "
-            "forests mostly move left, to less variance. Boosting can also move down, to less bias."
-            + (f" Only the best {_MOST_ARROWS} ensembles have arrows." if len(self.moves) > _MOST_ARROWS else "")
+            "forests mostly move left, to less variance. Boosting can also move down, to less bias.",
+            "Only the ensemble of each family that gains most has an arrow." if is_partial else "",
         )
 
     def figure(self) -> go.Figure:
@@ -201,21 +230,22 @@ class ErrorMap(_OfHalves):
                 showlegend=False,
                 hoverinfo="skip",
             )
-            for start, end in self.moves[:_MOST_ARROWS]
+            for start, end in self.arrows
         ]
-        # The learners that arrows start from are named first.
-        starts = {start.method for start, _ in self.moves[:_MOST_ARROWS]}
-        points = sorted(self.points, key=lambda terms: terms.method not in starts)
+        methods = [terms.method for terms in self.points]
+        biases = [terms.bias.mean for terms in self.points]
+        main = {methods[0], *(terms.method for move in self.arrows for terms in move)}
         return labels.points(
-            [terms.method for terms in points],
-            [terms.variance.mean for terms in points],
-            [terms.bias.mean for terms in points],
+            methods,
+            [terms.variance.mean for terms in self.points],
+            biases,
             ("Variance (left is better)", "Bias + noise (down is better)"),
-            480,
+            520,
             arrows,
+            named=crowds.named(self.names, methods, main),
             left_first=True,  # most arrows come from the right
             xaxis=marks.error_axis(self.study),
-            yaxis=marks.error_axis(self.study),
+            yaxis=marks.error_axis(self.study) | marks.score_axis(METRICS["mse"], labels.with_room(biases), 9),
         )
 
     def table(self) -> pd.DataFrame:

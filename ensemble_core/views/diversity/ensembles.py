@@ -11,9 +11,9 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import METRICS
 from ensemble_core.stats.diversity import CLASS_MEASURES, NUMBER_MEASURES, Measure
-from ensemble_core.views import compact, marks, style
-from ensemble_core.views.diversity.voters import OfMembers
-from ensemble_core.views.view import Glance, for_numbers
+from ensemble_core.views import compact, crowds, marks, style
+from ensemble_core.views.diversity.voters import OfMembers, ensembles
+from ensemble_core.views.view import Glance, LeftOut, for_numbers
 from ensemble_core.wording import number, percent
 
 
@@ -25,13 +25,25 @@ class AloneAndTogether(OfMembers):
     id = "diversity"
     tab = "Alone and together"
     question = "Is the ensemble better than its members?"
+    rows = crowds.rows_option("diversity_rows", ensembles)
 
     @cached_property
     def found(self) -> list[Diversity]:
         return sorted(self.computed(_diversities), key=lambda each: each.ensemble_error)
 
+    @property
+    def gains_most(self) -> Diversity:
+        return max(self.found, key=lambda each: each.member_error - each.ensemble_error)
+
+    @cached_property
+    def undrawn(self) -> list[Method]:
+        return crowds.beyond_the_rows(self.rows, [each.method for each in self.found], {self.gains_most.method})
+
+    def left_out(self) -> LeftOut:
+        return {**super().left_out(), "they err more": self.undrawn}
+
     def finding(self) -> str:
-        most = max(self.found, key=lambda each: each.member_error - each.ensemble_error)
+        most = self.gains_most
         if most.member_error <= most.ensemble_error:
             return "No ensemble errs less than its average member."
         return f"{most.method.label} gains most. {self._describe(most, 'Its members')}"
@@ -78,9 +90,10 @@ class AloneAndTogether(OfMembers):
         return traces, marks.padded([*alone, *together], room, room)
 
     def figure(self) -> go.Figure:
-        traces, reach = self._dumbbells(self.found)
+        drawn = [each for each in self.found if each.method not in self.undrawn]
+        traces, reach = self._dumbbells(drawn)
         across = marks.error_axis(self.study) | marks.score_axis(METRICS["mse"], reach)
-        rows = style.named_rows([each.method.label for each in self.found], 20, xaxis=across)
+        rows = style.named_rows([each.method.label for each in drawn], 20, xaxis=across)
         return style.figure(traces, f"{marks.error_title(self.study)} (left is better)", **rows)
 
     def compact(self, method: Method) -> Glance:
@@ -109,10 +122,9 @@ class Averaging(OfMembers):
 
     def finding(self) -> str:
         most = max(self.found, key=lambda each: each.measures["ambiguity"])
-        return (
-            f"For {most.method.label}, averaging removes {number(most.measures['ambiguity'])} of a member's error of "
-            f"{number(most.measures['member_error'])}."
-        )
+        whole = most.measures["member_error"]
+        removed = percent(most.measures["ambiguity"] / whole if whole else 0)
+        return f"For {most.method.label}, averaging removes {removed} of a member's squared error."
 
     def how_to_read(self) -> str:
         return (

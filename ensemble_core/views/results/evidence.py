@@ -8,7 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.comparison import Comparison, compare_pairs
-from ensemble_core.views import marks, style
+from ensemble_core.methods.spec import Method
+from ensemble_core.views import crowds, marks, style
 from ensemble_core.views.marks import Series
 from ensemble_core.views.results.leaderboard import TOO_FEW, OfScores
 from ensemble_core.views.style import plain
@@ -49,6 +50,14 @@ class Evidence(_OfPairs):
     id = "evidence"
     tab = "Evidence"
     question = "Is the leader ahead by enough to matter?"
+    rows = crowds.rows_option("evidence_rows", lambda view: view.names[1:])
+
+    @cached_property
+    def undrawn(self) -> list[Method]:
+        return crowds.beyond_the_rows(self.rows, [entry.method for entry in self.pairs.entries[1:]])
+
+    def left_out(self) -> LeftOut:
+        return {**self.undefined(), "they score worse": self.undrawn}
 
     @property
     def outcomes(self) -> list[Series]:
@@ -74,11 +83,12 @@ class Evidence(_OfPairs):
         )
 
     def figure(self) -> go.Figure:
+        rivals = self.names[1 : len(self.names) - len(self.undrawn)]
         bars = [
-            marks.bars(each.values, name=plain(each.name, 40), marker_color=each.colour, **marks.SHARE_INSIDE)
-            for each in self.outcomes
+            marks.bars(values[: len(rivals)], name=plain(name, 40), marker_color=colour, **marks.SHARE_INSIDE)
+            for name, values, colour in self.outcomes
         ]
-        return style.figure(bars, "Chance", **marks.STACKED, **style.named_rows(self.names[1:], 20, xaxis=marks.WHOLE))
+        return style.figure(bars, "Chance", **marks.STACKED, **style.named_rows(rivals, 20, xaxis=marks.WHOLE))
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({"method": self.names[1:]} | {outcome.name: outcome.values for outcome in self.outcomes})

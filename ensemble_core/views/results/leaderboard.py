@@ -11,8 +11,8 @@ from ensemble_core.analysis.scores import Entry, leaderboard, leaderboard_table
 from ensemble_core.analysis.verdict import verdict
 from ensemble_core.methods.spec import Method
 from ensemble_core.stats.inference import Interval
-from ensemble_core.views import labels, marks, style
-from ensemble_core.views.options import METRIC, OneOf
+from ensemble_core.views import crowds, labels, marks, style
+from ensemble_core.views.options import METRIC
 from ensemble_core.views.results.leaderboard_text import OUT_OF_BAG, OUT_OF_BAG_NOTE, leaderboard_text
 from ensemble_core.views.view import LeftOut, NeedsMethod, Unavailable, View, sentences
 from ensemble_core.wording import count, duration, listed, number
@@ -22,9 +22,6 @@ _QUICKEST = 1e-4
 """Seconds. A coarse clock can give 0, which a logarithmic axis cannot show."""
 _WIDE_RATIO = 100
 """Times that span more than this get a tick at each power of ten only."""
-_ROWS_DRAWN = {"best": "The best", "all": "All of them"}
-_MOST_ROWS = 14
-"""As many as fit the first screen of a laptop."""
 _ROWS_PIXELS = 340
 """What the first screen of a laptop has left for the leaderboard's rows."""
 _ROW_PIXELS = (21, 44)
@@ -65,13 +62,7 @@ class Leaderboard(OfScores):
     id = "leaderboard"
     tab = "Leaderboard"
     question = "Which method scores best?"
-    rows: OneOf[str] = OneOf(
-        "Methods drawn",
-        "leaderboard_rows",
-        lambda _: {name: name for name in _ROWS_DRAWN},
-        label_of=_ROWS_DRAWN.__getitem__,
-        shown=lambda view: len(view.entries) > _MOST_ROWS,
-    )
+    rows = crowds.rows_option("leaderboard_rows", lambda view: view.entries)
 
     def check(self) -> None:
         if not self.entries:
@@ -87,19 +78,19 @@ class Leaderboard(OfScores):
         return found.recommended if found and found.beats_baseline else None
 
     @cached_property
-    def drawn(self) -> list[Entry]:
+    def undrawn(self) -> list[Method]:
         """The recommended method, the best single learner and guessing are drawn whatever their places."""
-        entries = self.entries
-        if self.rows == "all":
-            return entries
+        methods = [entry.method for entry in self.entries]
         baseline = self.study.baseline
-        learners = [entry.method for entry in entries if entry.method.spec.role == "learner"]
-        always = {self.recommended, baseline, next((each for each in learners if each != baseline), None)}
-        kept = {entry.method for entry in sorted(entries, key=lambda entry: entry.method not in always)[:_MOST_ROWS]}
-        return [entry for entry in entries if entry.method in kept]
+        learners = [method for method in methods if method.spec.role == "learner" and method != baseline]
+        return crowds.beyond_the_rows(self.rows, methods, {self.recommended, baseline, *learners[:1]})
+
+    @cached_property
+    def drawn(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.method not in self.undrawn]
 
     def left_out(self) -> LeftOut:
-        return {"they score worse": [entry.method for entry in self.entries if entry not in self.drawn]}
+        return {"they score worse": self.undrawn}
 
     def finding(self) -> str:
         best = self.entries[0]
@@ -180,12 +171,17 @@ class EnsembleGains(OfScores):
     id = "ensemble_gains"
     tab = "Gains"
     question = "Does each ensemble beat the learner it is built on?"
+    rows = crowds.rows_option("gains_rows", lambda view: view.gains)
 
     @cached_property
     def gains(self) -> list[tuple[Method, Method, Interval]]:
         """Each ensemble, its base, and its gain over that. The largest first."""
         gains = [(entry.method, entry.base, entry.gain) for entry in self.entries if entry.gain and entry.base]
         return sorted(gains, key=lambda each: -np.nan_to_num(each[2].mean, nan=-np.inf))
+
+    @cached_property
+    def undrawn(self) -> list[Method]:
+        return crowds.beyond_the_rows(self.rows, [method for method, _, _ in self.gains])
 
     def check(self) -> None:
         if not self.gains:
@@ -208,16 +204,14 @@ class EnsembleGains(OfScores):
 
     def left_out(self) -> LeftOut:
         without_base = [e.method for e in self.entries if e.method.spec.role != "learner" and e.base is None]
-        return {"the study has no base learner to compare with": without_base}
+        return {"the study has no base learner to compare with": without_base, "they gain less": self.undrawn}
 
     def figure(self) -> go.Figure:
-        methods = [method for method, _, _ in self.gains]
+        drawn = [(method, base, gain) for method, base, gain in self.gains if method not in self.undrawn]
+        methods = [method for method, _, _ in drawn]
         return marks.interval_bars(
-            [
-                method.label if method.bases == (base,) else f"{method.label} over {base.label}"
-                for method, base, _ in self.gains
-            ],
-            [gain for _, _, gain in self.gains],
+            [m.label if m.bases == (base,) else f"{m.label} over {base.label}" for m, base, _ in drawn],
+            [gain for _, _, gain in drawn],
             [style.colour(method) for method in methods],
             f"Gain in {self.metric.label} (right is better)",
             marks.family_key(methods),
@@ -233,6 +227,7 @@ class Speed(OfScores):
     id = "speed"
     tab = "Speed"
     question = "What does a better score cost in time?"
+    names = crowds.names_option("speed_names")
 
     @cached_property
     def timed(self) -> list[Entry]:
@@ -267,20 +262,23 @@ class Speed(OfScores):
         return self.undefined()
 
     def figure(self) -> go.Figure:
-        entries = [*self.unbeaten, *(entry for entry in self.timed if entry not in self.unbeaten)]
-        seconds = [max(entry.seconds, _QUICKEST) for entry in entries]
-        scores = [entry.score.mean for entry in entries]
-        joined = len(self.unbeaten)
-        frontier = marks.reference_line(seconds[:joined], scores[:joined], "Best for the time")
+        methods = [entry.method for entry in self.timed]
+        seconds = [max(entry.seconds, _QUICKEST) for entry in self.timed]
+        scores = [entry.score.mean for entry in self.timed]
+        joined = [self.timed.index(entry) for entry in self.unbeaten]
+        frontier = marks.reference_line([seconds[i] for i in joined], [scores[i] for i in joined], "Best for the time")
+        main = {*(entry.method for entry in self.unbeaten), *style.best_of_families(methods)}
         ticks = [step * 10.0**power for power in range(-3, 6) for step in (1, 3)]
         ticks = ticks if max(seconds) < _WIDE_RATIO * min(seconds) else ticks[::2]
         return labels.points(
-            [entry.method for entry in entries],
+            methods,
             seconds,
             scores,
             ("Time to train once (left is quicker)", marks.metric_title(self.metric)),
-            behind=[frontier] if joined > 1 else [],
+            behind=[frontier] if len(joined) > 1 else [],
+            named=crowds.named(self.names, methods, main),
             xaxis={"type": "log", "tickvals": ticks, "ticktext": [duration(tick) for tick in ticks]},
+            yaxis=marks.score_axis(self.metric, labels.with_room(scores)),
         )
 
     def table(self) -> pd.DataFrame:
