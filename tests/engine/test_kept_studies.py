@@ -52,6 +52,11 @@ def test_the_table_is_written_again_only_for_a_set_up_that_is_not_on_disk(tmp_pa
         store.begin(made.finish(study))
     assert store.open_whole(store.studies()[0]).has(plan(study))
 
+    settled = replace(study.task, options=replace(study.task.options, keep=("noise",)))
+    for task in (settled, study.task):
+        store.begin(replace(study, task=task))
+        assert store.open(store.studies()[0]).task.options == task.options
+
     study.splits.folds(1)
     store.begin(study)
     assert set(store.open(store.studies()[0]).splits.assigned) == {0, 1}

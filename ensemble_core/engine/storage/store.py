@@ -10,12 +10,12 @@ import io
 import json
 import os
 import re
+import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import Any, NamedTuple
 
 import numpy as np
 import platformdirs
@@ -31,7 +31,7 @@ from ensemble_core.engine.storage import format_1
 from ensemble_core.engine.storage.archive import DamagedStudy, open_study, pack_study, read_manifest
 from ensemble_core.engine.storage.manifest import SavedMethod
 from ensemble_core.engine.storage.results import arrays_of, restore_result
-from ensemble_core.engine.study import IDENTITY, Study
+from ensemble_core.engine.study import IDENTITY, Design, Study
 from ensemble_core.engine.widening import widening_fits, wider_blends, with_widest
 from ensemble_core.errors import InputError
 from ensemble_core.files import DRAFT_PREFIX, write_atomically
@@ -71,6 +71,17 @@ class Stored:
         return self.folder.name
 
 
+class _Setup(NamedTuple):
+    """What a study's set-up file follows from."""
+
+    task: weakref.ref[Task]
+    identity: str
+    design: Design
+    methods: tuple[Method, ...]
+    labels: tuple[Any, ...]
+    repeats: set[int]
+
+
 class Store:
     """A folder for each study, named by its identity. Studies that share a fit each have a link to its file."""
 
@@ -79,8 +90,7 @@ class Store:
         self.root = root or Path(home) / "studies"
         self.most_bytes = most_bytes
         self._used = 0
-        self._setups = WeakKeyDictionary[Task, object]()
-        """For each task, the rest of the set-up that was last written with it."""
+        self._last_setup: _Setup | None = None
 
     def begin(self, study: Study) -> None:
         """Keep the study and the results that it has so far, so that it can be offered again."""
@@ -230,10 +240,10 @@ class Store:
         """It holds the whole table, so further fits do not wait for it to be written again."""
         path = self.root / study.identity / _SETUP
         repeats = {*range(study.design.repeats), *study.splits.assigned}
-        setup = (study.identity, study.design, study.methods, study.labels, repeats)
-        if self._setups.get(study.task) != setup or not path.exists():
-            self._write(path, pack_study(replace(study, results={}, failures={}), compress=False))
-            self._setups[study.task] = setup
+        setup = _Setup(weakref.ref(study.task), study.identity, study.design, study.methods, study.labels, repeats)
+        if setup != self._last_setup or not path.exists():
+            content = pack_study(replace(study, results={}, failures={}), compress=False)
+            self._last_setup = setup if self._write(path, content) else None
 
     def _relatives(self, study: Study) -> list[Path]:
         """The folders of other studies of the same task and folds."""
@@ -247,18 +257,20 @@ class Store:
                 return (self.root / study.identity / name).hardlink_to(folder / name)
         return self.keep(study, fit, result)
 
-    def _write(self, path: Path, content: bytes) -> None:
-        """Makes room by removing the oldest other studies without a name, and writes nothing if that is not enough."""
+    def _write(self, path: Path, content: bytes) -> bool:
+        """Whether there was room, if need be after removing the oldest other studies without a name."""
         if len(content) > self.most_bytes:
-            return
+            return False
         if self._used + len(content) > self.most_bytes:
             for folder in sorted(set(self._folders()) - {path.parent}, key=_last_run):
                 if self._used + len(content) > self.most_bytes and not (folder / _NAMED).exists():
                     self._used -= _size(folder)
                     _delete(folder)
-        if self._used + len(content) <= self.most_bytes:
-            write_atomically(path, content)
-            self._used += len(content)
+        if self._used + len(content) > self.most_bytes:
+            return False
+        write_atomically(path, content)
+        self._used += len(content)
+        return True
 
 
 class _KeptFits:
