@@ -12,7 +12,7 @@ from ensemble_core.analysis.verdict import verdict
 from ensemble_core.engine.study import Study
 from ensemble_core.export.contents import charts_of, contents
 from ensemble_core.export.first_page import first_page, flagging
-from ensemble_core.export.sheets import for_people
+from ensemble_core.export.sheets import for_people, number_format
 from ensemble_core.export.spreadsheets import to_excel
 from ensemble_core.methods.labels import setting_in_words
 from ensemble_core.methods.spec import Method
@@ -68,7 +68,8 @@ def workbook(study: Study) -> bytes:
     words += [*_left_out(study), *_decision(study)]
     about = pd.DataFrame({study.title: [*words, _data(study), procedure(study)]})
     tables = {id.replace("_", " "): for_people(study, chart.table) for id, chart in charts_of(study).items()}
-    return to_excel({"verdict": about} | tables | {"methods": _methods(study)})
+    formats = {name: [number_format(column) for _, column in table.items()] for name, table in tables.items()}
+    return to_excel({"verdict": about} | tables | {"methods": _methods(study)}, formats)
 
 
 def procedure(study: Study) -> str:

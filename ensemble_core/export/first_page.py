@@ -15,6 +15,7 @@ from ensemble_core.engine.plan import share_fits
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.choice import chosen_method
+from ensemble_core.views.mistakes.segments import WeakSegments
 from ensemble_core.wording import number
 
 _MOST_METHODS = 5
@@ -48,6 +49,7 @@ class FirstPage:
     scores: Bars
     columns: Bars | None
     directions: list[str]
+    weak_spot: str = ""
 
 
 def first_page(study: Study) -> FirstPage | None:
@@ -59,16 +61,18 @@ def first_page(study: Study) -> FirstPage | None:
     if not found.verdict.beats_baseline:
         return FirstPage(found, ["Do not act on these predictions.", *found.verdict.sentences[2:]], scores, None, [])
     method = chosen_method(study)
+    steps = _steps(study, found, method)
+    weak_spot = WeakSegments(study).warning()
     named = worth_naming(drivers(study, method, found.verdict.metric))
     if not named:
-        return FirstPage(found, _steps(study, found, method), scores, _related_columns(study), [])
+        return FirstPage(found, steps, scores, _related_columns(study), [], weak_spot)
     lines = [Line(driver.column, driver.loss.mean / named[0].loss.mean, number(driver.loss.mean)) for driver in named]
     about = f"How much worse {found.verdict.metric.label} gets when the column is scrambled."
     if not named[0].loss.low > 0:
-        about += " The first is the least sure."
+        about += " The top bar could be luck."
     columns = Bars("What drives the predictions", about, lines[:_MOST_COLUMNS])
     directions = [direction(each.effect) for each in named[:_MOST_DIRECTIONS] if each.effect]
-    return FirstPage(found, _steps(study, found, method), scores, columns, directions)
+    return FirstPage(found, steps, scores, columns, directions, weak_spot)
 
 
 def flagging(study: Study, method: Method) -> str:

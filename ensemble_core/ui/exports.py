@@ -16,7 +16,7 @@ from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import state, widgets
 from ensemble_core.ui.downloads import download_button
 from ensemble_core.ui.handover import handover_card
-from ensemble_core.ui.text import heading, say
+from ensemble_core.ui.text import callout, heading, say
 
 
 def offer(label: str, key: str, name: str, make: Callable[[], bytes | str], primary: bool = False) -> None:
@@ -56,6 +56,9 @@ def exports_view(space: Workspace, study: Study, method: Method) -> None:
         ),
     }
     heading("What else can I take away?")
+    if method != study.baseline and not study.has(fits := importance_fits(study, method)):
+        callout("Measure the columns first, so that the report can say what drives the predictions.")
+        widgets.on_request(study, fits, "Measure the columns")
     st.text_input(
         "Title of the report",
         placeholder="Such as: Which customers will leave this year?",
@@ -69,6 +72,3 @@ def exports_view(space: Workspace, study: Study, method: Method) -> None:
             offer(label, f"export_{key}", f"{stem}_{suffix}", make, primary=key == "report")
         with words:
             say(explained)
-    if method != study.baseline and not study.has(importance_fits(study, method)):
-        heading("Add what drives the predictions?", "The report leaves that out until the columns are measured.")
-        widgets.on_request(study, importance_fits(study, method), "Measure the columns")

@@ -15,10 +15,9 @@ from ensemble_core.views.mistakes.segments import WeakSegments
 
 
 def warn_of_weakest(study: Study) -> None:
-    """The weakest segment, if one is clear, for a visitor who has not asked."""
     view = as_chosen(WeakSegments, state.workspace(), study)
-    if (weakest := view.search.weakest) and weakest[0].clear:
-        callout(f"{view.finding()} See {view.tab}.", tone="warning")
+    if warning := view.warning():
+        callout(f"{warning} See {view.tab}.", tone="warning")
 
 
 def offer_held_out(study: Study) -> None:

@@ -120,6 +120,8 @@ def test_the_workbook_holds_the_leaderboard_in_words_and_few_digits(tmp_path):
     assert scores.to_dict() == pytest.approx(churn().leaderboard().set_index("label").roc_auc.to_dict(), abs=1e-6)
     assert scores.equals(scores.round(6))
     assert [title for name, sheet in sheets.items() for title in (name, *sheet) if "_" in title] == []
+    assert not sheets["weak segments"]["Kind of mistake"].str.contains("_|^[a-z]").any()
+    assert openpyxl.load_workbook(tmp_path / "tables.xlsx")["leaderboard"]["B2"].number_format == "#,##0.000"
     assert "Greatest depth: no limit." in " ".join(sheets["methods"].Settings.dropna())
 
 
@@ -134,9 +136,17 @@ def test_the_first_page_has_the_studys_name_and_only_the_cutoff_in_use(tmp_path)
     counts = named.view("cutoff", method="linear", cutoff=0.275).table.set_index("cutoff").loc[0.275]
     assert page.split()[:2] == ["Who", "<leaves>?"]
     assert named.verdict().headline in page
-    assert re.findall(r"cut-off of ([\d.]*\d)", page) == ["0.275"]
+    assert set(re.findall(r"cut-off of ([\d.]*\d)", page)) == {"0.275"}
     assert re.findall(r"flag (\d+) of", page) == [f"{counts.flagged:.0f}"]
     assert len(re.findall(r"flag (\d+) of", first_page(named, tmp_path / "report.html"))) == 1
+
+
+def test_the_first_page_warns_of_rows_where_the_method_fails(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=900), "branch": rng.choice(list("ABCDEF"), 900)})
+    frame["y"] = (frame.x > 0) ^ (frame.branch == "C")
+    page = first_page(quick(frame, "y", ["linear"], drop=["branch"]), tmp_path / "report.html")
+    assert "Where “branch” is “C”" in page.partition("Doubts")[2]
 
 
 @pytest.mark.parametrize("space", [" ", "\xa0", "\u3000", "\v"])

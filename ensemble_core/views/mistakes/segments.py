@@ -53,6 +53,11 @@ class WeakSegments(_OfSegments):
             return f"Of {count(self.search.segments, 'segment')}, none is clearly weaker than the rest."
         return self.describe(self.weakest[0])
 
+    def warning(self) -> str:
+        """The weakest segment, if one is clear, for a reader who has not asked."""
+        weakest = self.search.weakest
+        return self.describe(weakest[0]) if weakest and weakest[0].clear else ""
+
     def describe(self, segment: Segment) -> str:
         """A segment's mistakes in a sentence."""
         opening = f"Where “{segment.column}” is {_either([f'“{group}”' for group in segment.groups])}, {self.subject}"
@@ -67,7 +72,7 @@ class WeakSegments(_OfSegments):
             mistakes = f"misses {some} that are “{self.wanted}”"
         elif segment.fault == "false_alarms":
             mistakes = f"flags {some} that are not “{self.wanted}”"
-        return f"{opening} {mistakes}, against {percent(segment.rate_elsewhere)} elsewhere."
+        return f"{opening} {mistakes}: {percent(segment.rate)}, against {percent(segment.rate_elsewhere)} elsewhere."
 
     def how_to_read(self) -> str:
         return (
