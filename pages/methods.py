@@ -16,6 +16,7 @@ heading("Base learners", "Single models. Each is scored alone, and ensembles are
 methods.learners(space)
 widgets.panel("Settings of a method, and variants", "settings", lambda: settings.settings_form(space))
 
+families.reveal_if_chosen(space)
 left, right = st.columns(2)
 with left:
     families.group(space, "parallel")

@@ -30,14 +30,21 @@ def _spec_name(id: str) -> str:
     return re.split("[@:]", id)[0]
 
 
-def _tucked_away(space: Workspace) -> list[Spec]:
-    """The families beyond the Standard preset, until they are asked for or one of them is chosen."""
+def _rare(space: Workspace) -> list[Spec]:
+    """The families beyond the Standard preset."""
     usual = set(map(_spec_name, PRESETS["Standard"]))
-    rare = [spec for spec in suited_specs(space) if spec.idea in _GROUPS and spec.name not in usual]
+    return [spec for spec in suited_specs(space) if spec.idea in _GROUPS and spec.name not in usual]
+
+
+def _tucked_away(space: Workspace) -> list[Spec]:
+    return [] if space.kept.get(_ALL_SHOWN) else _rare(space)
+
+
+def reveal_if_chosen(space: Workspace) -> None:
+    """Once a rare family is chosen all stay in sight, or it would vanish as it was unticked."""
     chosen = set(map(_spec_name, space.setup.design.methods))
-    if any(spec.name in chosen for spec in rare):
-        space.kept[_ALL_SHOWN] = True  # or a family would vanish as it was unticked
-    return [] if space.kept.get(_ALL_SHOWN) else rare
+    if any(spec.name in chosen for spec in _rare(space)):
+        space.kept[_ALL_SHOWN] = True
 
 
 def offer_the_rest(space: Workspace) -> None:

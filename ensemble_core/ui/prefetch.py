@@ -5,7 +5,7 @@ import gc
 import importlib
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache, partial
 from itertools import chain, zip_longest
 
@@ -56,7 +56,11 @@ def load_slider() -> None:
 def prepare_views(space: Workspace, study: Study) -> None:
     """The views that are likely to come next, while the visitor reads this one. Once for each metric and method."""
     preparing = threading.Thread(target=_compute, args=(space, study), daemon=True)
-    space.remember(study, (prepare_views, study.chosen_metric, study.decision.method), preparing.start)
+    space.remember(study, (prepare_views, _in_use(study)), preparing.start)
+
+
+def _in_use(study: Study) -> Hashable:
+    return study.chosen_metric, study.decision.method
 
 
 def _import() -> None:
@@ -69,10 +73,10 @@ def _compute(space: Workspace, study: Study) -> None:
         for step in _steps(space, study):
             while (wait := space.used + _QUIET_SECONDS - time.monotonic()) > 0:
                 time.sleep(wait)
-            shown = space.study
-            if shown is None or shown.undecided is not study.undecided:
-                return
             with _turn, contextlib.suppress(Unavailable):
+                shown = space.study
+                if shown is None or shown.undecided is not study.undecided or _in_use(shown) != _in_use(study):
+                    return
                 step()
 
 
@@ -81,14 +85,14 @@ def _steps(space: Workspace, study: Study) -> Iterator[Callable[[], object]]:
 
     def draw(kind: type[View], decided: Study = study) -> None:
         view = as_chosen(kind, space, decided)
-        space.computed(forecast_work, study, view.missing_fits())
+        space.computed(forecast_work, study, view.missing_fits())  # for the button that offers them
         view.chart()
 
     def glance(kind: type[View], decided: Study) -> None:
         if found := space.computed(answer, study, decided.chosen_metric):
             view = as_chosen(kind, space, decided)
             in_small(view, found.verdict.recommended, space)
-            view.missing_fits()
+            view.missing_fits()  # for the button under the small charts
 
     def results_page(decided: Study) -> Iterator[Callable[[], None]]:
         yield partial(draw, Leaderboard, decided)

@@ -86,7 +86,8 @@ def _offer_tuning(study: Study, metric: Metric) -> None:
         if entry.method.spec == TUNED:
             gain = _against_untuned(entry.gain.mean) if entry.gain else ""
             heading(entry.method.label)
-            say(f"It scores {number(entry.score.mean)}{gain}. Each fold made its own choice:")
+            advice = "" if entry.gain is None or entry.gain.low > 0 else " That shows no clear gain from tuning."
+            say(f"It scores {number(entry.score.mean)}{gain}.{advice} Each fold made its own choice:")
             grid(
                 ["Fold", "Settings"], [(str(n), text) for n, text in enumerate(chosen_settings(study, entry.method), 1)]
             )

@@ -20,7 +20,7 @@ def section(draw: Callable[[Study], None], study: Study) -> None:
 def _fragment(draw: Callable[[Study], None], drawn_for: weakref.ref[Study]) -> None:
     space = state.workspace()
     study = drawn_for()
-    is_behind = study is not space.study or space.busy or state.was_refused()
+    is_behind = study is not space.study or space.busy or state.has_refusal()
     if study is None or (is_behind and is_fragment_run()):
         st.rerun()
     try:

@@ -60,11 +60,14 @@ def run_app() -> None:
             st.switch_page(f"pages/{destination}.py")
         _sidebar(space)
         earlier_run = space.run
-        with (status := st.container()):
-            has_progress = _status(space)
+        was_busy = space.busy
+        with (status := st.container(key="running" if was_busy else None)):
+            _messages(space)
+            if was_busy:
+                _watch_run(space)
         state.mark_routed()
         page.run()
-        if space.run is not earlier_run and not has_progress:  # the page has started its own fits
+        if space.run is not earlier_run and not was_busy:  # the page has started its own fits
             with status:
                 _watch_run(space)
         if (study := space.study) and not space.busy:
@@ -99,20 +102,15 @@ def _watch_expiry() -> None:
         st.rerun()
 
 
-def _status(space: Workspace) -> bool:
-    """Whether it shows a run's progress."""
+def _messages(space: Workspace) -> None:
     state.show_refusal()
     if space.loss:
         callout(space.loss, tone="warning")
-    if space.busy:
-        _watch_run(space)
-        return True
-    if isinstance(space.run, Run) and space.run.stopped:
+    if isinstance(space.run, Run) and space.run.stopped and not space.busy:
         callout(
             f"The run ended early. {space.run.stopped} What was finished is kept; Run carries on from there.",
             tone="warning",
         )
-    return False
 
 
 def _watch_run(space: Workspace) -> None:

@@ -42,9 +42,9 @@ def show_refusal() -> None:
         st.session_state["unplaced"] = (control, message, place)
 
 
-def was_refused() -> bool:
-    """Whether `show_refusal` has something new to say."""
-    return "refusal" in st.session_state
+def has_refusal() -> bool:
+    """Whether `show_refusal` has something new to say, or something to take back."""
+    return "refusal" in st.session_state or bool(st.session_state.get("unplaced"))
 
 
 def is_open(panel: str) -> bool:
