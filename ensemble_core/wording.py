@@ -58,7 +58,7 @@ def percent(share: float) -> str:
 
 def duration(seconds: float) -> str:
     """As in: 40 ms, 2.5 s, 12 min or 1.5 hours."""
-    if seconds < 1:
+    if round(seconds, 3) < 1:
         return f"{max(seconds * 1000, 1):.0f} ms"
     if seconds < 90:
         return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:.0f} s"

@@ -25,7 +25,7 @@ _TREND_ROWS = 10_000
 _STANDARD_ERRORS = 3
 _WOBBLE = 0.2
 """A curve that goes back by less than this share of its range still counts as going one way."""
-_CONTRARY = " Taken alone, this column points the other way, so read it only together with the columns that it follows."
+_CONTRARY = " In the table itself the trend is the reverse, since other columns change along with this one."
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +121,8 @@ def direction(effect: Effect) -> str:
             )
     highest, lowest = (values[place] if effect.ordered else f"“{values[place]}”" for place in (high, low))
     return (
-        f"{what} is highest when {column} is {highest} ({shown(answers[high])}), "
-        f"and lowest when it is {lowest} ({shown(answers[low])})."
+        f"{what} is highest ({shown(answers[high])}) when {column} is {highest}, "
+        f"and lowest ({shown(answers[low])}) when it is {lowest}."
     )
 
 

@@ -115,8 +115,9 @@ class Profiles:
             Bar(_name_of_group(cells[groups == group]), float(averages[group]))
             for group in np.flatnonzero(sizes >= min(_FEWEST_TO_SHOW, self.rows / _FEWEST_TO_SHOW))
         ]
-        if is_category:
-            bars.sort(key=lambda bar: bar.value)
+        if is_category:  # in the order of the column's own picture
+            places = {str(label): place for place, label in enumerate(self._frame[name].value_counts().index)}
+            bars.sort(key=lambda bar: places.get(bar.label, len(places)))
         return Relation(tuple(bars), "" if about is None else self._classes[about])
 
     def _telling_class(self, groups: Array) -> int:

@@ -31,7 +31,8 @@ _PHRASES = {
     "veto_votes": "{} votes",
 }
 """For the settings that read badly as their name and their value."""
-_DULL = ("seconds",)
+_OF_ONE = {"members": "1 member", "neighbours": "1 neighbour", "units": "1 unit", "veto_votes": "1 vote"}
+_DULL = ("seconds", "trials")
 """Named only where nothing else tells two methods apart."""
 
 
@@ -103,6 +104,8 @@ class Labeller:
             return f"“{name if len(name) <= _LONGEST_CLASS else name[: _LONGEST_CLASS - 1] + '…'}”"
         if setting.zero and not value:
             return f"{words}: {setting.zero}"
+        if value == 1 and setting.name in _OF_ONE:
+            return _OF_ONE[setting.name]
         return _PHRASES.get(setting.name, f"{words} {{}}").format(f"{value:g}")
 
 

@@ -107,6 +107,13 @@ def _lines(text: str, width: int) -> list[str]:
     family, dot, base = text.partition(" · ")
     if dot and max(len(family) + 2, len(base)) <= letters < len(text):
         return [f"{family} ·", base]
+    words = [word for word in text.split("_") if word]
+    if " " not in text and len(text) > letters and "_".join(words) == text:  # a column's name, such as total_day_calls
+        return [line.replace(" ", "_") for line in _wrapped(" ".join(words), letters)]
+    return _wrapped(text, letters)
+
+
+def _wrapped(text: str, letters: int) -> list[str]:
     return textwrap.wrap(text, letters, max_lines=3, placeholder="…")
 
 
@@ -127,7 +134,7 @@ def config(name: str) -> dict[str, Any]:
     return {
         "displaylogo": False,
         "showSendToCloud": False,
-        "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
+        "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d", "zoom2d", "pan2d"],
         "toImageButtonOptions": {"format": "png", "scale": 2, "filename": name},
     }
 

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,7 +35,7 @@ def test_a_memorised_noise_column_does_not_look_important():
 def test_a_category_counts_as_one_column_and_names_its_highest_label(method):
     table = churn().importance(method)
     assert set(table.index) == {"tenure", "price", "plan", "noise"}
-    assert table.direction["plan"].startswith("The chance of “left: yes” is highest when “plan” is “monthly”")
+    assert re.match(r"The chance of “left: yes” is highest \(\d+%\) when “plan” is “monthly”", table.direction["plan"])
 
 
 def test_with_many_classes_the_direction_is_for_the_class_that_moves_most():
@@ -72,7 +74,7 @@ def test_a_column_that_only_corrects_another_is_marked():
 
 def test_a_hump_is_not_called_a_rise():
     effect = Effect("visits", ("1", "2", "3"), True, np.array([0.1, 0.6, 0.3]), "yes")
-    assert direction(effect).endswith("is highest when “visits” is 2 (60%), and lowest when it is 1 (10%).")
+    assert direction(effect).endswith("is highest (60%) when “visits” is 2, and lowest (10%) when it is 1.")
 
 
 def test_drivers_survive_saving(tmp_path):

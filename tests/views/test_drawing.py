@@ -12,7 +12,7 @@ from ensemble_core.methods.ids import resolve
 from ensemble_core.metrics import METRICS
 from ensemble_core.views import labels, marks, style
 from ensemble_core.views.learn import toys
-from ensemble_core.wording import alike, number
+from ensemble_core.wording import alike, duration, number
 
 
 def methods_of(*ids):
@@ -85,6 +85,16 @@ def test_a_chart_of_many_rows_draws_those_that_its_finding_names_and_counts_the_
     assert not any(name in chart.finding.replace("· Decision stump", "") for name in undrawn)
 
 
+def test_among_many_ensembles_one_that_does_great_harm_is_drawn_and_counted():
+    harmless = [f"bagging:linear@members={members}" for members in range(2, 17)]
+    harmful = "subspace:linear@members=1@column_share=0.01"
+    results = quick(customers(400), "left", ["linear", *harmless, harmful], folds=3)
+    chart = results.view("ensemble_gains")
+    assert chart.table.high.min() < 0
+    assert chart.figure.data[0].x[-1] == chart.table["mean"].min()
+    assert f"{sum(chart.table.high < 0)} probably worse" in chart.finding
+
+
 def methods_named(results, figure):
     printed = [text for trace in figure.data if "text" in trace.mode for text in trace.text]
     notes = " ".join([*printed, *(note.text for note in figure.layout.annotations)])
@@ -122,14 +132,23 @@ def test_the_names_of_learning_curves_stand_outside_both_lines():
     results = compare(customers(300), "left", ["linear"], folds=3, workers=0)
     chart = results.view("learning_curves")
     scores = chart.table[["training", "held_out"]].to_numpy()
-    names = [trace for trace in chart.figure.data if len(trace.text or ()) == 1]
-    assert {name.textposition.split()[0]: name.y[0] for name in names} == {"top": scores.max(), "bottom": scores.min()}
+    (texts,) = [trace for trace in chart.figure.data if trace.text]
+    assert texts.text[:2] == ("Unseen rows", "Rows it learned from")
+    assert {texts.textposition[name].split()[0]: texts.y[name] for name in (0, 1)} == {
+        "top": scores.max(),
+        "bottom": scores.min(),
+    }
+
+
+def test_a_long_column_name_is_broken_between_its_words():
+    assert style.row_name("principal_axis_aspect_ratio") == "principal_axis_aspect<br>ratio"
 
 
 def test_figures_that_stand_together_are_written_alike():
     assert alike([0.0047, -0.000088, -0.00001]) == ["0.0047", "-0.0001", "0.0000"]
     assert alike([9833.2, 32.48, np.nan]) == ["9,833", "32", "n/a"]
     assert [number(18_350_000), number(7_219_821)] == ["18.35 million", "7.22 million"]
+    assert [duration(0.9994), duration(0.9996)] == ["999 ms", "1 s"]
 
 
 def test_the_kappa_error_diagram_has_the_pairs_of_every_fold(crowded):

@@ -17,7 +17,7 @@ from ensemble_core.methods import native
 from ensemble_core.methods.ensembles.gradient import Staged, score_histogram, score_lightgbm
 from ensemble_core.methods.path import Path
 from ensemble_core.methods.scaling import TargetScale
-from ensemble_core.methods.spec import Method, Setting, Spec
+from ensemble_core.methods.spec import Method, Setting, Sketch, Spec
 from ensemble_core.methods.stopping import fit_stopped
 
 _GROWTH = 1.3
@@ -214,4 +214,5 @@ AUTO_BOOST = Spec(
     built_on="tree",
     seconds=_seconds,
     path=_path,
+    sketch=Sketch("mistakes", "Trees are added until they stop helping", "Added up"),
 )

@@ -93,8 +93,8 @@ def train_blend(method: Method, training: Training, found: list[InnerOutputs]) -
 BLEND = Spec(
     "blend",
     "Blend",
-    "The lab's own best ensemble: boosting, randomised trees and smooth models, each tuned and weighted on held-out "
-    "rows.",
+    "The lab's own best ensemble: it averages models of very different kinds, trusting most those that do best on "
+    "unseen rows.",
     _fit,
     (
         Setting(

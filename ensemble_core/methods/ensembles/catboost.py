@@ -12,7 +12,7 @@ from ensemble_core.errors import InputError
 from ensemble_core.methods import native
 from ensemble_core.methods.ensembles.gradient import Dataset, Scorer, boost
 from ensemble_core.methods.model import Constant, Model
-from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec, members_setting
 
 
 def _fit(method: Method, training: Training) -> Model:
@@ -77,4 +77,5 @@ CATBOOST = Spec(
     built_on="tree",
     cost=Cost(0.0004, 2e-8, per_class=1, per_bin=2e-10),
     extra="catboost",
+    sketch=Sketch("mistakes", "Each symmetric tree fixes errors", "Added up"),
 )

@@ -16,7 +16,7 @@ from ensemble_core.methods import native
 from ensemble_core.methods.adapter import View
 from ensemble_core.methods.model import Model, Step, softmax
 from ensemble_core.methods.scaling import TargetScale
-from ensemble_core.methods.spec import Cost, Method, Setting, Spec, members_setting
+from ensemble_core.methods.spec import Cost, Method, Setting, Sketch, Spec, members_setting
 from ensemble_core.methods.trees.members import MIN_LEAF
 
 Scorer = Callable[[Array, Sequence[int]], Iterator[Array]]
@@ -262,4 +262,5 @@ XGBOOST = Spec(
     idea="serial",
     built_on="tree",
     cost=Cost(0.00015, 2e-8, per_class=0.4, per_bin=1e-10),
+    sketch=Sketch("mistakes", "Each tree fixes errors, in cautious steps", "Added up"),
 )

@@ -190,6 +190,7 @@ class Rules(OfLearnedWeights):
         traces += [marks.value_column(reach, range(len(values)), values), marks.range_key()]
         names = [*_REFERENCES.values(), *(each.combiner.label for each in self.standings)]
         layout = style.named_rows(names, 20, xaxis=marks.score_axis(self.metric, reach))
+        traces.append(marks.reference_line([np.nan], [np.nan], "Best single member"))
         return style.figure(
             traces, marks.metric_title(self.metric), shapes=[style.vertical_line(self.single)], **layout
         )

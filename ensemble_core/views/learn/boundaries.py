@@ -175,8 +175,8 @@ class AdaBoostRounds(View):
     def finding(self) -> str:
         now = self.table().iloc[self.round - 1]
         return (
-            f"The stump of round {self.round} is wrong on {percent(now['weighted_error'])} of the weight, which earns "
-            f"it a say of {now['say']:.2f}. The weighted vote so far gets {percent(now['vote_accuracy'])} of new "
+            f"Counting large dots more, the stump of round {self.round} gets {percent(now['weighted_error'])} wrong, "
+            f"so it gets {now['say']:.2f} votes. All the stumps so far get {percent(now['vote_accuracy'])} of new "
             "points right."
         )
 

@@ -123,5 +123,5 @@ class NoiseBiasVariance(View):
     def footnote(self) -> str:
         return (
             "Try bagging on large trees, which lowers their variance, and boosting on small ones, which lowers their "
-            "bias. Gradient boosting also pools neighbouring points before it cuts, which steadies its large trees."
+            "bias. Gradient boosting treats close points as one, so even its large trees are fairly steady."
         )

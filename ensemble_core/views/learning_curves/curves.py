@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -42,6 +42,13 @@ def score_lines(
     return labels.lines(marks.told_apart(lines), x, marks.metric_title(metric), 440, [band], xaxis=xaxis)
 
 
+class _Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+    position: str
+
+
 def _outlooks(more: str, outlooks: Mapping[Method, str]) -> list[str]:
     """A sentence for each outlook, with the methods that have it."""
     names: dict[str, list[str]] = {}
@@ -72,25 +79,27 @@ def _learning_lines(method: Method, points: Sequence[LearningPoint]) -> list[go.
     training = [point.train.mean for point in points]
     unseen_on_top = unseen[-1] > training[-1]
     both = np.array([unseen, training])
-    values = [f"<b>{number(unseen[-1])}</b>", number(training[-1])]
-    sides = ["top right", "bottom right"] if unseen_on_top else ["bottom right", "top right"]
+    labelled = [
+        _name_outside(_UNSEEN, rows, both, unseen_on_top),
+        _name_outside(_TRAINING, rows, both, not unseen_on_top),
+        _Label(rows[-1], unseen[-1], f"<b>{number(unseen[-1])}</b>", "top right" if unseen_on_top else "bottom right"),
+        _Label(rows[-1], training[-1], number(training[-1]), "bottom right" if unseen_on_top else "top right"),
+    ]
     return [
         style.band(rows, [point.test for point in points], colour, style.LIKELY_RANGE),
         marks.line(_TRAINING, rows, training, colour, "dash").update(line_width=1.5, showlegend=False),
         marks.method_line(method, rows, unseen).update(showlegend=False),
-        _name_outside(_UNSEEN, rows, both, unseen_on_top),
-        _name_outside(_TRAINING, rows, both, not unseen_on_top),
-        marks.printed([rows[-1]] * 2, [unseen[-1], training[-1]], values, sides),
+        marks.printed(*zip(*labelled, strict=True)),
     ]
 
 
-def _name_outside(name: str, rows: Sequence[int], lines: Array, above: bool) -> go.Scatter:
+def _name_outside(name: str, rows: Sequence[int], lines: Array, above: bool) -> _Label:
     """Above or below all of the lines, at the end that comes nearest. On a phone it is as wide as they are."""
     edge = np.fmax.reduce(lines) if above else np.fmin.reduce(lines)
     level = float(np.nanmax(edge) if above else np.nanmin(edge))
     at_start = abs(edge[0] - level) <= abs(edge[-1] - level)
     position = f"{'top' if above else 'bottom'} {'right' if at_start else 'left'}"
-    return marks.printed([rows[0] if at_start else rows[-1]], [level], [name], position)
+    return _Label(rows[0] if at_start else rows[-1], level, name, position)
 
 
 def _rows_axis(curves: Sequence[Sequence[LearningPoint]]) -> dict[str, Any]:

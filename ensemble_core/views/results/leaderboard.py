@@ -1,4 +1,4 @@
-"""The methods' scores: on their own, against their bases, and against their time."""
+"""The methods' scores: on their own, and against their time."""
 
 from functools import cached_property
 from typing import Any
@@ -10,12 +10,11 @@ import plotly.graph_objects as go
 from ensemble_core.analysis.scores import Entry, leaderboard, leaderboard_table
 from ensemble_core.analysis.verdict import verdict
 from ensemble_core.methods.spec import Method
-from ensemble_core.stats.inference import Interval
 from ensemble_core.views import crowds, labels, marks, style
 from ensemble_core.views.options import METRIC
 from ensemble_core.views.results.leaderboard_text import OUT_OF_BAG, OUT_OF_BAG_NOTE, leaderboard_text
-from ensemble_core.views.view import LeftOut, NeedsMethod, Unavailable, View, sentences
-from ensemble_core.wording import count, duration, listed, number
+from ensemble_core.views.view import LeftOut, Unavailable, View, sentences
+from ensemble_core.wording import duration, listed, number
 
 TOO_FEW = "This needs two methods with a score."
 _QUICKEST = 1e-4
@@ -165,62 +164,6 @@ class Leaderboard(OfScores):
 
     def footnote(self) -> str:
         return OUT_OF_BAG_NOTE if OUT_OF_BAG in self.text_tables()[0] else ""
-
-
-class EnsembleGains(OfScores):
-    id = "ensemble_gains"
-    tab = "Gains"
-    question = "Does each ensemble beat the learner it is built on?"
-    rows = crowds.rows_option("gains_rows", lambda view: view.gains)
-
-    @cached_property
-    def gains(self) -> list[tuple[Method, Method, Interval]]:
-        """Each ensemble, its base, and its gain over that. The largest first."""
-        gains = [(entry.method, entry.base, entry.gain) for entry in self.entries if entry.gain and entry.base]
-        return sorted(gains, key=lambda each: -np.nan_to_num(each[2].mean, nan=-np.inf))
-
-    @cached_property
-    def undrawn(self) -> list[Method]:
-        return crowds.beyond_the_rows(self.rows, [method for method, _, _ in self.gains])
-
-    def check(self) -> None:
-        if not self.gains:
-            raise NeedsMethod("Add an ensemble and its base learner to see this.")
-
-    def finding(self) -> str:
-        clear = sum(gain.low > 0 for _, _, gain in self.gains)
-        method, base, gain = self.gains[0]
-        most = f" {method.label} gains most: {number(gain.mean)} over {base.label}." if gain.mean > 0 else ""
-        if not clear:
-            return f"No ensemble beats its learner by more than luck.{most}"
-        return f"The gain is more than luck for {clear} of {count(len(self.gains), 'ensemble')}.{most}"
-
-    def how_to_read(self) -> str:
-        return (
-            "Each bar is how much better an ensemble scores than the learner that it is built on. A thin line that "
-            "crosses zero means that the gain could be luck. Voting and stacking are held against the best of the "
-            "learners that they combine."
-        )
-
-    def left_out(self) -> LeftOut:
-        without_base = [e.method for e in self.entries if e.method.spec.role != "learner" and e.base is None]
-        return {"the study has no base learner to compare with": without_base, "they gain less": self.undrawn}
-
-    def figure(self) -> go.Figure:
-        drawn = [(method, base, gain) for method, base, gain in self.gains if method not in self.undrawn]
-        methods = [method for method, _, _ in drawn]
-        return marks.interval_bars(
-            [m.label if m.bases == (base,) else f"{m.label} over {base.label}" for m, base, _ in drawn],
-            [gain for _, _, gain in drawn],
-            [style.colour(method) for method in methods],
-            f"Gain in {self.metric.label} (right is better)",
-            marks.family_key(methods),
-        )
-
-    def table(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {"method": method.label, "base": base.label} | vars(gain) for method, base, gain in self.gains
-        )
 
 
 class Speed(OfScores):

@@ -13,7 +13,7 @@ from ensemble_core.stats.inference import Interval
 from ensemble_core.wording import duration, number
 
 OUT_OF_BAG = "Out of bag*"
-OUT_OF_BAG_NOTE = "* A second opinion: each training row, scored only by the members that did not draw it."
+OUT_OF_BAG_NOTE = "* A second opinion: each row, answered only by the members that never saw it."
 
 
 def leaderboard_text(
