@@ -71,7 +71,8 @@ def first_page(study: Study) -> FirstPage | None:
     if not named[0].loss.low > 0:
         about += " The top bar could be luck."
     columns = Bars("What drives the predictions", about, lines[:_MOST_COLUMNS])
-    directions = [direction(each.effect) for each in named[:_MOST_DIRECTIONS] if each.effect]
+    room = _MOST_DIRECTIONS - 1 if weak_spot else _MOST_DIRECTIONS
+    directions = [direction(each.effect) for each in named[:room] if each.effect]
     return FirstPage(found, steps, scores, columns, directions, weak_spot)
 
 

@@ -68,8 +68,8 @@ def test_a_column_that_only_corrects_another_is_marked():
     frame = pd.DataFrame({"months": months, "paid": months + extra / 2})
     said = quick(frame.assign(y=frame.paid - 3 * months + noise), "y", ["linear"]).importance("linear").direction
     assert "rises" in said["paid"]
-    assert "the other way" in said["paid"]
-    assert "the other way" not in said["months"]
+    assert "the reverse" in said["paid"]
+    assert "the reverse" not in said["months"]
 
 
 def test_a_hump_is_not_called_a_rise():

@@ -1,6 +1,7 @@
 """Colours, labels and marks, held to what they stand for."""
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 import pytest
 from decision_tables import customers, quick
@@ -87,8 +88,9 @@ def test_a_chart_of_many_rows_draws_those_that_its_finding_names_and_counts_the_
 
 def test_among_many_ensembles_one_that_does_great_harm_is_drawn_and_counted():
     harmless = [f"bagging:linear@members={members}" for members in range(2, 17)]
-    harmful = "subspace:linear@members=1@column_share=0.01"
-    results = quick(customers(400), "left", ["linear", *harmless, harmful], folds=3)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 10))).add_prefix("x")
+    frame["y"] = frame.sum(axis=1) > 0
+    results = quick(frame, "y", ["linear", *harmless, "subspace:linear@members=1@column_share=0.1"], folds=3)
     chart = results.view("ensemble_gains")
     assert chart.table.high.min() < 0
     assert chart.figure.data[0].x[-1] == chart.table["mean"].min()

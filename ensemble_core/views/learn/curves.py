@@ -32,7 +32,7 @@ def _around_truth(x: Array, y: Array, traces: Sequence[go.Scatter]) -> go.Figure
     true = _curve(truth(LINE), "The true curve", {"color": style.GREEN, "dash": "dash", "width": 3})
     reach = max(1.6, 1.05 * float(np.abs(y).max()))
     return style.figure(
-        [sample, *traces, true], "A column", "The target", 520, yaxis={"range": [-reach, reach]}, font=PROJECTED
+        [sample, *traces, true], "A column", "The target", 480, yaxis={"range": [-reach, reach]}, font=PROJECTED
     )
 
 

@@ -72,7 +72,8 @@ class WeakSegments(_OfSegments):
             mistakes = f"misses {some} that are “{self.wanted}”"
         elif segment.fault == "false_alarms":
             mistakes = f"flags {some} that are not “{self.wanted}”"
-        return f"{opening} {mistakes}: {percent(segment.rate)}, against {percent(segment.rate_elsewhere)} elsewhere."
+        share = "" if segment.made == segment.possible else f" ({percent(segment.rate)})"
+        return f"{opening} {mistakes}{share}, against {percent(segment.rate_elsewhere)} elsewhere."
 
     def how_to_read(self) -> str:
         return (
