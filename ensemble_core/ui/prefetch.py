@@ -17,7 +17,9 @@ from ensemble_core.engine.running.inline import load_libraries
 from ensemble_core.engine.study import Study
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui.views import as_chosen, in_small
+from ensemble_core.views.bias_variance.tightening import tightening
 from ensemble_core.views.catalog import GLANCES, PAGES
+from ensemble_core.views.learn.voting import WhyVote
 from ensemble_core.views.mistakes.segments import WeakSegments
 from ensemble_core.views.results.leaderboard import Leaderboard
 from ensemble_core.views.view import Unavailable, View
@@ -104,6 +106,9 @@ def _steps(space: Workspace, study: Study) -> Iterator[Callable[[], object]]:
     yield from (partial(draw, views[0]) for views in tabs if views)
     yield partial(draw, WeakSegments)  # the Mistakes page opens with its warning
     yield space.outlook
+    yield as_chosen(WhyVote, space, None).chart
+    if offer := space.computed(tightening, study, space.server.hosting.repeats):
+        yield partial(space.computed, forecast_work, study, offer.fits)
     for metric in study.metrics:
         yield from results_page(study.decide(metric=metric.name))
     others = chain(PAGES["results"], *zip_longest(*tabs))

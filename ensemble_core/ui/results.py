@@ -3,20 +3,17 @@
 import streamlit as st
 
 from ensemble_core.analysis.scores import leaderboard, ranked
-from ensemble_core.engine.plan import curve_fits, fitted_repeats
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.ensembles.tuning import TUNED, tunable
 from ensemble_core.metrics import Metric
 from ensemble_core.ui import charts, state, views, widgets
 from ensemble_core.ui.text import callout, grid, heading, note, say
-from ensemble_core.views.bias_variance.error import MOST_REPEATS, half_fits
+from ensemble_core.views.bias_variance.tightening import MORE_REPEATS, tightening
 from ensemble_core.views.results.evidence import EveryPair, Evidence
 from ensemble_core.views.results.leaderboard import Leaderboard
 from ensemble_core.views.results.tuning import chosen_settings, tuning_id
 from ensemble_core.wording import duration, listed, number
 
-_MORE_REPEATS = 2
-"""Fewer at a time would not narrow the intervals visibly."""
 _TUNE = "Tune"
 
 
@@ -33,22 +30,14 @@ def look_closer(study: Study) -> None:
 
 
 def offer_tighter_figures(study: Study) -> None:
-    """A button that fits the folds which a long table did without, or else deals the rows again."""
-    done = {method: repeats for method in study.scored if (repeats := fitted_repeats(study, method)) is not None}
-    if not done or study.splits.ordered:
-        return
-    repeats = min(done.values()) + _MORE_REPEATS
-    if 0 in done.values():
-        heading("Too rough?", "This table is long, so only some folds were used. The rest narrow the ranges.")
-        widgets.on_request(study, state.computed(curve_fits, study, tuple(done), 1), "Tighten the figures")
-    elif repeats <= min(MOST_REPEATS, state.workspace().server.hosting.repeats):
-        heading("Too rough?", f"Repeating the test on {repeats} shuffles of the rows narrows the ranges somewhat.")
-        widgets.on_request(study, state.computed(half_fits, study, repeats), "Tighten the figures")
+    if offer := state.computed(tightening, study, state.workspace().server.hosting.repeats):
+        heading("Too rough?", offer.about)
+        widgets.on_request(study, offer.fits, "Tighten the figures")
 
 
 def _offer_repeats(study: Study) -> None:
     space = state.workspace()
-    repeats = min(study.design.repeats + _MORE_REPEATS, space.server.hosting.repeats)
+    repeats = min(study.design.repeats + MORE_REPEATS, space.server.hosting.repeats)
     if study.splits.ordered or repeats <= study.design.repeats:
         return
 

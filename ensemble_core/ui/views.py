@@ -1,9 +1,9 @@
 """Any view of the catalog on a page: its tabs, its controls, the step that runs its fits, and its chart."""
 
-from collections.abc import Collection, Sequence
-from functools import partial
+from collections.abc import Collection, Hashable, Sequence
+from functools import lru_cache, partial
 from html import escape
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import streamlit as st
 
@@ -20,6 +20,7 @@ from ensemble_core.views.view import NeedsMethod, Unavailable, View
 Kind = TypeVar("Kind", bound=View)
 _MORE = "More…"
 _COMING = "This chart will appear when the run is done."
+_MOST_EXAMPLES = 16
 _QUICK_SECONDS = 60
 """A longer wait should be the visitor's own choice."""
 
@@ -57,7 +58,15 @@ def show_tab(page: str, tab: str, study: Study | None, drawn: Collection[str] = 
 def as_chosen(kind: type[Kind], space: Workspace, study: Study | None) -> Kind:
     """The view with the options that this visitor has picked."""
     given = {name: space.kept.get(option.key) for name, option in kind.options().items() if not option.decides}
-    return kind(study, given, partial(space.remember, study.undecided) if study else None, lenient=True)
+    if study is None:
+        return cast("Kind", _example(kind, **given))
+    return kind(study, given, partial(space.remember, study.undecided), lenient=True)
+
+
+@lru_cache(_MOST_EXAMPLES)
+def _example(kind: type[View], /, **given: Hashable) -> View:
+    """It holds nobody's data, so all visitors share it, and with it its chart."""
+    return kind(None, given, lenient=True)
 
 
 def in_small(view: View, method: Method, space: Workspace) -> str:
