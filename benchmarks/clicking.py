@@ -8,7 +8,7 @@ from typing import Any
 
 PAGES = (
     *("Bias and variance", "Learning curves", "Diversity", "Combine", "Mistakes and drivers"),
-    *("Predict and export", "Learn", "Data", "Methods", "Results"),
+    *("Predict and export", "Studies", "Learn", "Data", "Methods", "Results"),
 )
 _WATCH = """() => {
   const app = document.querySelector('[data-testid=stApp]')
@@ -27,6 +27,8 @@ _WATCH = """() => {
 _QUIET = """() => performance.now() - changed > 600
   && document.querySelector('[data-test-script-state=notRunning]') && !document.querySelector('.st-key-progress')"""
 _FITS_MILLISECONDS = 300_000
+_LOOKING_MILLISECONDS = 300
+"""Nobody picks from a list before it is drawn."""
 
 
 def watch(visitor: Any) -> None:
@@ -50,6 +52,7 @@ def page(visitor: Any, title: str) -> float:
 def option(visitor: Any, key: str, name: str) -> float:
     visitor.widget(key).locator("input").click()
     visitor.widget(key).locator("input").fill(name)
+    visitor.page.wait_for_timeout(_LOOKING_MILLISECONDS)
     return felt(visitor, visitor.page.get_by_role("option", name=name, exact=True))
 
 

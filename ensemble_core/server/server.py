@@ -16,7 +16,7 @@ class Server:
     def __init__(self, hosting: Hosting) -> None:
         self.hosting = hosting
         self.quotas = Quotas(hosting)
-        self.pool = Pool(start_workers(hosting.workers, hosting.scheduler), hosting.budget)
+        self.pool = Pool(start_workers(hosting.workers, hosting.scheduler, give_way=True), hosting.budget)
         self._samples: dict[str, Run] = {}
         self._lock = threading.Lock()
         before_threads_are_joined(self.pool.close)

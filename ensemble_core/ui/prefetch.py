@@ -45,7 +45,8 @@ def load_pages() -> None:
 @cache
 def load_learners() -> threading.Thread:
     """For the Learn page's examples, the only fits that are made in this process. Join it before fitting."""
-    loading = threading.Thread(target=load_libraries, daemon=True)
+    loading = threading.Timer(_QUIET_SECONDS, load_libraries)
+    loading.daemon = True
     loading.start()
     return loading
 

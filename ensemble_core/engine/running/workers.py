@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -21,13 +22,15 @@ from ensemble_core.engine.running.protocol import POLL_SECONDS, Check, Worker, W
 from ensemble_core.errors import InputError
 
 _MOST_WORKERS = 256
+_NICENESS = 5
+"""Enough for a click to go first, while a run beside another busy program still gets a quarter of a core."""
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
 
-def start_workers(count: int | None = None, scheduler: str | None = None) -> list[Worker]:
-    """One process a core by default; a count of 0 fits in this process."""
+def start_workers(count: int | None = None, scheduler: str | None = None, give_way: bool = False) -> list[Worker]:
+    """One process a core by default; a count of 0 fits in this process. They can `give_way` to other programs."""
     if scheduler:
         return cluster_workers(scheduler)
     if count is not None and not 0 <= count <= _MOST_WORKERS:
@@ -35,14 +38,15 @@ def start_workers(count: int | None = None, scheduler: str | None = None) -> lis
     if count == 0:
         return [InlineWorker()]
     blocks = sharing.Blocks()
-    return [ProcessWorker(blocks) for _ in range(count or loky.cpu_count())]
+    return [ProcessWorker(blocks, give_way) for _ in range(count or loky.cpu_count())]
 
 
 class ProcessWorker:
     """A pool of one process, so that its death has one suspect and ending it disturbs no other fit."""
 
-    def __init__(self, blocks: sharing.Blocks) -> None:
+    def __init__(self, blocks: sharing.Blocks, give_way: bool = False) -> None:
         self._blocks = blocks
+        self._give_way = give_way
         self._closed = False
         self._lock = threading.Lock()
         self._start()
@@ -82,7 +86,7 @@ class ProcessWorker:
 
     def _start(self) -> None:
         self._our_end, self._its_end = sharing.new_line()
-        arguments = (os.getpid(), self._its_end)
+        arguments = (os.getpid(), self._its_end, self._give_way)
         self._executor = loky.ProcessPoolExecutor(1, env=_ONE_THREAD, initializer=_begin, initargs=arguments)
         self._pid = self._executor.submit(os.getpid)
 
@@ -91,7 +95,9 @@ _receiver = sharing.Receiver()
 """Used only inside a worker process."""
 
 
-def _begin(parent: int, line: socket.socket | None) -> None:
+def _begin(parent: int, line: socket.socket | None, give_way: bool) -> None:
+    if give_way:
+        _lower_priority()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends its workers
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()
     _receiver.line = line
@@ -101,6 +107,13 @@ def _begin(parent: int, line: socket.socket | None) -> None:
         load_libraries()
     gc.freeze()
     gc.enable()
+
+
+def _lower_priority() -> None:
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(_NICENESS)
 
 
 def _follow(parent: int) -> None:
