@@ -52,6 +52,8 @@ def test_from_upload_to_predictions(visitor, browser, server, tmp_path):
     visitor.wait_for_run()
     expect(visitor.main).to_contain_text(f"relies most clearly on “{PICTURE}”")
     expect(visitor.main.locator(".ytick").first).to_have_text(PICTURE)
+    visitor.view("Effects")
+    expect(visitor.widget("chart_column_effect")).to_contain_text(PICTURE)
     cutoff = cheapest_cutoff(visitor)
     assert cutoff < 0.5
 

@@ -172,3 +172,14 @@ def test_a_fit_is_expected_to_go_as_the_nearest_measured_one_did():
     timings.record(Fit(tree, Part(0, 0, share=2)), 1, 2)
     assert (timings.factor(Fit(tree, Part(0, 1))), timings.factor(Fit(tree, Part(0, 1, share=4)))) == (4, 0.5)
     assert 1 < timings.factor(Fit(knn, Part(0, 0))) < 9 / 4
+
+
+@pytest.mark.parametrize("give_way", [False, True])
+def test_workers_have_another_priority_only_if_they_are_to_give_way(give_way):
+    own = psutil.Process()
+    earlier = set(own.children(recursive=True))
+    study = made.planned(made.table(2, 60), "tree", folds=2, scores_only=True)
+    with Pool(start_workers(1, give_way=give_way)) as pool:
+        pool.finish(Run(study, plan(study)))
+        priorities = {worker.nice() for worker in set(own.children(recursive=True)) - earlier}
+    assert (priorities != {own.nice()}) == give_way

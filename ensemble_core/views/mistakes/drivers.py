@@ -26,7 +26,6 @@ _MOST_BARS = 15
 
 
 class _OfDrivers(View):
-    tab = "Drivers"
     starts_itself = True
     method = METHOD
     metric = METRIC
@@ -45,6 +44,7 @@ class _OfDrivers(View):
 
 class Drivers(_OfDrivers):
     id = "drivers"
+    tab = "Drivers"
     question = "Which columns does the method rely on?"
 
     def finding(self) -> str:
@@ -87,6 +87,7 @@ class Drivers(_OfDrivers):
 
 class ColumnEffect(_OfDrivers):
     id = "column_effect"
+    tab = "Effects"
     question = "Which way does a column push the answer?"
     column: OneOf[Driver] = OneOf(
         "Column",
