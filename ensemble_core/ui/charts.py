@@ -44,8 +44,7 @@ def draw(chart: Chart, id: str, is_table: bool = False) -> None:
         buttons = pictures.buttons(chart, id, f".st-key-{key}")
     tip = f'<details class="lab-tip"><summary>How to read this</summary><p>{escape(chart.how_to_read)}</p></details>'
     with st.container(horizontal=True, wrap=False):
-        tools = f'<div class="lab-tools">{tip if chart.how_to_read else ""}{buttons}</div>'
-        st.html(f"{tools}<script>{pictures.SCRIPT}</script>", unsafe_allow_javascript=True)
+        st.html(f'<div class="lab-tools">{tip if chart.how_to_read else ""}{buttons}</div>')
         widgets.download(chart.table, id)
     if chart.left_out:
         note(chart.left_out)

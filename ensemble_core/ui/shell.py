@@ -11,6 +11,7 @@ from ensemble_core.paths import APP_ROOT
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui import prefetch, state, visitor
 from ensemble_core.ui.text import STYLE, callout, literal, note, page_heading
+from ensemble_core.views import pictures
 from ensemble_core.wording import count, duration, listed
 
 _PAGES = {
@@ -87,6 +88,7 @@ def page(title: str, question: str) -> Workspace:
 
 def _sidebar(space: Workspace) -> None:
     with st.sidebar:
+        st.html(f"<script>{pictures.SCRIPT}</script>", unsafe_allow_javascript=True)  # here, where it is run only once
         if task := space.setup.task:
             rows = count(len(task.y), "row")
             note(f"{task.table.name or 'Your table'}: predicting “{task.options.target}” from {rows}.")

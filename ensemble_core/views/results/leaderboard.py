@@ -127,7 +127,8 @@ class Leaderboard(OfScores):
         places, heights, pixels = _row_places(names)
         reach = [end for score in scores for end in (score.low, score.mean, score.high)]
         shown = marks.padded(reach, 0.03, 0.02 + marks.room_for([number(score.mean) for score in scores]))
-        layout = style.rows_at(places, names, 112 + round(pixels * sum(heights)), marks.score_axis(self.metric, shown))
+        across = marks.score_axis(self.metric, shown) | {"ticklabeloverflow": "allow"}  # quicker, and there is room
+        layout = style.rows_at(places, names, 112 + round(pixels * sum(heights)), across)
 
         guess = [e.score.mean for e in self.drawn if e.method == self.study.baseline and not np.isnan(e.score.mean)]
         shapes = [*(_highlight(places[row], heights[row]) for row in marked), *map(style.vertical_line, guess)]
