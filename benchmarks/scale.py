@@ -1,8 +1,6 @@
 """How time and memory grow with the rows, over all processes.
 
-python -m benchmarks.scale [growth] [million] [save]
-
-`save` also writes the standard studies to the current folder, for `benchmarks.pages --study`.
+python -m benchmarks.scale [growth] [million]
 """
 
 import json
@@ -38,10 +36,7 @@ def main(wanted: list[str]) -> None:
     if "million" in wanted:
         measure(1_000_000, "linear,gbdt,xgboost", ["--json"])
     if "growth" in wanted:
-        small, large = (
-            measure(rows, METHODS, OPTIONS + ["--out", f"{rows}.zip"] * ("save" in wanted))
-            for rows in (10_000, 100_000)
-        )
+        small, large = (measure(rows, METHODS, OPTIONS) for rows in (10_000, 100_000))
         print(f"\nTen times the rows: {large[0] / small[0]:.1f}x the time, {large[1] / small[1]:.1f}x the memory.")
 
 
