@@ -26,6 +26,8 @@ _ROWS_PIXELS = 340
 _ROW_PIXELS = (21, 44)
 """The least and the most for a name of one line."""
 _FURTHER_LINE_PIXELS = 16
+_TICKS_BEYOND = 0.1
+"""Of the scores' span. A grid line any further right would run through the printed values."""
 
 
 class OfScores(View):
@@ -128,6 +130,8 @@ class Leaderboard(OfScores):
         reach = [end for score in scores for end in (score.low, score.mean, score.high)]
         shown = marks.padded(reach, 0.03, 0.02 + marks.room_for([number(score.mean) for score in scores]))
         across = marks.score_axis(self.metric, shown) | {"ticklabeloverflow": "allow"}  # quicker, and there is room
+        clear_of_values = marks.padded(reach, 0, _TICKS_BEYOND)[1]
+        across["tickvals"] = [tick for tick in across["tickvals"] if tick <= clear_of_values]
         layout = style.rows_at(places, names, 112 + round(pixels * sum(heights)), across)
 
         guess = [e.score.mean for e in self.drawn if e.method == self.study.baseline and not np.isnan(e.score.mean)]
