@@ -6,31 +6,25 @@ that the user has named.
 
 import contextlib
 import hashlib
-import io
 import json
 import os
 import re
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import platformdirs
 from pydantic import TypeAdapter
 
-from ensemble_core.arrays import Array
-from ensemble_core.data.splits import Part
 from ensemble_core.data.task import Task
 from ensemble_core.engine.decision import Decision
 from ensemble_core.engine.fits import Fit, FitResult
 from ensemble_core.engine.plan import outstanding, plan
-from ensemble_core.engine.storage import format_1
-from ensemble_core.engine.storage.archive import DamagedStudy, open_study, pack_study, read_manifest
-from ensemble_core.engine.storage.manifest import SavedMethod
-from ensemble_core.engine.storage.results import arrays_of, restore_result
+from ensemble_core.engine.storage.archive import DamagedStudy, open_study, pack_study
+from ensemble_core.engine.storage.kept_fits import FIT_NAME, FORMAT_1_SETUP, KeptFits, file_name, pack_fit
 from ensemble_core.engine.study import IDENTITY, Design, Study
 from ensemble_core.engine.widening import widening_fits, wider_blends, with_widest
 from ensemble_core.errors import InputError
@@ -42,8 +36,6 @@ from ensemble_core.wording import unused_name
 MOST_BYTES = 2 * 10**9
 _SETUP = "setup.zip"
 """The study without its results."""
-_FORMAT_1_SETUP = "study.zip"
-"""It is never rewritten, since it alone says which libraries made the fits that were kept beside it."""
 _NAME = "name"
 """Its date is that of the study's last run."""
 _NAMED = "named"
@@ -52,9 +44,8 @@ _DECISION = "decision.json"
 _FAILURES = "failures.json"
 _SUMMARY = "summary.json"
 _LONGEST_NAME = 100
-_FIT = r"[0-9a-f]{64}(\.[0-9a-f]{8})?"
-_NAMED_FILES = (_SETUP, _FORMAT_1_SETUP, _NAME, _NAMED, _DECISION, _FAILURES, _SUMMARY)
-_OUR_FILE = re.compile("|".join([*map(re.escape, _NAMED_FILES), _FIT]))
+_NAMED_FILES = (_SETUP, FORMAT_1_SETUP, _NAME, _NAMED, _DECISION, _FAILURES, _SUMMARY)
+_OUR_FILE = re.compile("|".join([*map(re.escape, _NAMED_FILES), FIT_NAME]))
 """The user may have files of their own under the same root, so nothing else is ever counted or deleted."""
 
 
@@ -110,22 +101,13 @@ class Store:
             present = {path.name for path in folder.iterdir()}
             relatives = self._relatives(study)
             for fit, result in study.results.items():
-                if _file_name(fit, result) not in present:
+                if file_name(fit, result) not in present:
                     self._share(study, fit, result, relatives)
 
     def keep(self, study: Study, fit: Fit, result: FitResult) -> None:
         """Add a fit's result to a study that has begun."""
-        about = {
-            "fit": [asdict(SavedMethod.of(fit.method)), [int(number) for number in fit.part], fit.probe],
-            "seconds": result.seconds,
-            "rows": result.rows,
-            "libraries": result.libraries,
-            "metrics": [metric.name for metric in study.metrics],
-        }
-        content = io.BytesIO()
-        np.savez(content, allow_pickle=False, about=np.bytes_(json.dumps(about)), **arrays_of(result))
         with contextlib.suppress(OSError, InputError):
-            self._write(self.root / study.identity / _file_name(fit, result), content.getvalue())
+            self._write(self.root / study.identity / file_name(fit, result), pack_fit(study, fit, result))
 
     def keep_decision(self, study: Study) -> None:
         """Note the decision of a study that has begun."""
@@ -144,9 +126,9 @@ class Store:
 
     def fill(self, study: Study, fits: Iterable[Fit]) -> Study:
         """The study, with whichever of these fits and their needs it has kept, or another study has."""
-        own = _KeptFits(self.root / study.identity)
+        own = KeptFits(self.root / study.identity)
         relatives = self._relatives(study)
-        others = list(map(_KeptFits, relatives))
+        others = list(map(KeptFits, relatives))
         results = dict(study.results)
         for fit in outstanding(study, chain(fits, widening_fits(study))):
             if result := own.read(study, fit):
@@ -172,7 +154,7 @@ class Store:
     def open(self, stored: Stored) -> Study:
         """The study without results, for `fill`."""
         folder = stored.folder
-        setup = folder / _SETUP if (folder / _SETUP).exists() else folder / _FORMAT_1_SETUP
+        setup = folder / _SETUP if (folder / _SETUP).exists() else folder / FORMAT_1_SETUP
         try:
             study = replace(open_study(setup), identity=stored.identity, name=stored.name)
         except DamagedStudy:
@@ -187,12 +169,12 @@ class Store:
     def open_scores(self, stored: Stored) -> Study:
         """The study with the fits behind its leaderboard."""
         study = self.open(stored)
-        return _KeptFits(stored.folder).fill(study, chain.from_iterable(map(study.outer_fits, study.methods)))
+        return KeptFits(stored.folder).fill(study, chain.from_iterable(map(study.outer_fits, study.methods)))
 
     def open_whole(self, stored: Stored) -> Study:
         """The study with every fit that it has kept, also those that a chart asked for."""
         study = self.open(stored)
-        kept = _KeptFits(stored.folder)
+        kept = KeptFits(stored.folder)
         study = kept.fill(study, plan(study))
         return kept.fill(study, kept.others(study))
 
@@ -251,7 +233,7 @@ class Store:
 
     def _share(self, study: Study, fit: Fit, result: FitResult, relatives: list[Path]) -> None:
         """Link to another study's file for this result, or else write one."""
-        name = _file_name(fit, result)
+        name = file_name(fit, result)
         for folder in relatives:
             with contextlib.suppress(OSError):
                 return (self.root / study.identity / name).hardlink_to(folder / name)
@@ -273,58 +255,6 @@ class Store:
         return True
 
 
-class _KeptFits:
-    """Reads the fits in one study's folder."""
-
-    def __init__(self, folder: Path) -> None:
-        self._by_digest = {path.stem: path for path in folder.glob("*") if re.fullmatch(_FIT, path.name)}
-        self._format_1_libraries = None
-        with contextlib.suppress(InputError):
-            self._format_1_libraries = read_manifest(folder / _FORMAT_1_SETUP).libraries[0]
-
-    def fill(self, study: Study, fits: Iterable[Fit]) -> Study:
-        """The study with whichever of these fits and their needs are here."""
-        wanted = outstanding(study, chain(fits, widening_fits(study)))
-        found = {fit: result for fit in wanted if (result := self.read(study, fit))}
-        return with_widest(replace(study, results={**study.results, **found}), wider_blends(study))
-
-    def others(self, study: Study) -> Iterator[Fit]:
-        """The fits that may be here and that the study lacks. Files of format 1 do not say which fit they hold."""
-        if self._format_1_libraries is not None:
-            outer = [fit for method in study.methods for fit in study.outer_fits(method)]
-            yield from (fit._replace(probe="importance") for fit in outer)
-        for digest in sorted(self._by_digest.keys() - {fit.digest for fit in study.results}):
-            with contextlib.suppress(Exception):  # not a fit, or a damaged one
-                method, part, probe = json.loads(self._arrays(digest)["about"].item())["fit"]
-                yield Fit(TypeAdapter(SavedMethod).validate_python(method).restore(), Part(*part), probe)
-
-    def read(self, study: Study, fit: Fit) -> FitResult | None:
-        """None if it is absent or damaged."""
-        with contextlib.suppress(Exception):  # numpy and zipfile have many ways to say "damaged"
-            if fit.digest in self._by_digest:
-                arrays = self._arrays(fit.digest)
-                about = json.loads(arrays.pop("about").item())
-                bare = FitResult(about["seconds"], about["rows"], np.empty(0), libraries=about["libraries"])
-                return restore_result(study, fit, bare, arrays, about["metrics"])
-            return self._read_format_1(study, fit)
-        return None
-
-    def _read_format_1(self, study: Study, fit: Fit) -> FitResult | None:
-        if self._format_1_libraries is None:
-            return None
-        regression = not study.task.classes
-        for digest in sorted(format_1.file_names(fit, regression) & self._by_digest.keys()):
-            arrays = {format_1.array_name(name): array for name, array in self._arrays(digest).items()}
-            seconds, rows = arrays.pop("facts")
-            bare = FitResult(float(seconds), int(rows), np.empty(0), libraries=self._format_1_libraries)
-            return restore_result(study, fit, bare, arrays, format_1.metric_names(regression))
-        return None
-
-    def _arrays(self, digest: str) -> dict[str, Array]:
-        with self._by_digest[digest].open("rb") as file:
-            return dict(np.load(file, allow_pickle=False))
-
-
 def checked_name(name: str) -> str:
     """A study's name on one line."""
     name = " ".join(name.split())
@@ -337,11 +267,6 @@ def _last_run(folder: Path) -> float:
     with contextlib.suppress(OSError):
         return (folder / _NAME).stat().st_mtime
     return 0
-
-
-def _file_name(fit: Fit, result: FitResult) -> str:
-    libraries = hashlib.sha256(json.dumps(result.libraries, sort_keys=True).encode()).hexdigest()
-    return f"{fit.digest}.{libraries[:8]}"
 
 
 def _is_current(result: FitResult | None) -> bool:
