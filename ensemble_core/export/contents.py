@@ -6,14 +6,13 @@ from ensemble_core.analysis.guessing import signal
 from ensemble_core.engine.study import Study
 from ensemble_core.model.choice import chosen_method
 from ensemble_core.views.catalog import REPORT, WHAT_TO_EXPECT
-from ensemble_core.views.view import Chart, Unavailable, new_memo
+from ensemble_core.views.view import Chart, Remember, Unavailable, new_memo
 
 
-def contents(study: Study) -> dict[str, dict[str, Chart]]:
+def contents(study: Study, remember: Remember) -> dict[str, dict[str, Chart]]:
     """By heading and then by id. Nothing is fitted: whatever does not apply, or lacks its fits, is left out."""
     method = chosen_method(study)
     only_guesses = method == study.baseline or not signal(study)
-    remember = new_memo()
     sections: dict[str, dict[str, Chart]] = {}
     for heading, views in REPORT.items():
         if heading == WHAT_TO_EXPECT and only_guesses:
@@ -27,4 +26,4 @@ def contents(study: Study) -> dict[str, dict[str, Chart]]:
 
 def charts_of(study: Study) -> dict[str, Chart]:
     """The same charts, by id."""
-    return {id: chart for charts in contents(study).values() for id, chart in charts.items()}
+    return {id: chart for charts in contents(study, new_memo()).values() for id, chart in charts.items()}

@@ -18,6 +18,7 @@ from ensemble_core.methods.labels import setting_in_words
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.choice import chosen_method
 from ensemble_core.views import standalone
+from ensemble_core.views.view import new_memo
 from ensemble_core.wording import count, listed, number
 
 _MOST_NAMED = 40
@@ -26,17 +27,18 @@ _MOST_NAMED = 40
 def html_report(study: Study) -> bytes:
     """One page for a manager, and then the verdict and the catalog's report views, as the decision sets them."""
     task = study.task
+    remember = new_memo()
     return render(
         "template.html",
         title=study.name or f"Predicting “{task.options.target}”",
         target=task.options.target,
         source=task.table.name,
         rows=count(len(task.y), "row"),
-        first=first_page(study),
+        first=first_page(study, remember),
         metric=study.chosen_metric,
         method=chosen_method(study),
         left_out=_left_out(study),
-        sections=contents(study),
+        sections=contents(study, remember),
         data=_data(study),
         notices=[notice.message for notice in (*task.table.notices, *task.notices)],
         procedure=procedure(study),

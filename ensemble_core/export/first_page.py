@@ -16,6 +16,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.choice import chosen_method
 from ensemble_core.views.mistakes.segments import WeakSegments
+from ensemble_core.views.view import Remember
 from ensemble_core.wording import number
 
 _MOST_METHODS = 5
@@ -52,7 +53,7 @@ class FirstPage:
     weak_spot: str = ""
 
 
-def first_page(study: Study) -> FirstPage | None:
+def first_page(study: Study, remember: Remember) -> FirstPage | None:
     """None if there is no verdict."""
     found = answer(study, study.chosen_metric)
     if found is None:
@@ -62,7 +63,7 @@ def first_page(study: Study) -> FirstPage | None:
         return FirstPage(found, ["Do not act on these predictions.", *found.verdict.sentences[2:]], scores, None, [])
     method = chosen_method(study)
     steps = _steps(study, found, method)
-    weak_spot = WeakSegments(study).warning()
+    weak_spot = WeakSegments(study, {}, remember).warning()
     named = worth_naming(drivers(study, method, found.verdict.metric))
     if not named:
         return FirstPage(found, steps, scores, _related_columns(study), [], weak_spot)
