@@ -130,7 +130,6 @@ class Leaderboard(OfScores):
         reach = [end for score in scores for end in (score.low, score.mean, score.high)]
         shown = marks.padded(reach, 0.03, 0.02 + marks.room_for([number(score.mean) for score in scores]))
         across = marks.score_axis(self.metric, shown)
-        across["ticklabeloverflow"] = "allow"  # quicker, and there is room
         clear_of_values = marks.padded(reach, 0, _TICKS_BEYOND)[1]
         across["tickvals"] = [tick for tick in across["tickvals"] if tick <= clear_of_values]
         layout = style.rows_at(places, names, 112 + round(pixels * sum(heights)), across)
