@@ -21,7 +21,7 @@ def test_rows_are_kept_or_left_out_and_another_encoding_is_one_click_away(visito
     visitor.settle()
     editor.scroll_into_view_if_needed()
     editor.click(position={"x": 30, "y": editor.bounding_box()["height"] - 18})  # "Use", in the total's row
-    expect(editor.get_by_role("row").last.get_by_role("gridcell").first).to_be_focused()  # a frame after the click
+    expect(editor.locator("tbody tr").last.locator("td").first).to_be_focused()  # a frame after the click
     visitor.page.keyboard.press("Space")
     expect(visitor.main).to_contain_text("Read 61 rows")
 
