@@ -36,7 +36,7 @@ def steps(visitor: Any, path: Path) -> dict[str, str]:
     timed("upload", partial(upload, "table", path), ".st-key-next")
     visitor.click("next")
     visitor.view("Quick")
-    timed("Run, to the first scores", partial(press, "run"), ".js-plotly-plot")
+    timed("Run, to the first scores", partial(press, "run"), ".lab-board")
     timed("from there to the end", partial(visitor.widget("progress").wait_for, state="detached", timeout=PATIENCE))
     watch(visitor)
     views = dict(every_view(visitor))
@@ -55,7 +55,7 @@ def steps(visitor: Any, path: Path) -> dict[str, str]:
     timed("save", lambda: saved.write_bytes(visitor.download("export_study")))
     visitor.go("Data")
     visitor.main.get_by_text("Open another file").click()
-    timed("reopen", partial(upload, "saved", saved), ".js-plotly-plot")
+    timed("reopen", partial(upload, "saved", saved), ".lab-board")
     return times
 
 

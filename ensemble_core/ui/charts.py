@@ -1,6 +1,7 @@
 """A finished chart on a page: its words, its figure, its downloads and its tables."""
 
 from html import escape
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -36,12 +37,19 @@ def show_figure(view: View) -> None:
 
 def draw(chart: Chart, id: str, is_table: bool = False) -> None:
     """As `show_figure`, for a chart that is no view of one study."""
-    key = f"chart_{id}"
-    buttons = ""
-    if not is_table:
-        height = chart.figure.layout.height
-        st.plotly_chart(chart.figure, theme=None, config=style.config(id), key=key, height=height)
-        buttons = pictures.buttons(chart, id, f".st-key-{key}")
+    if is_table:
+        show_tools(chart, id)
+    else:
+        plot(chart.figure, id)
+        show_tools(chart, id, pictures.buttons(chart, id, f".st-key-chart_{id}"))
+
+
+def plot(figure: Any, id: str) -> None:
+    st.plotly_chart(figure, theme=None, config=style.config(id), key=f"chart_{id}", height=figure.layout.height)
+
+
+def show_tools(chart: Chart, id: str, buttons: str = "") -> None:
+    """What stands under a figure. `buttons` is the HTML of those that save it as a picture."""
     tip = f'<details class="lab-tip"><summary>How to read this</summary><p>{escape(chart.how_to_read)}</p></details>'
     with st.container(horizontal=True, wrap=False):
         st.html(f'<div class="lab-tools">{tip if chart.how_to_read else ""}{buttons}</div>')

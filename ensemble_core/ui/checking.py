@@ -1,7 +1,5 @@
 """Checking a later file in the dashboard."""
 
-from typing import Any
-
 import streamlit as st
 
 from ensemble_core.engine.study import Study
@@ -11,11 +9,10 @@ from ensemble_core.model.check import Check
 from ensemble_core.server import checking
 from ensemble_core.server.predicting import NewFile
 from ensemble_core.server.workspace import Workspace
-from ensemble_core.ui import decision, state, widgets
+from ensemble_core.ui import charts, decision, state, widgets
 from ensemble_core.ui.new_file import pick_file, scored
 from ensemble_core.ui.text import callout, grid, heading, key_figures, note, say
 from ensemble_core.views.predict import later_file
-from ensemble_core.views.style import config
 from ensemble_core.wording import count
 
 _SHIFTS_DRAWN = 4
@@ -58,7 +55,7 @@ def _scores(space: Workspace, file: NewFile, study: Study, check: Check) -> None
             every = None
         shown = every if every and every.own else check
         heading("Is the score where it should be?", later_file.ranking(shown, study.baseline) if shown is every else "")
-        _chart(later_file.score_figure(shown), "check")
+        charts.plot(later_file.score_figure(shown), "check")
         if failures := [each for each in shown.notes if each not in check.notes]:
             callout(*failures, tone="warning")
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -79,12 +76,8 @@ def _shifts(check: Check) -> None:
             sides = st.columns(min(len(drawn), 2))
         with sides[place % 2], st.container(border=True):
             say(shift.message)
-            _chart(later_file.shift_figure(shift), f"shift_{place}")
+            charts.plot(later_file.shift_figure(shift), f"shift_{place}")
     if others := check.shifted[_SHIFTS_DRAWN:]:
         grid(["Also shifted"], [[shift.message] for shift in others[:_SHIFTS_LISTED]])
     if len(others) > _SHIFTS_LISTED:
         note(f"And {count(len(others) - _SHIFTS_LISTED, 'more column')}.")
-
-
-def _chart(figure: Any, key: str) -> None:
-    st.plotly_chart(figure, theme=None, config=config(key), key=f"chart_{key}", height=figure.layout.height)

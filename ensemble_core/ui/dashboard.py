@@ -8,7 +8,7 @@ from ensemble_core.analysis.answer import Answer, answer
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
-from ensemble_core.ui import charts, controls, decision, state, views, widgets
+from ensemble_core.ui import charts, controls, decision, leaderboard, state, views, widgets
 from ensemble_core.ui.shell import TITLES
 from ensemble_core.ui.text import callout, heading, key_figures, note
 from ensemble_core.views.catalog import GLANCES
@@ -64,14 +64,17 @@ def _doubts(doubts: tuple[str, ...]) -> None:
 
 def scores(study: Study, found: Answer | None) -> None:
     """The large figures, and the leaderboard beside them."""
+    space = state.workspace()
     figures, board = st.columns([1, 3], gap="medium")
     with figures:
         if found:
             key_figures(*found.figures)
     with board:
-        view = views.as_chosen(Leaderboard, state.workspace(), study)
+        view = views.as_chosen(Leaderboard, space, study)
         heading(view.question)
-        charts.show_figure(view)
+        table, buttons = leaderboard.drawn(view, space)
+        st.html(table)
+        charts.show_tools(view.chart(), view.id, buttons)
         controls.draw_row(view, drawn={"metric"})
 
 

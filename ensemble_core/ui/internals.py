@@ -5,7 +5,9 @@ tests/server/test_streamlit_internals.py fails when one changes. It also checks 
 
 import itertools
 import threading
+from pathlib import Path
 
+import streamlit
 from streamlit import runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -21,6 +23,12 @@ FAILED_UPLOAD_STYLE = """<style>
 </style>"""
 """The browser refuses a large file itself, with only an icon, and tells the server nothing. This hides a message
 unless the uploader after it shows that icon. It slows the drawing of charts, so only an uploader brings it."""
+
+
+def plotly_module() -> str:
+    """The address, from any page, of the script that Streamlit fetches for its first chart. It sets `window.Plotly`."""
+    (path,) = Path(streamlit.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
+    return f"./static/js/{path.name}"
 
 
 def is_fragment_run() -> bool:

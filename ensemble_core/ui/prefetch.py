@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache, partial
 from itertools import chain, zip_longest
+from pathlib import Path
 
 import streamlit as st
 
@@ -16,6 +17,8 @@ from ensemble_core.engine.plan import forecast_work
 from ensemble_core.engine.running.inline import load_libraries
 from ensemble_core.engine.study import Study
 from ensemble_core.server.workspace import Workspace
+from ensemble_core.ui import leaderboard
+from ensemble_core.ui.internals import plotly_module
 from ensemble_core.ui.views import as_chosen, in_small
 from ensemble_core.views.bias_variance.tightening import tightening
 from ensemble_core.views.catalog import GLANCES, PAGES
@@ -56,6 +59,12 @@ def load_slider() -> None:
     st.sidebar.slider("Unused", key="unseen_slider", disabled=True)
 
 
+@cache
+def plotly_script() -> str:
+    """The browser runs this once there will be charts."""
+    return Path(__file__).with_name("plotly.js").read_text("utf-8").replace("MODULE", plotly_module())
+
+
 def prepare_views(space: Workspace, study: Study) -> None:
     """The views that are likely to come next, while the visitor reads this one. Once for each metric and method."""
     preparing = threading.Thread(target=_compute, args=(space, study), daemon=True)
@@ -86,8 +95,8 @@ def _compute(space: Workspace, study: Study) -> None:
 def _steps(space: Workspace, study: Study) -> Iterator[Callable[[], object]]:
     """Each page's first tab, the Results page under every metric, and then the pages' other tabs."""
 
-    def draw(kind: type[View], decided: Study = study) -> None:
-        view = as_chosen(kind, space, decided)
+    def draw(kind: type[View]) -> None:
+        view = as_chosen(kind, space, study)
         space.computed(forecast_work, study, view.missing_fits())  # for the button that offers them
         view.chart()
 
@@ -97,8 +106,8 @@ def _steps(space: Workspace, study: Study) -> Iterator[Callable[[], object]]:
             in_small(view, found.verdict.recommended, space)
             view.missing_fits()  # for the button under the small charts
 
-    def results_page(decided: Study) -> Iterator[Callable[[], None]]:
-        yield partial(draw, Leaderboard, decided)
+    def results_page(decided: Study) -> Iterator[Callable[[], object]]:
+        yield partial(leaderboard.drawn, as_chosen(Leaderboard, space, decided), space)
         yield from (partial(glance, kind, decided) for kind in GLANCES.values())
 
     pages = (views for page, views in PAGES.items() if page not in ("results", "learn"))

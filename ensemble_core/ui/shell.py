@@ -87,8 +87,9 @@ def page(title: str, question: str) -> Workspace:
 
 
 def _sidebar(space: Workspace) -> None:
+    script = pictures.SCRIPT + (prefetch.plotly_script() if space.study else "")
     with st.sidebar:
-        st.html(f"<script>{pictures.SCRIPT}</script>", unsafe_allow_javascript=True)  # here, where it is run only once
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)  # here, where a change of page leaves it
         if task := space.setup.task:
             rows = count(len(task.y), "row")
             note(f"{task.table.name or 'Your table'}: predicting “{task.options.target}” from {rows}.")

@@ -18,7 +18,9 @@ _LONG_VALUE = 11
 """Letters. A longer value is a name, which would not fit its card in large type."""
 _MARKUP = re.compile(r"[!#$&*+\-.:<=>@\[\\\]^`{|}~]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)\)")
 """Only marks that can mean something are escaped, since a screen reader is given the backslashes too."""
-_SHEETS = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in ("style.css", "chart.css"))
+_SHEETS = "".join(
+    Path(__file__).with_name(f"{name}.css").read_text("utf-8") for name in ("style", "chart", "leaderboard")
+)
 STYLE = f"<style>{_SHEETS.replace('INK', INK)}</style>"
 
 

@@ -167,8 +167,7 @@ def swatch(name: str, colour: str) -> go.Scatter:
 
 
 def family_key(methods: Iterable[Method]) -> list[go.Scatter]:
-    present = {style.family(method) for method in methods}
-    return [swatch(*family) for family in style.FAMILIES.values() if family in present]
+    return [swatch(*family) for family in style.families_of(methods)]
 
 
 def range_key() -> go.Scatter:

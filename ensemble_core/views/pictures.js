@@ -2,11 +2,11 @@
 // Streamlit's sanitiser drops a script that holds anything like an HTML tag, even in a string.
 if (!window.labSavesPictures) {
   window.labSavesPictures = true;
-  document.addEventListener("click", (event) => {
+  document.addEventListener("click", async (event) => {
     const button = event.target.closest("button[data-picture]");
     if (!button) return;
-    const { plot, name, title, finding, lines } = button.closest(".lab-pictures").dataset;
-    const shown = document.querySelector(`${plot}.js-plotly-plot, ${plot} .js-plotly-plot`);
+    const { plot, figure, name, title, finding, lines } = button.closest(".lab-pictures").dataset;
+    const shown = figure ? JSON.parse(figure) : document.querySelector(`${plot}.js-plotly-plot, ${plot} .js-plotly-plot`);
     if (!shown) return;
 
     const layout = structuredClone(shown.layout);
@@ -24,6 +24,7 @@ if (!window.labSavesPictures) {
     if (layout.legend?.yref === "container") Object.assign(layout.legend, { x: side / width, y: 1 - head / height });
     const format = button.dataset.picture;
     const options = { format, filename: name, width, height, scale: format === "png" ? 2 : 1 };
+    if (!window.Plotly) await window.labPlotly; // the dashboard is still loading it
     window.Plotly.downloadImage({ data: shown.data, layout }, options);
   });
 }

@@ -12,11 +12,14 @@ _FINDING_LETTERS = 150
 """As many as fit a line of the picture."""
 
 
-def buttons(chart: Chart, name: str, plot: str) -> str:
-    """HTML. `name` is the file's, and `plot` a CSS selector for the drawn chart or what holds it."""
+def buttons(chart: Chart, name: str, plot: str = "") -> str:
+    """HTML. `name` is the file's, and `plot` a CSS selector for the drawn chart or what holds it.
+
+    Without a `plot`, the buttons carry the figure themselves.
+    """
     finding = plain(chart.finding, _FINDING_LETTERS)
-    data = {
-        "plot": plot,
+    source = {"plot": plot} if plot else {"figure": chart.figure.to_json()}
+    data = source | {
         "name": name,
         "title": plain(chart.title),
         "finding": finding,

@@ -22,7 +22,7 @@ _LETTER_WIDTH = 2.4
 
 
 @dataclass(frozen=True)
-class _Scale:
+class Scale:
     start: float
     end: float
     is_log: bool = False
@@ -38,7 +38,7 @@ def as_html(figure: go.Figure, description: str) -> str:
     drawn = figure.to_plotly_json()
     traces, layout = drawn["data"], drawn["layout"]
     across = _across(layout["xaxis"], traces)
-    up = _Scale(*layout["yaxis"]["range"])
+    up = Scale(*layout["yaxis"]["range"])
     scatters = [trace for trace in traces if trace["type"] == "scatter"]
     marks = (
         *_axes(layout, across, up),
@@ -54,35 +54,35 @@ def as_html(figure: go.Figure, description: str) -> str:
     )
 
 
-def _across(axis: dict[str, Any], traces: list[Trace]) -> _Scale:
+def _across(axis: dict[str, Any], traces: list[Trace]) -> Scale:
     if axis.get("range"):
         start, end = axis["range"]
-        return _Scale(start, end, is_log=axis.get("type") == "log")
+        return Scale(start, end, is_log=axis.get("type") == "log")
     stacks = zip(*(trace["x"] for trace in traces if trace["type"] == "bar"), strict=True)
-    return _Scale(0, max(sum(max(length, 0) for length in stack) for stack in stacks))
+    return Scale(0, max(sum(max(length, 0) for length in stack) for stack in stacks))
 
 
-def _axes(layout: dict[str, Any], across: _Scale, up: _Scale) -> Iterator[str]:
+def _axes(layout: dict[str, Any], across: Scale, up: Scale) -> Iterator[str]:
     if layout["xaxis"].get("visible") is False:
         return
     for tick in layout["xaxis"].get("tickvals", ()):
-        yield f'<span class="bottom center" style="left:{across(tick)}%;bottom:0">{_tick(tick)}</span>'
+        yield f'<span class="bottom center" style="left:{across(tick)}%;bottom:0">{tick_text(tick)}</span>'
     for tick in (tick for tick in layout["yaxis"].get("tickvals", ()) if 0 <= up(tick) <= 100):
         yield f'<hr style="bottom:{up(tick)}%">'
-        yield f'<span class="middle left" style="left:0;bottom:{up(tick)}%">{_tick(tick)}</span>'
+        yield f'<span class="middle left" style="left:0;bottom:{up(tick)}%">{tick_text(tick)}</span>'
     yield f'<span class="lab-across">{_text(layout["xaxis"]["title"]["text"])}</span>'
     yield f'<span class="lab-up">{_text(layout["yaxis"]["title"]["text"])}</span>'
 
 
-def _tick(value: float) -> str:
+def tick_text(value: float, digits: int = 3) -> str:
     """As in 0.75, 800 and 12.5k: the margin has room for no more."""
     for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= size:
-            return f"{value / size:.3g}{suffix}"
-    return f"{round(value, 12):.4g}"
+            return f"{value / size:.{digits}g}{suffix}"
+    return f"{round(value, 12):.{digits + 1}g}"
 
 
-def _bars(traces: list[Trace], across: _Scale, up: _Scale, thickness: float) -> Iterator[str]:
+def _bars(traces: list[Trace], across: Scale, up: Scale, thickness: float) -> Iterator[str]:
     ends: dict[float, float] = defaultdict(float)
     for trace in traces:
         colour = trace["marker"]["color"]
@@ -99,7 +99,7 @@ def _ink_on(colour: str) -> str:
     return "black" if sum(bytes.fromhex(colour[1:])) > 3 * 128 else "white"
 
 
-def _lines(traces: list[Trace], across: _Scale, up: _Scale) -> str:
+def _lines(traces: list[Trace], across: Scale, up: Scale) -> str:
     """One picture, stretched over the plot. A missing value breaks its line."""
     paths = []
     for trace in (trace for trace in traces if trace.get("fill") or "lines" in trace["mode"]):
@@ -121,7 +121,7 @@ def _lines(traces: list[Trace], across: _Scale, up: _Scale) -> str:
     return f'<img alt="" src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">'
 
 
-def _points(trace: Trace, across: _Scale, up: _Scale) -> Iterator[str]:
+def _points(trace: Trace, across: Scale, up: Scale) -> Iterator[str]:
     """Its dots and its labels."""
     marker = trace.get("marker", {})
     has_dots = "markers" in trace["mode"] and marker.get("opacity") != 0

@@ -7,7 +7,7 @@ pixels and a share of the width, and labels are broken into lines that fit it on
 import html
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,6 +72,12 @@ def family(method: Method) -> Family:
     if method.spec == TUNED:
         return family(method.base)
     return GUESSING if method.spec == BASELINE else FAMILIES[method.spec.idea]
+
+
+def families_of(methods: Iterable[Method]) -> list[Family]:
+    """Those that a key to the methods' colours lists."""
+    present = set(map(family, methods))
+    return [each for each in FAMILIES.values() if each in present]
 
 
 def best_of_families(best_first: Sequence[Method]) -> list[Method]:

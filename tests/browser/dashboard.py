@@ -37,6 +37,7 @@ def free_port():
 def serve(home, *arguments, command=None, **environment):
     """`command` takes the port and gives the command line; by default it is `ensemble-lab`."""
     port, home = free_port(), Path(home)
+    url = f"http://127.0.0.1:{port}{environment.get('STREAMLIT_SERVER_BASE_URL_PATH', '')}"
     home.mkdir(exist_ok=True)
     usual = [sys.executable, "-m", "ensemble_core.cli.main", "--no-browser", "--port", str(port), *arguments]
     with (home / "log").open("a") as log:
@@ -52,10 +53,10 @@ def serve(home, *arguments, command=None, **environment):
         for _ in range(600):
             assert process.poll() is None, (home / "log").read_text()
             with contextlib.suppress(OSError):
-                urllib.request.urlopen(f"http://127.0.0.1:{port}/_stcore/health", timeout=2).close()
+                urllib.request.urlopen(f"{url}/_stcore/health", timeout=2).close()
                 break
             time.sleep(0.1)
-        yield Served(f"http://127.0.0.1:{port}", process, home / "log")
+        yield Served(url, process, home / "log")
     finally:
         process.terminate()
         try:
@@ -96,6 +97,10 @@ class Visitor:
     @property
     def main(self):
         return self.page.get_by_test_id("stMain")
+
+    @property
+    def leaderboard(self):
+        return self.main.locator(".lab-board")
 
     def settle(self):
         self.page.wait_for_timeout(250)

@@ -36,8 +36,7 @@ def laptop(browser, server):
 
 
 def check_first_screen(visitor):
-    visitor.charts()
-    chart = visitor.widget("chart_leaderboard")
+    chart = visitor.leaderboard
     expect(chart).to_contain_text("Recommended")
     expect(visitor.main.locator(".lab-figure")).to_have_count(3)
     for part in (visitor.widget("headline"), visitor.main.locator(".lab-figures"), chart):

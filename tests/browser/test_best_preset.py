@@ -10,7 +10,7 @@ def test_best_is_given_a_budget_is_stopped_and_shows_what_its_blend_is_made_of(v
     visitor.select("budget", "Up to 5 min")
     expect(visitor.main.get_by_role("checkbox", name="Blend")).to_be_checked()
     visitor.click("run")
-    expect(visitor.widget("chart_leaderboard").filter(has_text="Blend (best)").first).to_be_visible()
+    expect(visitor.leaderboard.filter(has_text="Blend (best)").first).to_be_visible()
     visitor.click("stop")
     visitor.wait_for_run()
     visitor.go("Combine")

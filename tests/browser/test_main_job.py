@@ -28,13 +28,13 @@ def test_an_upload_leads_to_a_leaderboard_and_filled_charts(visitor, tmp_path, c
     visitor.wait_for_run()
     expect(board(visitor)).to_have_count(QUICK_ROWS)
     expect(visitor.main.locator(".lab-box strong")).to_contain_text("Use ")
-    assert visitor.charts()[0] >= QUICK_ROWS
+    expect(visitor.leaderboard.locator("tbody i")).to_have_count(QUICK_ROWS)
     expect(visitor.main.locator(".lab-still")).to_have_count(3)
     visitor.select("metric", metric)
     expect(visitor.main.locator(".lab-table th").nth(1)).to_have_text(metric)
     for view in ("Gains", "Evidence", "Every pair", "Speed"):
         visitor.view(view)
-        assert visitor.charts()[1] >= 3
+        assert visitor.charts()[0] >= 3
     for page in ("Bias and variance", "Learning curves", "Diversity"):
         visitor.go(page)
         assert min(visitor.charts()) >= 12
@@ -144,14 +144,13 @@ def test_a_chart_is_drawn_once_and_in_the_pages_own_colours(browser, server, tmp
     upload(visitor, tmp_path, made.table(2, 100))
     visitor.start("Quick")
     visitor.wait_for_run()
-    visitor.charts()
     visitor.page.evaluate(
         """() => new MutationObserver(() => document.querySelectorAll('.js-plotly-plot').forEach(plot => {
              if (plot.again === undefined) { plot.again = 0; plot.on('plotly_beforeplot', () => { plot.again++ }) }
            })).observe(document.body, {subtree: true, childList: true})"""
     )
     plot = visitor.main.locator(".js-plotly-plot")
-    for page in ("Bias and variance", "Learning curves", "Diversity", "Results"):
+    for page in ("Diversity", "Learning curves", "Bias and variance"):
         visitor.go(page)
         visitor.charts()
         redrawn = plot.evaluate_all("plots => plots.map(p => [p.again, p._fullLayout._redrawFromAutoMarginCount ?? 0])")

@@ -52,6 +52,11 @@ def test_every_element_that_our_styles_name_is_in_streamlits_page():
     assert [name for name in named if name.encode() not in scripts] == []
 
 
+def test_the_script_for_streamlits_charts_gives_plotly_to_the_whole_page():
+    script = Path(streamlit.__file__).parent / "static" / internals.plotly_module()
+    assert "window.Plotly=" in script.read_text("utf-8")
+
+
 def test_the_allowed_hosts_are_written_as_streamlit_reads_them():
     allowed = tomllib.loads((made.ROOT / ".streamlit" / "config.toml").read_text())["server"]["allowedHosts"]
     with patch_config_options({"server.allowedHosts": allowed}):

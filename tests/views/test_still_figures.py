@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import made
 import numpy as np
@@ -7,8 +8,11 @@ import plotly.graph_objects as go
 import pytest
 
 from ensemble_core import compare
+from ensemble_core.stats.inference import Interval
+from ensemble_core.ui import leaderboard
 from ensemble_core.views import compact, marks
 from ensemble_core.views.catalog import GLANCES
+from ensemble_core.views.results.leaderboard import Leaderboard
 from ensemble_core.views.still import as_html
 
 
@@ -49,3 +53,19 @@ def test_the_small_charts_of_a_study_lie_within_their_frames(classes, is_easy):
         html = as_html(view(study).glance(study.method("bagging:tree")).figure, "")
         spots = re.findall(r"(?:left|bottom):([-\w.]+)%", html)
         assert spots and all(-5 <= float(spot) <= 105 for spot in spots)
+
+
+def test_the_leaderboard_gives_an_undefined_score_no_mark_and_an_undefined_range_no_bar():
+    study = made.finish(made.planned(made.table(2, 60), "stump,knn", folds=2))
+    view = Leaderboard(study)
+    best, second, third = view.entries
+    view.drawn = [
+        replace(best, score=Interval(0.9, 0.8, 1.0)),
+        replace(second, score=Interval(0.5, np.nan, np.nan)),
+        replace(third, score=Interval(np.nan, np.nan, np.nan)),
+    ]
+    html = leaderboard.as_html(view)
+    (first,), (lowest,) = places(html, "i", "left")
+    ((low, short_of_end),) = places(html, "b", "left", "right")
+    assert np.diff([lowest, low, first, 100 - short_of_end]) / (first - low) == pytest.approx([3, 1, 1], abs=0.01)
+    assert "nan" not in html

@@ -90,6 +90,16 @@ class Leaderboard(OfScores):
     def drawn(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.method not in self.undrawn]
 
+    @property
+    def reach(self) -> list[float]:
+        """The scores and the ends of their ranges, all of which the axis must hold."""
+        return [end for entry in self.drawn for end in (entry.score.low, entry.score.mean, entry.score.high)]
+
+    @property
+    def guessing(self) -> list[float]:
+        """The baseline's score, if it has one."""
+        return [e.score.mean for e in self.drawn if e.method == self.study.baseline and not np.isnan(e.score.mean)]
+
     def left_out(self) -> LeftOut:
         return {"they score worse": self.undrawn}
 
@@ -127,17 +137,15 @@ class Leaderboard(OfScores):
             names[row] = f"<b>{names[row]}</b><br>★ Recommended"
             values[row] = f"<b>{values[row]}</b>"
         places, heights, pixels = _row_places(names)
-        reach = [end for score in scores for end in (score.low, score.mean, score.high)]
-        shown = marks.padded(reach, 0.03, 0.02 + marks.room_for([number(score.mean) for score in scores]))
+        shown = marks.padded(self.reach, 0.03, 0.02 + marks.room_for([number(score.mean) for score in scores]))
         across = marks.score_axis(self.metric, shown)
-        clear_of_values = marks.padded(reach, 0, _TICKS_BEYOND)[1]
+        clear_of_values = marks.padded(self.reach, 0, _TICKS_BEYOND)[1]
         across["tickvals"] = [tick for tick in across["tickvals"] if tick <= clear_of_values]
         layout = style.rows_at(places, names, 112 + round(pixels * sum(heights)), across)
 
-        guess = [e.score.mean for e in self.drawn if e.method == self.study.baseline and not np.isnan(e.score.mean)]
-        shapes = [*(_highlight(places[row], heights[row]) for row in marked), *map(style.vertical_line, guess)]
+        shapes = [*(_highlight(places[row], heights[row]) for row in marked), *map(style.vertical_line, self.guessing)]
         is_tall = layout["xaxis"]["side"] == "top"
-        layout["annotations"] = [style.line_label(x, "Guessing", below=is_tall) for x in guess]
+        layout["annotations"] = [style.line_label(x, "Guessing", below=is_tall) for x in self.guessing]
         layout["margin"] |= {"b": 24} if is_tall else {"t": 54}
 
         dots = go.Scatter(
