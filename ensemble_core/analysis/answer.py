@@ -30,6 +30,8 @@ class Answer:
     figures: tuple[KeyFigure, ...]
     doubts: tuple[str, ...]
     """How each of the verdict's doubts begins."""
+    footnote: str = ""
+    """For under the leaderboard, where that seems to disagree with the headline or with the score to expect."""
 
 
 def answer(study: Study, metric: Metric) -> Answer | None:
@@ -41,11 +43,23 @@ def answer(study: Study, metric: Metric) -> Answer | None:
     doubts = tuple(map(_opening, found.doubts))
     if not found.beats_baseline:
         return Answer(found, found.sentences[1], _against_guessing(study, found, pairs), doubts)
-    if found.metric == metric:
-        gist = sentences.in_practice(study.task, metric, found.expected)
-    else:
+    figures = (_expected(found), _gain(study, pairs), _simpler(found, pairs))
+    if found.metric != metric:
         gist = f"{metric.label} is a poor guide here, so this goes by {found.metric.label}."
-    return Answer(found, gist, (_expected(found), _gain(study, pairs), _simpler(found, pairs)), doubts)
+        return Answer(found, gist, figures, doubts)
+    gist = sentences.in_practice(study.task, metric, found.expected)
+    return Answer(found, gist, figures, doubts, _footnote(study, found, pairs))
+
+
+def _footnote(study: Study, found: Verdict, pairs: Comparison) -> str:
+    choice = next(entry for entry in pairs.entries if entry.method == found.recommended)
+    score = choice.score.mean
+    said = []
+    if number(score) != number(pairs.entries[0].score.mean):
+        said.append(f"Why {choice.method.label}? {sentences.why_chosen(study, pairs, choice)}")
+    if number(found.expected) != number(score):
+        said.append(f"Luck helps any winner, so expect {number(found.expected)} on new rows, not {number(score)}.")
+    return " ".join(said)
 
 
 def _opening(doubt: str) -> str:

@@ -74,6 +74,8 @@ def scores(study: Study, found: Answer | None) -> None:
         heading(view.question)
         table, buttons = leaderboard.drawn(view, space)
         st.html(table)
+        if found and found.footnote:
+            note(found.footnote)
         charts.show_tools(view.chart(), view.id, buttons)
         controls.draw_row(view, drawn={"metric"})
 

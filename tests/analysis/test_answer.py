@@ -51,3 +51,18 @@ def test_a_doubt_is_cut_to_its_first_sentence():
     frame["No. Of Calls"] = pd.factorize(frame.y)[0] + noise
     study = compare(frame, "y", "linear", **QUICK).study
     assert answer(study, study.metric()).doubts == ("'No. Of Calls' alone gives 'y' away almost perfectly.",)
+
+
+def test_the_footnote_explains_just_those_figures_that_differ_from_the_leaderboards():
+    seen = set()
+    for seed in range(4):
+        results = compare(customers(150, seed), "left", "linear,naive_bayes,voting:linear+naive_bayes", **QUICK)
+        for metric in ("roc_auc", "accuracy"):
+            found = answer(results.study, results.study.metric(metric))
+            scores = results.leaderboard(metric)[metric]
+            top, chosen = (f"{score:.3f}" for score in (scores.max(), scores[found.verdict.recommended.id]))
+            expected = found.figures[0].value
+            assert (f"is {top}. That" in found.footnote) == (chosen != top)
+            assert (f"expect {expected} on new rows, not {chosen}." in found.footnote) == (expected != chosen)
+            seen.add((chosen != top, expected != chosen))
+    assert all(len(set(cases)) == 2 for cases in zip(*seen, strict=True))
