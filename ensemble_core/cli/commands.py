@@ -59,12 +59,13 @@ def compare(args: Namespace) -> None:
         say(f"{warning} To study a sample of the rows, add --sample ROWS.", sys.stderr)
     started = time.perf_counter()
     with Pool(args.started) as pool, progress_bar(quiet=args.json and not sys.stderr.isatty()) as watch:
-        results = Results(pool.finish(run, watch))
+        results = Results(pool.finish(run, watch), args.workers, args.scheduler)
     timing = {"workers": len(args.started), "run_seconds": time.perf_counter() - started, "fits": run.progress(1).total}
     if args.out:
         results.save(args.out)
     if args.report:
-        results.report(args.report, title=args.title)
+        reported = results.with_importance() if args.drivers else results
+        reported.report(args.report, title=args.title)
     if args.paper:
         results.paper().save(args.paper)
     if args.json:

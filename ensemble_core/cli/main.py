@@ -255,6 +255,7 @@ def _add_design(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--out", metavar="STUDY.zip", help="save the results; the zip contains the data")
     group.add_argument("--report", metavar="FILE.html", help="write the report")
     group.add_argument("--title", metavar="TEXT", help="the report's title")
+    group.add_argument("--drivers", action="store_true", help="measure, for the report, what the method relies on")
     group.add_argument("--paper", metavar="FILE.zip", help="write tables, fold scores and a methods paragraph")
 
 

@@ -115,6 +115,14 @@ def test_the_input_is_never_overwritten(capsys, csv):
     assert csv.read_text().startswith("mass")
 
 
+@pytest.mark.parametrize("words", [[], ["--drivers"]])
+def test_the_report_has_the_drivers_on_request(capsys, csv, words):
+    report = csv.with_name("report.html")
+    study = ("--target", "y", "--methods", "linear", "--workers", 0)
+    assert call(capsys, "compare", csv, *study, "--report", report, *words)[0] == 0
+    assert ("What drives the predictions" in report.read_text(encoding="utf-8")) == bool(words)
+
+
 def test_a_busy_port_is_named(capsys):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         code, _, err = call(capsys, "--no-browser", "--port", busy.getsockname()[1])
