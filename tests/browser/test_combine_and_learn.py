@@ -69,7 +69,7 @@ def test_a_combination_joins_the_leaderboard_with_the_score_that_it_showed(visit
     visitor.wait_for_run()
     expect(visitor.main).to_contain_text("It is on the leaderboard")
     visitor.go("Results")
-    expect(visitor.main.locator("tr", has_text="Voting (bayesian)")).to_contain_text(f"{shown['Bayesian']:.3f}")
+    expect(visitor.leaderboard.locator("tr", has_text="Voting (bayesian)")).to_contain_text(f"{shown['Bayesian']:.3f}")
 
 
 def test_combining_numbers(visitor, tmp_path):
