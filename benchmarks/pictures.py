@@ -25,6 +25,9 @@ def take(visitor: Any, title: str, height: int) -> None:
 def take_report(visitor: Any, folder: Path) -> None:
     visitor.go("Predict and export")
     visitor.view("Take away")
+    visitor.main.get_by_role("button", name="Measure the columns").click()
+    visitor.widget("progress").wait_for()
+    visitor.wait_for_run()
     visitor.widget("study_name").locator("input").fill("Which loan applicants are a bad risk?")
     visitor.page.keyboard.press("Enter")
     visitor.settle()
@@ -41,7 +44,7 @@ def main() -> None:
         visitor.click(f"results_{SAMPLES[0].path.stem}")
         visitor.widget("progress").wait_for()
         visitor.wait_for_run()
-        for title, height in {"Data": 1000, "Methods": 900, "Results": 1075, "Bias and variance": 800}.items():
+        for title, height in {"Data": 1000, "Methods": 900, "Results": 1085, "Bias and variance": 830}.items():
             take(visitor, title, height)
         take_report(visitor, Path(folder))
 
