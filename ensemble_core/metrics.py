@@ -39,7 +39,7 @@ CLASS_METRICS = (
     ),
     Metric("precision", "Precision", "The share of the rows given a class that really are that class."),
     Metric("recall", "Recall", "The share of the rows of a class that are found."),
-    Metric("f1", "F1", "A blend of precision and recall that is high only when both are."),
+    Metric("f1", "F1", "A mix of precision and recall that is high only when both are."),
     Metric("roc_auc", "ROC AUC", "How often it can tell a row of a class from a row of another; 0.5 is guessing."),
     _loss("log_loss", "Log loss", "How far the probabilities are from the truth; confident mistakes cost most."),
 )

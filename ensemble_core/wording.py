@@ -5,6 +5,11 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+TINY = 1e-8
+"""A smaller number is written with an exponent, since nobody would count its zeros."""
+_HUGE = 1e15
+_LARGE_UNITS = {1e12: "trillion", 1e9: "billion", 1e6: "million"}
+
 
 class KeyFigure(NamedTuple):
     """A figure to print large, with a few words above it and below it."""
@@ -14,24 +19,27 @@ class KeyFigure(NamedTuple):
     remark: str = ""
 
 
-def number(value: float) -> str:
-    """Three decimals for a score, and about four digits for anything larger or smaller."""
+def number(value: float, digits: int = 2) -> str:
+    """Three decimals for a score, four digits for anything larger, and at least `digits` for anything smaller."""
     if math.isnan(value):
         return "n/a"
     size = abs(value)
-    if 1e6 <= size < 1e12:
-        return f"{value / 1e6:.4g} million" if size < 1e9 else f"{value / 1e9:.4g} billion"
-    if size >= 1e12 or 0 < size < 1e-5:
-        return f"{value:.3g}"
-    decimals = 3 if size == 0 or 0.01 <= size < 10 else max(0, (3 if size >= 10 else 1) - math.floor(math.log10(size)))
+    if size >= _HUGE or 0 < size < TINY:
+        return f"{value:.2e}"
+    for unit, name in _LARGE_UNITS.items():
+        if size >= unit:
+            return f"{value / unit:.4g} {name}"
+    power = math.floor(math.log10(size or 1))
+    decimals = max(3 - power, 0) if power > 0 else max(digits - 1 - power, 3)
     return f"{value:,.{decimals}f}"
 
 
 def alike(values: Sequence[float]) -> list[str]:
     """For a column of figures: each with the decimals that `number` gives the largest."""
-    largest = number(max((abs(value) for value in values if math.isfinite(value)), default=0))
+    size = max((abs(value) for value in values if math.isfinite(value)), default=0)
+    largest = number(size)
     if not largest.replace(",", "").replace(".", "").isdigit():
-        return [number(value) for value in values]
+        return ["0" if abs(value) < TINY * size else number(value) for value in values]
     decimals = len(largest.partition(".")[2])
     return [f"{value:z,.{decimals}f}" if math.isfinite(value) else number(value) for value in values]
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from ensemble_core.analysis import sentences
 from ensemble_core.analysis.comparison import Comparison, compare_pairs
+from ensemble_core.analysis.recommendation import simpler_and_ahead
+from ensemble_core.analysis.scores import Entry
 from ensemble_core.analysis.verdict import Verdict, verdict
 from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
@@ -43,16 +45,16 @@ def answer(study: Study, metric: Metric) -> Answer | None:
     doubts = tuple(map(_opening, found.doubts))
     if not found.beats_baseline:
         return Answer(found, found.sentences[1], _against_guessing(study, found, pairs), doubts)
-    figures = (_expected(found), _gain(study, pairs), _simpler(found, pairs))
+    choice = next(entry for entry in pairs.entries if entry.method == found.recommended)
+    figures = (_expected(found), _gain(study, pairs), _simpler(study, found, pairs, choice))
     if found.metric != metric:
         gist = f"{metric.label} is a poor guide here, so this goes by {found.metric.label}."
         return Answer(found, gist, figures, doubts)
     gist = sentences.in_practice(study.task, metric, found.expected)
-    return Answer(found, gist, figures, doubts, _footnote(study, found, pairs))
+    return Answer(found, gist, figures, doubts, _footnote(study, found, pairs, choice))
 
 
-def _footnote(study: Study, found: Verdict, pairs: Comparison) -> str:
-    choice = next(entry for entry in pairs.entries if entry.method == found.recommended)
+def _footnote(study: Study, found: Verdict, pairs: Comparison, choice: Entry) -> str:
     score = choice.score.mean
     said = []
     if number(score) != number(pairs.entries[0].score.mean):
@@ -106,15 +108,17 @@ def _gain(study: Study, pairs: Comparison) -> KeyFigure:
     return KeyFigure(_GAIN, size, f"Over the best single learner, {single.method.label}. {sure}")
 
 
-def _simpler(found: Verdict, pairs: Comparison) -> KeyFigure:
+def _simpler(study: Study, found: Verdict, pairs: Comparison, choice: Entry) -> KeyFigure:
     if found.simpler:
         scores = {entry.method: entry.score.mean for entry in pairs.entries}
         behind = pairs.metric.sign * (scores[found.recommended] - scores[found.simpler])
         remark = f"Only {number(behind)} behind." if behind > 0 else "It scores at least as well."
         return KeyFigure(_SIMPLER, found.simpler.label, remark)
-    if _is_ensemble(found.recommended):
-        return KeyFigure(_SIMPLER, "None found", "Simpler methods may score worse.")
-    return KeyFigure(_SIMPLER, "Not needed", "It is a single learner.")
+    if not _is_ensemble(found.recommended):
+        return KeyFigure(_SIMPLER, "Not needed", "It is a single learner.")
+    if ahead := simpler_and_ahead(study, pairs, choice):
+        return KeyFigure(_SIMPLER, ahead.method.label, "It scores at least as well here, but that could be luck.")
+    return KeyFigure(_SIMPLER, "None found", "No simpler method scores as well.")
 
 
 def _is_ensemble(method: Method) -> bool:

@@ -1,13 +1,13 @@
 """Error split into variance and the rest, from pairs of models trained on disjoint rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ensemble_core.analysis.scores import over_folds
 from ensemble_core.arrays import Array, Outputs
-from ensemble_core.data.splits import SLICES
+from ensemble_core.data.splits import SLICES, Part
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import fitted_repeats, share_fits
 from ensemble_core.engine.study import MOST_REPEATS, Study
@@ -43,18 +43,34 @@ def bias_variance(
     if repeats is None:
         return None
     fits = share_fits(study, method, share, 2, min(repeats, most_repeats))
-    pairs = list(zip(fits[::2], fits[1::2], strict=True))
-    by_row = [_terms_by_row(study, *pair) for pair in pairs]
-    by_fold = np.column_stack([terms.mean(axis=1) for terms in by_row])
+    intervals = _intervals(study, _terms_by_fold(study, fits))
+    return BiasVariance(method, round(np.mean([study.results[fit].rows for fit in fits])), *intervals)
+
+
+def errs_clearly_less(study: Study, method: Method, other: Method) -> bool:
+    """On halves of the training rows, fold by fold. Both must have been fitted on them."""
+    repeats = min(fitted_repeats(study, each, 2) or 0 for each in (method, other))
+    own, others = (_terms_by_fold(study, share_fits(study, each, 2, 2, repeats)) for each in (method, other))
+    saved, _, _ = _intervals(study, {part: others[part] - own[part] for part in own})
+    return saved.low > 0
+
+
+def _terms_by_fold(study: Study, fits: Sequence[Fit]) -> dict[Part, Array]:
+    """The fits are two to a fold."""
+    return {one.part: _terms_by_row(study, one, other) for one, other in zip(fits[::2], fits[1::2], strict=True)}
+
+
+def _intervals(study: Study, by_row: Mapping[Part, Array]) -> list[Interval]:
+    """Of each term's mean."""
+    by_fold = np.column_stack([terms.mean(axis=1) for terms in by_row.values()])
     jackknives: Sequence[Array | None] = [None] * len(by_fold)
-    if len(pairs) < study.design.folds:
-        slices = (study.splits.slices(one.part) for one, _ in pairs)
-        jackknives = list(np.stack(list(map(_means_without_each_slice, by_row, slices)), axis=1))
-    intervals = (
+    if len(by_row) < study.design.folds:
+        sliced = [_means_without_each_slice(terms, study.splits.slices(part)) for part, terms in by_row.items()]
+        jackknives = list(np.stack(sliced, axis=1))
+    return [
         over_folds(study, term, (min(term.mean(), 0), np.inf), jackknife)
         for term, jackknife in zip(by_fold, jackknives, strict=True)
-    )
-    return BiasVariance(method, round(np.mean([study.results[fit].rows for fit in fits])), *intervals)
+    ]
 
 
 def _terms_by_row(study: Study, one: Fit, other: Fit) -> Array:

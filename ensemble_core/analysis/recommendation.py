@@ -104,6 +104,14 @@ def simpler_alternative(study: Study, pairs: Comparison, choice: Entry, useful: 
     return None if simplest == choice else simplest
 
 
+def simpler_and_ahead(study: Study, pairs: Comparison, choice: Entry) -> Entry | None:
+    """The simplest method that scores at least as well as the choice, unless that is the choice itself."""
+    gaps = zip(pairs.entries, pairs.gap[pairs.entries.index(choice)], strict=True)
+    ahead = [entry for entry, gap in gaps if gap <= 0 and entry.method != study.baseline]
+    simplest = _simplest(study, [choice, *ahead])
+    return None if simplest == choice else simplest
+
+
 def expected_score(study: Study, pairs: Comparison, choice: Entry) -> Interval:
     """The choice's score, but no better than the best score less the luck of having come first."""
     metric = pairs.metric

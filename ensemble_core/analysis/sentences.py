@@ -25,17 +25,21 @@ _FEW_ROWS = 0.01
 _DECIDING_SHARE = 1 / 3
 """Of the error. Where misses follow a bell curve, the worst row in a hundred makes up a twelfth of it."""
 _MOST_LEFT_OUT_NAMED = 8
+_TYPICAL_MISS = "Expect it to miss “{target}” by about {amount}, with large misses counting extra."
 _IN_PRACTICE = {
     "accuracy": "Expect the right “{target}” for {share} of new rows.",
     "balanced_accuracy": "Expect the right “{target}” for {share} of new rows, if each class were equally common.",
     "precision": "Expect {share} of the rows that it calls {wanted} to be so.",
     "recall": "Expect it to find {share} of the rows that are {wanted}.",
+    "f1": "Expect {amount} out of 1 for finding the rows that are {wanted} without false alarms.",
+    "log_loss": "Expect it to give the right “{target}” a chance of about {share}, with bold mistakes counting extra.",
     "roc_auc": "Shown a row that is {wanted} and one that is not, it tells which is which {share} of the time.",
-    "rmse": "Expect it to miss “{target}” by about {amount}, with large misses counting extra.",
+    "mse": _TYPICAL_MISS,
+    "rmse": _TYPICAL_MISS,
     "mae": "Expect it to miss “{target}” by {amount} on average.",
     "r2": "Expect it to explain {share} of the variation in “{target}”.",
 }
-"""What a score comes to, by metric. The others have no plainer meaning than their own help."""
+"""What a score comes to, by metric."""
 
 
 def no_signal(task: Task) -> tuple[str, ...]:
@@ -148,8 +152,12 @@ def expectation(metric: Metric, expected: Interval, guess: float) -> str:
 
 def in_practice(task: Task, metric: Metric, score: float) -> str:
     """What the score means for this table, without the metric's name."""
-    if metric.name not in _IN_PRACTICE or not score >= 0:
+    if not score >= 0:
         return _meaning(metric)
+    if metric.name == "mse":
+        score = np.sqrt(score)  # back in the target's units
+    if metric.name == "log_loss":
+        score = np.exp(-score)  # the geometric mean of the right class's probability
     target = task.options.target
     wanted = f"a given “{target}”" if task.positive is None else f"“{target}: {task.classes[task.positive]}”"
     return _IN_PRACTICE[metric.name].format(target=target, wanted=wanted, share=percent(score), amount=number(score))

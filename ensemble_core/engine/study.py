@@ -108,6 +108,12 @@ class Study:
         return {method: reason for method, reason in reasons.items() if reason}
 
     @property
+    def unfinished(self) -> tuple[Method, ...]:
+        """The methods that have neither a score nor a failure."""
+        ended = {*self.scored, *self.failed}
+        return tuple(method for method in self.methods if method not in ended)
+
+    @property
     def baseline(self) -> Method:
         return self.methods[0]
 

@@ -16,6 +16,7 @@ from ensemble_core.engine.study import Study
 from ensemble_core.methods.spec import Method
 from ensemble_core.model.choice import chosen_method
 from ensemble_core.views.mistakes.segments import WeakSegments
+from ensemble_core.views.results.leaderboard_text import score_text
 from ensemble_core.views.view import Remember
 from ensemble_core.wording import number
 
@@ -120,7 +121,7 @@ def _scores(study: Study, found: Answer) -> Bars:
         Line(
             entry.method.label,
             max(entry.score.mean, 0) / longest if longest > 0 else 0,
-            number(entry.score.mean),
+            score_text(verdict.metric, entry.score.mean),
             looks.get(entry.method, ""),
         )
         for entry in shown

@@ -22,12 +22,12 @@ _MOST_DOUBTS = 2
 
 def headline(study: Study) -> Answer | None:
     """What to use, with the metric's control and the full verdict beside it, and any doubt under it."""
-    waiting = len(study.methods) - len(study.scored) - len(study.failed)
+    waiting = len(study.unfinished)
     running = waiting > 0 and state.workspace().busy
     found = None if running else state.computed(answer, study, study.chosen_metric)
     with st.container(horizontal=True, vertical_alignment="bottom", key="headline"):
         if found:
-            trusted = found.verdict.beats_baseline and not found.doubts
+            trusted = found.verdict.beats_baseline and not found.doubts and not waiting
             callout(
                 *_under_headline(study, found, waiting),
                 title=found.verdict.headline,
@@ -65,14 +65,15 @@ def _doubts(doubts: tuple[str, ...]) -> None:
 def scores(study: Study, found: Answer | None) -> None:
     """The large figures, and the leaderboard beside them."""
     space = state.workspace()
-    figures, board = st.columns([1, 3], gap="medium")
+    figures, board = st.container(key="scores").columns([1, 3], gap="medium")
     with figures:
         if found:
             key_figures(*found.figures)
     with board:
         view = views.as_chosen(Leaderboard, space, study)
         heading(view.question)
-        table, buttons = leaderboard.drawn(view, space)
+        recommended = found.verdict.recommended if found and found.verdict.beats_baseline else None
+        table, buttons = leaderboard.drawn(view, recommended, space)
         st.html(table)
         if found and found.footnote:
             note(found.footnote)
@@ -84,7 +85,8 @@ def reasons(study: Study, found: Answer | None) -> None:
     """A small chart from each page of why, about the recommended method where the chart has it."""
     space = state.workspace()
     method = found.verdict.recommended if found else study.baseline
-    for column, (page, kind) in zip(st.columns(len(GLANCES), border=True, gap="xsmall"), GLANCES.items(), strict=True):
+    columns = st.container(key="reasons").columns(len(GLANCES), border=True, gap="xsmall")
+    for column, (page, kind) in zip(columns, GLANCES.items(), strict=True):
         with column:
             widgets.link(page, f"**{TITLES[page]}**")
             try:

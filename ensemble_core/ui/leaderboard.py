@@ -8,11 +8,12 @@ import math
 from html import escape
 
 from ensemble_core.analysis.scores import Entry
+from ensemble_core.methods.spec import Method
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.views import marks, pictures, style
 from ensemble_core.views.results.leaderboard import Leaderboard
+from ensemble_core.views.results.leaderboard_text import score_text
 from ensemble_core.views.still import Scale, tick_text
-from ensemble_core.wording import number
 
 _MOST_TICKS = 6
 """As many as a phone has room for."""
@@ -20,19 +21,21 @@ _TICK_DIGITS = 6
 """Where no method beats guessing, ticks differ only in their later digits."""
 
 
-def drawn(view: Leaderboard, space: Workspace) -> tuple[str, str]:
+def drawn(view: Leaderboard, recommended: Method | None, space: Workspace) -> tuple[str, str]:
     """The HTML of the table, and of the buttons that save its picture."""
     chart = view.chart()
-    return space.remember(view.study, chart, lambda: (as_html(view), pictures.buttons(chart, view.id)))
+    return space.remember(
+        view.study, (chart, recommended), lambda: (as_html(view, recommended), pictures.buttons(chart, view.id))
+    )
 
 
-def as_html(view: Leaderboard) -> str:
+def as_html(view: Leaderboard, recommended: Method | None) -> str:
     axis = marks.score_axis(view.metric, marks.padded(view.reach, 0.04, 0.04), _MOST_TICKS)
     across = Scale(*axis["range"])
     ticks = {across(tick): tick_text(tick, _TICK_DIGITS) for tick in axis["tickvals"]}
     guessing = {across(score): style.GUESSING.label for score in view.guessing}
     lines = [*(f"var(--guess) {place}% 0" for place in guessing), *(f"var(--tick) {place}% 0" for place in ticks)]
-    rows = "".join(_row(entry, across, entry.method == view.recommended) for entry in view.drawn)
+    rows = "".join(_row(view, entry, across, entry.method == recommended) for entry in view.drawn)
     return (
         f'<figure class="lab-board" style="--rows:{len(view.drawn)};--lines:{",".join(lines)}">{_key(view)}<table>'
         f"<thead>{_scale(ticks, marks.metric_title(view.metric))}</thead>"
@@ -53,18 +56,24 @@ def _scale(labels: dict[float, str], title: str = "") -> str:
     return f'<tr><td></td><td class="lab-axis">{escape(title)}<div>{placed}</div></td><td></td></tr>'
 
 
-def _row(entry: Entry, across: Scale, is_recommended: bool) -> str:
+def _row(view: Leaderboard, entry: Entry, across: Scale, is_recommended: bool) -> str:
+    said = marks.interval_text(entry.score)
+    badge = "<small>★ Recommended</small>" if is_recommended else ""
+    return (
+        f'<tr class="{"lab-recommended" if is_recommended else ""}" title="{said}">'
+        f'<th scope="row"><div>{escape(entry.method.label)}{badge}</div></th>'
+        f'<td class="lab-marks" style="color:{style.colour(entry.method)}" aria-label="{said}">'
+        f"{_marks(view, entry, across)}</td><td>{score_text(view.metric, entry.score.mean)}</td></tr>"
+    )
+
+
+def _marks(view: Leaderboard, entry: Entry, across: Scale) -> str:
+    if entry in view.off_scale:
+        return f'<span style="{"left" if view.metric.higher_is_better else "right"}:0">{view.off_scale_mark}</span>'
     score = entry.score
-    said = marks.interval_text(score)
     drawn = ""
     if math.isfinite(score.low) and math.isfinite(score.high):
         drawn += f'<b style="left:{across(score.low)}%;right:{100 - across(score.high):.2f}%"></b>'
     if math.isfinite(score.mean):
         drawn += f'<i style="left:{across(score.mean)}%"></i>'
-    badge = "<small>★ Recommended</small>" if is_recommended else ""
-    return (
-        f'<tr class="{"lab-recommended" if is_recommended else ""}" title="{said}">'
-        f'<th scope="row"><div>{escape(entry.method.label)}{badge}</div></th>'
-        f'<td class="lab-marks" style="color:{style.colour(entry.method)}" aria-label="{said}">{drawn}</td>'
-        f"<td>{number(score.mean)}</td></tr>"
-    )
+    return drawn

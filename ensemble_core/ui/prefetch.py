@@ -106,8 +106,12 @@ def _steps(space: Workspace, study: Study) -> Iterator[Callable[[], object]]:
             in_small(view, found.verdict.recommended, space)
             view.missing_fits()  # for the button under the small charts
 
+    def board(decided: Study) -> None:
+        view = as_chosen(Leaderboard, space, decided)
+        leaderboard.drawn(view, view.recommended, space)
+
     def results_page(decided: Study) -> Iterator[Callable[[], object]]:
-        yield partial(leaderboard.drawn, as_chosen(Leaderboard, space, decided), space)
+        yield partial(board, decided)
         yield from (partial(glance, kind, decided) for kind in GLANCES.values())
 
     pages = (views for page, views in PAGES.items() if page not in ("results", "learn"))

@@ -111,7 +111,7 @@ def _messages(space: Workspace) -> None:
         callout(space.loss, tone="warning")
     if isinstance(space.run, Run) and space.run.stopped and not space.busy:
         callout(
-            f"The run ended early. {space.run.stopped} What was finished is kept; Run carries on from there.",
+            f"The run ended early. {space.run.stopped} What was finished is kept. To carry on, press Run on Methods.",
             tone="warning",
         )
 

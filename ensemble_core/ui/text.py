@@ -14,8 +14,8 @@ from ensemble_core.views.style import INK
 from ensemble_core.wording import KeyFigure
 
 _GRID_COLUMNS = 60
-_LONG_VALUE = 11
-"""Letters. A longer value is a name, which would not fit its card in large type."""
+_LONG_VALUE = 8
+"""Letters. A longer value would not fit a phone's card in large type."""
 _MARKUP = re.compile(r"[!#$&*+\-.:<=>@\[\\\]^`{|}~]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)\)")
 """Only marks that can mean something are escaped, since a screen reader is given the backslashes too."""
 _SHEETS = "".join(

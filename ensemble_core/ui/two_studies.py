@@ -82,7 +82,7 @@ def _pick_metric(first: Study, second: Study) -> Metric:
 def _have_results(space: Workspace, first: Study, second: Study) -> bool:
     """If not, waits for the run or offers one."""
     for letter, study in zip("AB", (first, second), strict=True):
-        waiting = len(study.methods) - len(study.scored) - len(study.failed)
+        waiting = len(study.unfinished)
         if waiting > 0 and space.busy and space.study and space.study.identity == study.identity:
             callout(f"Study {letter} is running: {waiting} of its methods to go.")
             return False

@@ -37,7 +37,8 @@ from ensemble_core.views.mistakes.segments import Segments, WeakSegments
 from ensemble_core.views.predict.payoff import ListPayoff
 from ensemble_core.views.results.evidence import EveryPair, Evidence
 from ensemble_core.views.results.gains import EnsembleGains
-from ensemble_core.views.results.leaderboard import Leaderboard, Speed
+from ensemble_core.views.results.leaderboard import Leaderboard
+from ensemble_core.views.results.speed import Speed
 from ensemble_core.views.view import Unavailable, View, new_memo
 
 PAGES: dict[str, tuple[type[View], ...]] = {

@@ -15,17 +15,20 @@ _BAR_WIDTH = 0.42
 _NAME_RISE = 0.42
 
 
-def rows(traces: Sequence[Any], names: Sequence[str], reach: Sequence[float] | None = None, **layout: Any) -> go.Figure:
+def rows(
+    traces: Sequence[Any], names: Sequence[str], reach: Sequence[float] | None = None, title: str = "", **layout: Any
+) -> go.Figure:
     """Marks at y = 0, 1, 2..., each row under its name. Without a `reach`, the axis starts at zero."""
     one_line = [style.plain(name, _NAME_LETTERS).replace("<br>", "…<br>").partition("<br>")[0] for name in names]
     left = reach[0] if reach else 0
     titles = marks.printed([left] * len(names), [row - _NAME_RISE for row in range(len(names))], one_line)
     return style.figure(
         [*traces, titles.update(mode="text")],
+        title,
         height=_HEIGHT,
-        xaxis={"visible": False, "range": reach, "rangemode": "nonnegative"},
+        xaxis={"showticklabels": False, "range": reach, "rangemode": "nonnegative"},
         yaxis={"visible": False, "range": [MOST_ROWS - 0.6, -0.7]},
-        margin={"l": 2, "r": 2, "t": 32, "b": 2},
+        margin={"l": 2, "r": 2, "t": 32, "b": 18},
         bargap=1 - _BAR_WIDTH,
         font=_FONT,
         **layout,

@@ -14,7 +14,7 @@ from ensemble_core.metrics import Metric
 from ensemble_core.stats.inference import Interval
 from ensemble_core.views import style
 from ensemble_core.views.style import plain
-from ensemble_core.wording import alike, number
+from ensemble_core.wording import TINY, alike, number
 
 SHARES: dict[str, Any] = {"tickformat": ".0%", "range": [-0.02, 1.02]}
 """An axis from none to all."""
@@ -82,6 +82,7 @@ def score_axis(metric: Metric, reach: Sequence[float], most_ticks: int = 7) -> d
     return {
         "range": list(reach),
         "tickvals": [step * tick for tick in range(math.ceil(lowest), math.floor(highest) + 1)],
+        "exponentformat": "B" if step >= 1 else "none" if step >= TINY else "e",
     }
 
 
@@ -170,9 +171,9 @@ def family_key(methods: Iterable[Method]) -> list[go.Scatter]:
     return [swatch(*family) for family in style.families_of(methods)]
 
 
-def range_key() -> go.Scatter:
+def range_key(name: str = style.LIKELY_RANGE) -> go.Scatter:
     """An entry for a legend that says what the whiskers are."""
-    return go.Scatter(x=[None], y=[None], mode="lines", name=plain(style.LIKELY_RANGE), line={"color": style.GREY})
+    return go.Scatter(x=[None], y=[None], mode="lines", name=plain(name), line={"color": style.GREY})
 
 
 FIXED_KEY = {"itemclick": False, "itemdoubleclick": False}

@@ -4,12 +4,13 @@ from html import escape
 from pathlib import Path
 
 from ensemble_core.views.style import lines_in, plain
-from ensemble_core.views.view import Chart
+from ensemble_core.views.view import Chart, sentences
 
 SCRIPT = Path(__file__).with_name("pictures.js").read_text("utf-8")
 """A page with such buttons must run this once."""
 _FINDING_LETTERS = 150
 """As many as fit a line of the picture."""
+_SMALL = "font-size:12px;color:#66707a"
 
 
 def buttons(chart: Chart, name: str, plot: str = "") -> str:
@@ -17,7 +18,8 @@ def buttons(chart: Chart, name: str, plot: str = "") -> str:
 
     Without a `plot`, the buttons carry the figure themselves.
     """
-    finding = plain(chart.finding, _FINDING_LETTERS)
+    context = plain(sentences(chart.source, chart.left_out), _FINDING_LETTERS)
+    finding = plain(chart.finding, _FINDING_LETTERS) + (context and f'<br><span style="{_SMALL}">{context}</span>')
     source = {"plot": plot} if plot else {"figure": chart.figure.to_json()}
     data = source | {
         "name": name,

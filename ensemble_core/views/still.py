@@ -13,10 +13,15 @@ from dataclasses import dataclass
 from html import escape, unescape
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
+
+from ensemble_core.wording import TINY
 
 Trace = dict[str, Any]
 
+_TITLE_PIXELS = 12
+"""From the figure's lower edge to the middle of the axis title."""
 _LETTER_WIDTH = 2.4
 """Per cent of the width. A bar that is narrower than its figure goes without it."""
 
@@ -63,23 +68,26 @@ def _across(axis: dict[str, Any], traces: list[Trace]) -> Scale:
 
 
 def _axes(layout: dict[str, Any], across: Scale, up: Scale) -> Iterator[str]:
-    if layout["xaxis"].get("visible") is False:
+    foot = _TITLE_PIXELS - layout["margin"]["b"]
+    yield f'<span class="lab-across" style="bottom:{foot}px">{_text(layout["xaxis"]["title"]["text"])}</span>'
+    if layout["yaxis"].get("visible") is False:
         return
     for tick in layout["xaxis"].get("tickvals", ()):
         yield f'<span class="bottom center" style="left:{across(tick)}%;bottom:0">{tick_text(tick)}</span>'
     for tick in (tick for tick in layout["yaxis"].get("tickvals", ()) if 0 <= up(tick) <= 100):
         yield f'<hr style="bottom:{up(tick)}%">'
         yield f'<span class="middle left" style="left:0;bottom:{up(tick)}%">{tick_text(tick)}</span>'
-    yield f'<span class="lab-across">{_text(layout["xaxis"]["title"]["text"])}</span>'
     yield f'<span class="lab-up">{_text(layout["yaxis"]["title"]["text"])}</span>'
 
 
 def tick_text(value: float, digits: int = 3) -> str:
     """As in 0.75, 800 and 12.5k: the margin has room for no more."""
-    for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
+    for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= size:
             return f"{value / size:.{digits}g}{suffix}"
-    return f"{round(value, 12):.{digits + 1}g}"
+    if 0 < abs(value) < TINY:
+        return f"{value:.{digits}g}"
+    return np.format_float_positional(value, digits + 1, fractional=False, trim="-")
 
 
 def _bars(traces: list[Trace], across: Scale, up: Scale, thickness: float) -> Iterator[str]:

@@ -37,6 +37,7 @@ CLEAR = "rgba(0,0,0,0)"
 REFERENCE_LINE = {"color": GREY, "dash": "dot", "width": 1.5}
 FONT = {"family": '"Source Sans", "Segoe UI", Helvetica, Arial, sans-serif', "size": 13, "color": INK}
 LIKELY_RANGE = "Likely range (95%)"
+LIKELY_GAP = "Likely range of the gap (95%)"
 LINE_PIXELS = 17
 """The height of a line of text."""
 

@@ -9,13 +9,14 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import pandas as pd
 import plotly.graph_objects as go
 
+from ensemble_core.analysis.verdict import open_doubts
 from ensemble_core.data.task import Task
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 from ensemble_core.methods.spec import Method
 from ensemble_core.views import style
-from ensemble_core.wording import listed
+from ensemble_core.wording import count, listed
 
 T = TypeVar("T")
 Remember = Callable[[Hashable, Callable[[], Any]], Any]
@@ -52,6 +53,8 @@ class Chart:
     text_tables: tuple[pd.DataFrame, ...]
     """A few rows of text to print with it."""
     footnote: str
+    source: str = ""
+    """The table and any doubt about it, for a picture that is seen without its page."""
 
     @property
     def reading(self) -> str:
@@ -279,7 +282,17 @@ class View(ABC):
             self.table(),
             self.text_tables(),
             self.footnote(),
+            _source(self._study) if self._study else "",
         )
+
+
+def _source(study: Study) -> str:
+    task = study.task
+    doubts = len(open_doubts(study))
+    return sentences(
+        f"{task.table.name or 'The table'}: predicting “{task.options.target}” from {count(len(task.y), 'row')}.",
+        f"These figures may not hold: {count(doubts, 'doubt')} about the table must be settled." if doubts else "",
+    )
 
 
 NOT_FITTED = "The models for this chart have not been trained yet."

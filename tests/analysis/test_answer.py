@@ -1,8 +1,11 @@
+import re
+
 import made
 import numpy as np
 import pandas as pd
 import pytest
 from decision_tables import customers
+from scipy.stats import gmean
 
 from ensemble_core import compare
 from ensemble_core.analysis.answer import answer
@@ -66,3 +69,31 @@ def test_the_footnote_explains_just_those_figures_that_differ_from_the_leaderboa
             assert (f"expect {expected} on new rows, not {chosen}." in found.footnote) == (expected != chosen)
             seen.add((chosen != top, expected != chosen))
     assert all(len(set(cases)) == 2 for cases in zip(*seen, strict=True))
+
+
+def test_a_single_learner_that_outscores_the_recommended_ensemble_is_always_offered():
+    unproven = 0
+    for seed in range(8):
+        results = compare(customers(120, seed), "left", "linear,naive_bayes,bagging:linear,random_forest", **QUICK)
+        found = results.verdict("accuracy")
+        scores = results.leaderboard("accuracy").set_index("label").accuracy
+        if found.beats_baseline and found.recommended.spec.idea != "single" and not found.simpler:
+            offered = figures(results, "accuracy")["Simpler alternative"].value
+            ahead = scores[scores >= scores[found.recommended.label]].index.intersection(
+                ["Linear model", "Naive Bayes"]
+            )
+            assert offered in ahead or not len(ahead)
+            unproven += bool(len(ahead))
+    assert unproven
+
+
+def test_a_squared_or_logarithmic_score_is_put_back_in_plain_units():
+    numbers = compare(made.table(0, 150), "y", "linear", **QUICK)
+    misses = numbers.held_out().eval("prediction - y")
+    said = answer(numbers.study, numbers.study.metric("mse")).gist
+    assert float(re.search(r"about ([\d.]+),", said)[1]) == pytest.approx(np.sqrt(np.mean(misses**2)), rel=0.01)
+
+    classes = compare(made.table(2, 150), "y", "linear", **QUICK)
+    chances = [row[f"probability_{row.y}"] for _, row in classes.held_out().iterrows()]
+    said = answer(classes.study, classes.study.metric("log_loss")).gist
+    assert int(re.search(r"about (\d+)%", said)[1]) == pytest.approx(100 * gmean(chances), abs=1)

@@ -23,6 +23,7 @@ PLACES = """board => {
     width: box(board.querySelector('.lab-marks')).width,
   };
 }"""
+WIDTHS = "parts => parts.map(part => part.getBoundingClientRect().width)"
 
 
 def reopen(visitor, frame, tmp_path):
@@ -69,3 +70,17 @@ def test_it_is_saved_as_a_picture_before_any_chart_is_drawn_and_under_a_base_pat
     assert pending.value.suggested_filename == "leaderboard.svg"
     assert {"Which method scores best?", "Log loss (lower is better)", "★ Recommended"} <= set(words)
     assert {f"{score:.3f}" for score in results.leaderboard("log_loss").log_loss} <= set(words)
+
+
+@pytest.mark.parametrize("width", [1024, 820])
+def test_beside_the_sidebar_of_a_narrow_window_nothing_is_squeezed(visitor, tmp_path, width):
+    compare(large_numbers(), "y", METHODS, members=3, folds=3, workers=0).save(tmp_path / "study.zip")
+    visitor.upload(tmp_path / "study.zip", "saved")
+    visitor.leaderboard.wait_for()
+    visitor.page.set_viewport_size({"width": width, "height": 768})
+    expect(visitor.main.locator(".lab-still")).to_have_count(3)
+    visitor.settle()
+    assert min(visitor.main.locator(".lab-marks").evaluate_all(WIDTHS)) > 300
+    assert min(visitor.main.locator(".lab-still").evaluate_all(WIDTHS)) > 240
+    assert min(visitor.main.locator(".lab-figure").evaluate_all(WIDTHS)) > 160
+    assert visitor.main.evaluate("main => main.scrollWidth <= main.clientWidth")

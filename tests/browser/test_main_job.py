@@ -76,6 +76,9 @@ def test_stop_keeps_what_is_finished_and_a_new_table_never_gets_old_results(visi
     visitor.click("stop")
     expect(visitor.main).to_contain_text("You stopped it")
     expect(board(visitor).nth(2)).to_be_visible()
+    expect(visitor.main).to_contain_text("Left out, since they have not finished")
+    recommends = visitor.verdict()[0].startswith("Use ")  # not if only the weakest methods were done
+    expect(visitor.leaderboard.locator(".lab-recommended")).to_have_count(int(recommends))
 
     visitor.go("Methods")
     other_tab = Visitor(browser, server.url, visitor.context)

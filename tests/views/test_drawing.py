@@ -9,10 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ensemble_core import compare
+from ensemble_core.analysis.curves import LearningPoint
 from ensemble_core.methods.ids import resolve
 from ensemble_core.metrics import METRICS
+from ensemble_core.stats.inference import Interval
 from ensemble_core.views import labels, marks, style
 from ensemble_core.views.learn import toys
+from ensemble_core.views.learning_curves.curves import _learning_lines
 from ensemble_core.wording import alike, duration, number
 
 
@@ -135,11 +138,19 @@ def test_the_names_of_learning_curves_stand_outside_both_lines():
     chart = results.view("learning_curves")
     scores = chart.table[["training", "held_out"]].to_numpy()
     (texts,) = [trace for trace in chart.figure.data if trace.text]
-    assert texts.text[:2] == ("Unseen rows", "Rows it learned from")
+    assert texts.text[:2] == ("On unseen rows", "On rows it has seen")
     assert {texts.textposition[name].split()[0]: texts.y[name] for name in (0, 1)} == {
         "top": scores.max(),
         "bottom": scores.min(),
     }
+
+
+def test_learning_curves_that_cross_at_the_end_keep_their_own_names():
+    rows, training, unseen = (40, 80, 160), (0.99, 0.98, 0.95), (0.8, 0.9, 0.96)
+    scores = ([Interval(score, score, score) for score in line] for line in (training, unseen))
+    texts = _learning_lines(methods_of("knn")["knn"], list(map(LearningPoint, rows, *scores)))[-1]
+    sides = {text: position.split()[0] for text, position in zip(texts.text, texts.textposition, strict=True)}
+    assert sides == {"On unseen rows": "bottom", "On rows it has seen": "top", "<b>0.960</b>": "top", "0.950": "bottom"}
 
 
 def test_a_long_column_name_is_broken_between_its_words():
@@ -150,6 +161,8 @@ def test_figures_that_stand_together_are_written_alike():
     assert alike([0.0047, -0.000088, -0.00001]) == ["0.0047", "-0.0001", "0.0000"]
     assert alike([9833.2, 32.48, np.nan]) == ["9,833", "32", "n/a"]
     assert [number(18_350_000), number(7_219_821)] == ["18.35 million", "7.22 million"]
+    assert [number(4.68e-6), number(4.68e-6, digits=3), number(4.65e12)] == ["0.0000047", "0.00000468", "4.65 trillion"]
+    assert alike([2.5e6, 1.78e-11]) == ["2.5 million", "0"]
     assert [duration(0.9994), duration(0.9996)] == ["999 ms", "1 s"]
 
 

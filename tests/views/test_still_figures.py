@@ -64,7 +64,7 @@ def test_the_leaderboard_gives_an_undefined_score_no_mark_and_an_undefined_range
         replace(second, score=Interval(0.5, np.nan, np.nan)),
         replace(third, score=Interval(np.nan, np.nan, np.nan)),
     ]
-    html = leaderboard.as_html(view)
+    html = leaderboard.as_html(view, None)
     (first,), (lowest,) = places(html, "i", "left")
     ((low, short_of_end),) = places(html, "b", "left", "right")
     assert np.diff([lowest, low, first, 100 - short_of_end]) / (first - low) == pytest.approx([3, 1, 1], abs=0.01)

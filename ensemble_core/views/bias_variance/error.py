@@ -5,7 +5,7 @@ from functools import cached_property
 import pandas as pd
 import plotly.graph_objects as go
 
-from ensemble_core.analysis.bias_variance import BiasVariance, bias_variance
+from ensemble_core.analysis.bias_variance import BiasVariance, bias_variance, errs_clearly_less
 from ensemble_core.analysis.scores import bases_of
 from ensemble_core.engine.fits import Fit
 from ensemble_core.engine.plan import share_fits
@@ -22,6 +22,7 @@ from ensemble_core.wording import percent
 
 _CLEAR_OF_TEXT = 0.44
 """How far from the middle of a bar its whisker is drawn, so that it misses the numbers."""
+_DWARFING = 3
 MOST_REPEATS = 9
 """Beyond this, dealing the same rows again hardly narrows the intervals."""
 
@@ -36,6 +37,10 @@ def half_fits(study: Study, repeats: int) -> list[Fit]:
     """Every method on two halves of each training fold. More repeats narrow the intervals."""
     methods = (method for method in study.scored if method.spec.curves)
     return [fit for method in methods for fit in share_fits(study, method, 2, 2, repeats)]
+
+
+def _share_of_variance(terms: BiasVariance) -> str:
+    return f"Variance makes up {percent(terms.variance.mean / terms.error.mean)} of the error of {terms.method.label}."
 
 
 class _OfHalves(View):
@@ -95,7 +100,8 @@ class _OfHalves(View):
         change = f"from {self.text(before)} to {self.text(after)}"
         if not self.study.task.classes and before > 0:  # a squared miss is in no unit that a reader knows
             change = f"by {percent(min(1 - after / before, 1))}"
-        return f"{end.method.label} cuts the {part} of {start.method.label} {change}."
+        luck = "" if self.computed(errs_clearly_less, end.method, start.method) else " Its gain could be luck."
+        return f"{end.method.label} cuts the {part} of {start.method.label} {change}.{luck}"
 
 
 class ErrorBars(_OfHalves):
@@ -115,8 +121,15 @@ class ErrorBars(_OfHalves):
         always = {self.study.baseline, *learners[:1], self.shakiest.method}
         return crowds.beyond_the_rows(self.rows, [terms.method for terms in self.found], always)
 
+    @property
+    def dwarfing(self) -> list[Method]:
+        """Guessing, if its bar would leave the others too short to read."""
+        longest = _DWARFING * self.points[-1].error.mean
+        return [terms.method for terms in self.found if terms.error.mean > longest > 0]
+
     def left_out(self) -> LeftOut:
-        return {**super().left_out(), "they err more": self.undrawn}
+        dwarfs = f"it errs over {_DWARFING} times as much as any other"
+        return {**super().left_out(), "they err more": self.undrawn, dwarfs: self.dwarfing}
 
     def finding(self) -> str:
         best = self.points[0]
@@ -124,6 +137,8 @@ class ErrorBars(_OfHalves):
         if not best.error.mean:
             return f"{best.method.label} makes no error."
         share = percent(best.variance.mean / best.error.mean)
+        if len(self.points) == 1:
+            return _share_of_variance(best)
         if not self.study.task.classes:  # a squared miss is in no unit that a reader knows
             return (
                 f"{best.method.label} errs least here, and {share} of its error is variance. "
@@ -144,7 +159,7 @@ class ErrorBars(_OfHalves):
         )
 
     def figure(self) -> go.Figure:
-        drawn = [terms for terms in self.found if terms.method not in self.undrawn]
+        drawn = [terms for terms in self.found if terms.method not in (*self.undrawn, *self.dwarfing)]
         errors = [terms.error for terms in drawn]
         ranges = go.Scatter(
             x=[error.mean for error in errors],
@@ -179,12 +194,12 @@ class ErrorBars(_OfHalves):
         figure = compact.rows(
             [bias.update(name="Bias + noise"), variance.update(name=f"Variance{unit}")],
             [f"{terms.method.label}: {self.text(terms.error.mean)}{error}" for terms in rows],
+            title="When learning from half of the rows",
             **marks.STACKED,
         )
         is_unpaired = method.spec.idea != "single" and not (move and move[1] is subject)
         if subject.method == method and is_unpaired and subject.error.mean:
-            share = percent(subject.variance.mean / subject.error.mean)
-            return Glance(f"Variance makes up {share} of the error of {method.label}.", figure)
+            return Glance(_share_of_variance(subject), figure)
         return Glance(self.describe_move(*move) if move else self.finding(), figure)
 
     def table(self) -> pd.DataFrame:

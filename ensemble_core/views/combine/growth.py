@@ -72,7 +72,7 @@ class HowManyMembers(OfLearnedWeights):
             [whole],
             "Members averaged, best first",
             marks.metric_title(self.metric),
-            behind=[line.update(showlegend=False), marks.range_key()],
+            behind=[line.update(showlegend=False), marks.range_key(style.LIKELY_GAP)],
             xaxis={"dtick": 1 + len(scores) // _MOST_TICKS},
             yaxis={"range": marks.padded(end for score in scores for end in (score.low, score.mean, score.high))},
         )

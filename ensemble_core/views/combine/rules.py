@@ -187,7 +187,7 @@ class Rules(OfLearnedWeights):
         values = [number(x) for x in (*references, *(each.score.mean for each in self.standings))]
         ends = [end for _, score, _ in self.standings for end in (score.low, score.mean, score.high)]
         reach = marks.padded([*references, *ends], 0.04, 0.04 + marks.room_for(values))
-        traces += [marks.value_column(reach, range(len(values)), values), marks.range_key()]
+        traces += [marks.value_column(reach, range(len(values)), values), marks.range_key(style.LIKELY_GAP)]
         names = [*_REFERENCES.values(), *(each.combiner.label for each in self.standings)]
         layout = style.named_rows(names, 20, xaxis=marks.score_axis(self.metric, reach))
         traces.append(marks.reference_line([np.nan], [np.nan], "Best single member"))

@@ -72,9 +72,10 @@ class AloneAndTogether(OfMembers):
         pairs = list(zip(alone, together, strict=True))
         thick = {"color": style.faint(style.GREY, 0.4), "width": 4}
         traces = [marks.backdrop(((pair, (row, row)) for row, pair in enumerate(pairs)), line=thick)]
+        traces.append(marks.swatch("Error together", style.GREY))
         texts = []
         for name, errors, look, sides in (
-            ("Error together", together, {"color": [style.colour(each.method) for each in found]}, ("left", "right")),
+            (None, together, {"color": [style.colour(each.method) for each in found]}, ("left", "right")),
             (
                 "A member alone",
                 alone,

@@ -135,8 +135,8 @@ class Complexity(_OfSetting):
         x = range(len(points))
         lines = [
             marks.reference_line((0, len(x) - 1), [self.own_score] * 2, "As you set it"),
-            marks.line("Rows it learned from", x, [point.train.mean for point in points], colour, "dash"),
-            marks.line("Unseen rows", x, [point.test.mean for point in points], colour),
+            marks.line("On rows it has seen", x, [point.train.mean for point in points], colour, "dash"),
+            marks.line("On unseen rows", x, [point.test.mean for point in points], colour),
         ]
         band = style.band(x, [point.test for point in points], colour, style.LIKELY_RANGE)
         across = self.axis([point.value for point in points])

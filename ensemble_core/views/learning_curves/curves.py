@@ -21,11 +21,11 @@ from ensemble_core.views import compact, labels, marks, panels, style
 from ensemble_core.views.options import METRIC, SomeMethods, ranked, used_method
 from ensemble_core.views.refits import MOST_CURVES, TOO_FEW_ROWS, adding, family_leaders, not_refitted, refittable
 from ensemble_core.views.view import NOT_FITTED, UNDEFINED, Glance, LeftOut, Request, Unavailable, View, sentences
-from ensemble_core.wording import listed, number
+from ensemble_core.wording import alike, listed
 
 _IN_FINDING = 2
-_UNSEEN = "Unseen rows"
-_TRAINING = "Rows it learned from"
+_UNSEEN = "On unseen rows"
+_TRAINING = "On rows it has seen"
 
 
 def held_out_columns(score: Interval) -> dict[str, float]:
@@ -78,12 +78,14 @@ def _learning_lines(method: Method, points: Sequence[LearningPoint]) -> list[go.
     unseen = [point.test.mean for point in points]
     training = [point.train.mean for point in points]
     unseen_on_top = unseen[-1] > training[-1]
+    mostly_on_top = bool(np.nansum(np.subtract(unseen, training)) > 0)  # the lines may cross just before their ends
     both = np.array([unseen, training])
+    unseen_end, training_end = alike([unseen[-1], training[-1]])
     labelled = [
-        _name_outside(_UNSEEN, rows, both, unseen_on_top),
-        _name_outside(_TRAINING, rows, both, not unseen_on_top),
-        _Label(rows[-1], unseen[-1], f"<b>{number(unseen[-1])}</b>", "top right" if unseen_on_top else "bottom right"),
-        _Label(rows[-1], training[-1], number(training[-1]), "bottom right" if unseen_on_top else "top right"),
+        _name_outside(_UNSEEN, rows, both, mostly_on_top),
+        _name_outside(_TRAINING, rows, both, not mostly_on_top),
+        _Label(rows[-1], unseen[-1], f"<b>{unseen_end}</b>", "top right" if unseen_on_top else "bottom right"),
+        _Label(rows[-1], training[-1], training_end, "bottom right" if unseen_on_top else "top right"),
     ]
     return [
         style.band(rows, [point.test for point in points], colour, style.LIKELY_RANGE),
@@ -105,7 +107,7 @@ def _name_outside(name: str, rows: Sequence[int], lines: Array, above: bool) -> 
 def _rows_axis(curves: Sequence[Sequence[LearningPoint]]) -> dict[str, Any]:
     """With room for the values at the lines' ends."""
     rows = [point.rows for points in curves for point in points]
-    values = [number(score.mean) for points in curves for score in (points[-1].train, points[-1].test)]
+    values = [text for points in curves for text in alike([points[-1].train.mean, points[-1].test.mean])]
     return marks.log_axis(rows) | {"range": marks.padded(np.log10(rows), 0.05, marks.room_for(values))}
 
 
@@ -174,11 +176,11 @@ class LearningCurves(_OfOutlooks):
     def how_to_read(self) -> str:
         ends = {method: points[-1] for method, points in self.curves.items()}
         method, end = max(ends.items(), key=lambda item: abs(item[1].train.mean - item[1].test.mean))
+        training, unseen = alike([end.train.mean, end.test.mean])
         return (
             "If the solid line is still improving at the right, more rows would help. The shading is its likely range "
             "(95%), and the grey lines are the other panels' methods. A wide gap to the dashed line means that the "
-            f"method memorises its rows. It is widest for {method.label}: {number(end.train.mean)} "
-            f"against {number(end.test.mean)}."
+            f"method memorises its rows. It is widest for {method.label}: {training} against {unseen}."
         )
 
     def left_out(self) -> LeftOut:

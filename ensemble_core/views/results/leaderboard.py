@@ -1,4 +1,4 @@
-"""The methods' scores: on their own, and against their time."""
+"""The methods' scores, best first."""
 
 from functools import cached_property
 from typing import Any
@@ -8,19 +8,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ensemble_core.analysis.scores import Entry, leaderboard, leaderboard_table
-from ensemble_core.analysis.verdict import verdict
+from ensemble_core.analysis.verdict import Verdict, verdict
 from ensemble_core.methods.spec import Method
-from ensemble_core.views import crowds, labels, marks, style
+from ensemble_core.views import crowds, marks, style
 from ensemble_core.views.options import METRIC
-from ensemble_core.views.results.leaderboard_text import OUT_OF_BAG, OUT_OF_BAG_NOTE, leaderboard_text
+from ensemble_core.views.results.leaderboard_text import OUT_OF_BAG, OUT_OF_BAG_NOTE, leaderboard_text, score_text
 from ensemble_core.views.view import LeftOut, Unavailable, View, sentences
-from ensemble_core.wording import duration, listed, number
 
 TOO_FEW = "This needs two methods with a score."
-_QUICKEST = 1e-4
-"""Seconds. A coarse clock can give 0, which a logarithmic axis cannot show."""
-_WIDE_RATIO = 100
-"""Times that span more than this get a tick at each power of ten only."""
 _ROWS_PIXELS = 340
 """What the first screen of a laptop has left for the leaderboard's rows."""
 _ROW_PIXELS = (21, 44)
@@ -28,6 +23,8 @@ _ROW_PIXELS = (21, 44)
 _FURTHER_LINE_PIXELS = 16
 _TICKS_BEYOND = 0.1
 """Of the scores' span. A grid line any further right would run through the printed values."""
+_SPANS_BEHIND = 3
+"""A score is off the scale if it is this many times further behind than the leaders' ranges span."""
 
 
 class OfScores(View):
@@ -42,6 +39,11 @@ class OfScores(View):
     def undefined(self) -> LeftOut:
         """The methods that this metric gives no score."""
         return {f"{self.metric.label} is undefined": [e.method for e in self.entries if np.isnan(e.score.mean)]}
+
+
+def _ends(entries: list[Entry]) -> list[float]:
+    """The scores, and the ends of their ranges."""
+    return [end for entry in entries for end in (entry.score.low, entry.score.mean, entry.score.high)]
 
 
 def _row_places(names: list[str]) -> tuple[list[float], list[float], float]:
@@ -70,45 +72,69 @@ class Leaderboard(OfScores):
             raise Unavailable("No method of this study has a score.")
 
     @cached_property
+    def verdict(self) -> Verdict | None:
+        """None until every method has had its turn."""
+        return None if self.study.unfinished else self.computed(verdict, self.metric)
+
+    @property
     def recommended(self) -> Method | None:
-        """None until every method has had its turn, and if none beats guessing."""
-        study = self.study
-        if len(study.scored) + len(study.failed) < len(study.methods):
-            return None
-        found = self.computed(verdict, self.metric)
-        return found.recommended if found and found.beats_baseline else None
+        return self.verdict.recommended if self.verdict and self.verdict.beats_baseline else None
+
+    @property
+    def learners(self) -> list[Entry]:
+        return [e for e in self.entries if e.method.spec.role == "learner" and e.method != self.study.baseline]
 
     @cached_property
     def undrawn(self) -> list[Method]:
         """The recommended method, the best single learner and guessing are drawn whatever their places."""
         methods = [entry.method for entry in self.entries]
-        baseline = self.study.baseline
-        learners = [method for method in methods if method.spec.role == "learner" and method != baseline]
-        return crowds.beyond_the_rows(self.rows, methods, {self.recommended, baseline, *learners[:1]})
+        always = {self.recommended, self.study.baseline, *(entry.method for entry in self.learners[:1])}
+        return crowds.beyond_the_rows(self.rows, methods, always)
 
     @cached_property
     def drawn(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.method not in self.undrawn]
 
+    @cached_property
+    def off_scale(self) -> list[Entry]:
+        """Those so far behind the better half and the best single learner that they would squeeze those together."""
+        leaders = [*self.drawn[: max(len(self.drawn) // 2, 2)], *self.learners[:1]]
+        merits = [self.metric.sign * end for end in _ends(leaders) if np.isfinite(end)]
+        if not merits or min(merits) == max(merits):
+            return []
+        least = min(merits) - _SPANS_BEHIND * (max(merits) - min(merits))
+        return [entry for entry in self.drawn if self.metric.sign * entry.score.mean < least]
+
+    @property
+    def on_scale(self) -> list[Entry]:
+        return [entry for entry in self.drawn if entry not in self.off_scale]
+
+    @property
+    def off_scale_mark(self) -> str:
+        """It stands at the worse end of the axis, and points beyond it."""
+        return "← Off the scale" if self.metric.higher_is_better else "Off the scale →"
+
     @property
     def reach(self) -> list[float]:
-        """The scores and the ends of their ranges, all of which the axis must hold."""
-        return [end for entry in self.drawn for end in (entry.score.low, entry.score.mean, entry.score.high)]
+        """What the axis must hold."""
+        return _ends(self.on_scale)
 
     @property
     def guessing(self) -> list[float]:
-        """The baseline's score, if it has one."""
-        return [e.score.mean for e in self.drawn if e.method == self.study.baseline and not np.isnan(e.score.mean)]
+        """The baseline's score, if it is on the axis."""
+        return [e.score.mean for e in self.on_scale if e.method == self.study.baseline and not np.isnan(e.score.mean)]
 
     def left_out(self) -> LeftOut:
-        return {"they score worse": self.undrawn}
+        return {"they have not finished": self.study.unfinished, "they score worse": self.undrawn}
 
     def finding(self) -> str:
         best = self.entries[0]
-        leads = f"{best.method.label} scores best, at {number(best.score.mean)}."
+        leads = f"{best.method.label} scores best, at {score_text(self.metric, best.score.mean)}."
+        if self.verdict and not self.verdict.beats_baseline:
+            return f"{leads} No method beats guessing by more than luck can explain."
         for entry in self.entries[1:]:
             if entry.method == self.recommended:
-                return f"{leads} {entry.method.label} is recommended, at {number(entry.score.mean)}."
+                return f"{leads} {entry.method.label} is recommended, at {score_text(self.metric, entry.score.mean)}."
         return leads
 
     def how_to_read(self) -> str:
@@ -129,15 +155,14 @@ class Leaderboard(OfScores):
 
     def figure(self) -> go.Figure:
         methods = [entry.method for entry in self.drawn]
-        scores = [entry.score for entry in self.drawn]
         names = [style.row_name(method.label) for method in methods]
-        values = [number(score.mean) for score in scores]
+        values = [score_text(self.metric, entry.score.mean) for entry in self.drawn]
+        shown = marks.padded(self.reach, 0.03, 0.02 + marks.room_for(values))
         marked = [row for row, method in enumerate(methods) if method == self.recommended]
         for row in marked:
             names[row] = f"<b>{names[row]}</b><br>★ Recommended"
             values[row] = f"<b>{values[row]}</b>"
         places, heights, pixels = _row_places(names)
-        shown = marks.padded(self.reach, 0.03, 0.02 + marks.room_for([number(score.mean) for score in scores]))
         across = marks.score_axis(self.metric, shown)
         clear_of_values = marks.padded(self.reach, 0, _TICKS_BEYOND)[1]
         across["tickvals"] = [tick for tick in across["tickvals"] if tick <= clear_of_values]
@@ -148,26 +173,37 @@ class Leaderboard(OfScores):
         layout["annotations"] = [style.line_label(x, "Guessing", below=is_tall) for x in self.guessing]
         layout["margin"] |= {"b": 24} if is_tall else {"t": 54}
 
-        dots = go.Scatter(
-            x=[score.mean for score in scores],
-            y=places,
-            mode="markers",
-            marker={"color": [style.colour(method) for method in methods], "size": 12},
-            hovertext=[marks.interval_text(score) for score in scores],
-            hoverinfo="text",
-        )
+        key = [*marks.family_key(methods), marks.range_key().update(line_width=5, opacity=0.4)]
+        scores = self._marks(dict(zip(methods, places, strict=True)), pixels)
+        traces = [*scores, marks.value_column(shown, places, values), *key]
+        return style.figure(traces, marks.metric_title(self.metric), shapes=shapes, legend=marks.FIXED_KEY, **layout)
+
+    def _marks(self, places: dict[Method, float], pixels: float) -> list[Any]:
+        """A range and a dot for each score, or words if it is off the scale."""
+        scores = [entry.score for entry in self.on_scale]
+        colours = [style.colour(entry.method) for entry in self.on_scale]
+        rows = [places[entry.method] for entry in self.on_scale]
         ranges = go.Bar(
             base=[score.low for score in scores],
             x=[score.high - score.low for score in scores],
-            y=places,
+            y=rows,
             orientation="h",
             width=6 / pixels,
-            marker={"color": [style.faint(style.colour(method), 0.35) for method in methods], "line_width": 0},
+            marker={"color": [style.faint(colour, 0.35) for colour in colours], "line_width": 0},
             hoverinfo="skip",
         )
-        key = [*marks.family_key(methods), marks.range_key().update(line_width=5, opacity=0.4)]
-        traces = [ranges, dots, marks.value_column(shown, places, values), *key]
-        return style.figure(traces, marks.metric_title(self.metric), shapes=shapes, legend=marks.FIXED_KEY, **layout)
+        dots = go.Scatter(
+            x=[score.mean for score in scores],
+            y=rows,
+            mode="markers",
+            marker={"color": colours, "size": 12},
+            hovertext=[marks.interval_text(score) for score in scores],
+            hoverinfo="text",
+        )
+        left, right = marks.padded(self.reach, 0, 0)
+        end, side = (left, "middle right") if self.metric.higher_is_better else (right, "middle left")
+        beyond = [marks.printed([end], [places[e.method]], [self.off_scale_mark], side) for e in self.off_scale]
+        return [ranges, dots, *beyond]
 
     def table(self) -> pd.DataFrame:
         return leaderboard_table(self.study, self.metric).reset_index()
@@ -177,68 +213,3 @@ class Leaderboard(OfScores):
 
     def footnote(self) -> str:
         return OUT_OF_BAG_NOTE if OUT_OF_BAG in self.text_tables()[0] else ""
-
-
-class Speed(OfScores):
-    id = "speed"
-    tab = "Speed"
-    question = "What does a better score cost in time?"
-    names = crowds.names_option("speed_names")
-
-    @cached_property
-    def timed(self) -> list[Entry]:
-        return [e for e in self.entries if e.method != self.study.baseline and not np.isnan(e.score.mean)]
-
-    def check(self) -> None:
-        if not self.timed:
-            raise Unavailable(TOO_FEW)
-
-    @cached_property
-    def unbeaten(self) -> list[Entry]:
-        """Those that no method is both quicker and better than, best first."""
-        seconds = [entry.seconds for entry in self.timed]
-        return [entry for place, entry in enumerate(self.timed) if entry.seconds <= min(seconds[: place + 1])]
-
-    def finding(self) -> str:
-        best = self.unbeaten[0]
-        quickest = self.unbeaten[-1]
-        if best is quickest:
-            return f"{best.method.label} is both the best and the quickest, at {duration(best.seconds)}."
-        return (
-            f"The best, {best.method.label}, takes {duration(best.seconds)} to train. The quickest, "
-            f"{quickest.method.label}, takes {duration(quickest.seconds)} and scores {number(quickest.score.mean)} "
-            f"against {number(best.score.mean)}."
-        )
-
-    def how_to_read(self) -> str:
-        names = listed(entry.method.label for entry in self.unbeaten)
-        return f"The dotted line joins the best buys: nothing is both quicker and better than {names}."
-
-    def left_out(self) -> LeftOut:
-        return self.undefined()
-
-    def figure(self) -> go.Figure:
-        methods = [entry.method for entry in self.timed]
-        seconds = [max(entry.seconds, _QUICKEST) for entry in self.timed]
-        scores = [entry.score.mean for entry in self.timed]
-        joined = [self.timed.index(entry) for entry in self.unbeaten]
-        frontier = marks.reference_line([seconds[i] for i in joined], [scores[i] for i in joined], "Best for the time")
-        main = {*(entry.method for entry in self.unbeaten), *style.best_of_families(methods)}
-        ticks = [step * 10.0**power for power in range(-3, 6) for step in (1, 3)]
-        ticks = ticks if max(seconds) < _WIDE_RATIO * min(seconds) else ticks[::2]
-        return labels.points(
-            methods,
-            seconds,
-            scores,
-            ("Time to train once (left is quicker)", marks.metric_title(self.metric)),
-            behind=[frontier] if len(joined) > 1 else [],
-            named=crowds.named(self.names, methods, main),
-            xaxis={"type": "log", "tickvals": ticks, "ticktext": [duration(tick) for tick in ticks]},
-            yaxis=marks.score_axis(self.metric, labels.with_room(scores)),
-        )
-
-    def table(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {"method": entry.method.label, "seconds": entry.seconds, self.metric.name: entry.score.mean}
-            for entry in self.timed
-        )

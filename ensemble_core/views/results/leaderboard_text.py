@@ -16,13 +16,18 @@ OUT_OF_BAG = "Out of bag*"
 OUT_OF_BAG_NOTE = "* A second opinion: each row, answered only by the members that never saw it."
 
 
+def score_text(metric: Metric, score: float) -> str:
+    """Errors can be on any scale, so small ones get a third digit to tell them apart."""
+    return number(score) if metric.higher_is_better else number(score, digits=3)
+
+
 def leaderboard_text(
     entries: Sequence[Entry], metric: Metric, name: Callable[[Method], str] = attrgetter("label")
 ) -> pd.DataFrame:
     """A row of text for each method, by id. A column that would be blank is left out."""
     columns = {
         "Method": [name(entry.method) for entry in entries],
-        metric.label: [number(entry.score.mean) for entry in entries],
+        metric.label: [score_text(metric, entry.score.mean) for entry in entries],
         "95% interval": [_interval(entry.score) for entry in entries],
         "Gain": [_gain(e.gain.mean, name(e.base)) if e.gain and e.base else "" for e in entries],
         OUT_OF_BAG: ["" if math.isnan(entry.out_of_bag) else number(entry.out_of_bag) for entry in entries],
