@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from sklearn.ensemble import AdaBoostClassifier
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from tree_inputs import adaboost, answers, prepared, problem, quality, tree
 
 from ensemble_core.methods.catalog import SPECS
@@ -60,9 +60,14 @@ def test_a_learner_without_weights_is_boosted_by_resampling():
 
 
 def test_a_few_far_targets_do_not_take_over_the_rounds():
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(170, 4))
-    y = np.exp(1.5 * x[:, 0] + x[:, 1])
-    model = fit_member(adaboost, training := prepared(x, y, 0))
-    assert np.median(np.abs(model.predict(training.x)[:, 0] - y)) < np.median(np.abs(y - np.median(y))) / 2
-    assert model.predict(training.x).max() == pytest.approx(y.max())
+    ours, theirs = [], []
+    for seed in range(8):  # on one table, a tie broken the other way can halve the usual miss or double it
+        x = np.random.default_rng(seed).normal(size=(170, 4))
+        y = np.exp(1.5 * x[:, 0] + x[:, 1])
+        training = prepared(x, y, 0)
+        found = fit_member(adaboost, training).predict(training.x)[:, 0]
+        expected = AdaBoostRegressor(DecisionTreeRegressor(), n_estimators=100, random_state=0).fit(x, y).predict(x)
+        assert found.max() == pytest.approx(y.max())
+        ours.append(np.median(np.abs(found - y)))
+        theirs.append(np.median(np.abs(expected - y)))
+    assert np.mean(ours) < 2 * np.mean(theirs)
