@@ -84,8 +84,8 @@ def install(home: Path, testing: bool) -> None:
 
 
 def main(arguments: list[str]) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Ensemble Lab needs Python 3.11 or newer.")
+    if sys.version_info < (3, 14):
+        sys.exit("Ensemble Lab needs Python 3.14 or newer.")
     home = environment(WITHOUT_INTEL in arguments)
     arguments = [argument for argument in arguments if argument != WITHOUT_INTEL]
     testing = arguments[:1] == ["test"]

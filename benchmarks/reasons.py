@@ -9,7 +9,6 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -27,13 +26,12 @@ from ensemble_core.model.new_rows import read_new
 from ensemble_core.model.reasons import explained_outputs, explaining
 from ensemble_core.stats.shapley import Walks
 
-T = TypeVar("T")
 METHODS = ("blend", "random_forest")
 ROWS = 300
 CHECKED_ROWS = 20
 
 
-def timed(work: Callable[[], T]) -> tuple[T, float]:
+def timed[T](work: Callable[[], T]) -> tuple[T, float]:
     started = time.process_time()
     return work(), time.process_time() - started
 

@@ -19,8 +19,8 @@ def _target(rng: np.random.Generator, score: np.ndarray) -> np.ndarray:
 
 
 def _cases(rng: np.random.Generator, signal: bool, count: int | None = None) -> pd.DataFrame:
-    count = count or rng.choice([80, 150, 400, 1500])
-    x = rng.normal(size=(count, rng.choice([3, 5, 8, 15, 50])))
+    count = count or int(rng.choice([80, 150, 400, 1500]))
+    x = rng.normal(size=(count, int(rng.choice([3, 5, 8, 15, 50]))))
     score = rng.normal(size=count) + (x[:, 0] + x[:, 1] if signal else 0)
     if rng.random() < 0.3:
         x[:, 1::2] = np.exp(x[:, 1::2])
@@ -42,7 +42,7 @@ def _measurements(frame: pd.DataFrame) -> list[str]:
 def _labels(rng: np.random.Generator, codes: np.ndarray) -> np.ndarray:
     """The codes as running numbers, scattered numbers or text."""
     scattered = rng.choice(20 * (codes.max() + 1), codes.max() + 1, replace=False)[codes] + 1000
-    return (codes + 1, scattered, np.char.add("K-", scattered.astype(str)))[rng.integers(3)]
+    return np.asarray((codes + 1, scattered, np.char.add("K-", scattered.astype(str)))[rng.integers(3)])
 
 
 def jittered(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
@@ -70,7 +70,7 @@ def two_exports(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
 
 def snapshots(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
     """Monthly rows, with or without an identifier and a date. Columns stay, creep or are new each time."""
-    cases = _cases(rng, signal, rng.choice([60, 150, 400]))
+    cases = _cases(rng, signal, int(rng.choice([60, 150, 400])))
     months = rng.choice([3, 6, 12, 24])
     frame = _repeated(cases, months)
     month = np.tile(np.arange(months), len(cases))
@@ -99,7 +99,7 @@ def mixed_snapshots(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
 
 def customers(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
     """An identifier under any name, sometimes beside an area's. The other columns may say little of whose row it is."""
-    cases = _cases(rng, signal, rng.choice([60, 150, 600]))
+    cases = _cases(rng, signal, int(rng.choice([60, 150, 600])))
     frame = _repeated(cases, rng.integers(2, 9, len(cases)))
     names = _measurements(frame)
     frame[names] += rng.normal(scale=rng.choice([0.01, 0.3, 2]), size=frame[names].shape).round(4)
@@ -123,7 +123,7 @@ def smote(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
 
 
 def undated_drift(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
-    rows = rng.choice([150, 600, 3000])
+    rows = int(rng.choice([150, 600, 3000]))
     walks = pd.DataFrame(rng.normal(size=(rows, 1 + rng.choice([2, 5, 12])))).ewm(alpha=rng.choice([0.001, 0.02]))
     walks = walks.sum().to_numpy() / np.sqrt(min(rows, 400))
     return _frame(walks[:, 1:]).assign(y=_target(rng, walks[:, 0] + signal * 0.5 * walks[:, 1]))
@@ -179,7 +179,7 @@ def birthdays(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
 def product_types(rng: np.random.Generator, signal: bool) -> pd.DataFrame:
     """A strong ordinary category. A doubt is in order, since new rows might be of new types."""
     types = rng.choice([12, 40, 100])
-    frame = _cases(rng, False, types * rng.choice([8, 15, 60]))
+    frame = _cases(rng, False, int(types * rng.choice([8, 15, 60])))
     kinds = rng.integers(types, size=len(frame))
     score = 3 * rng.normal(size=types)[kinds] + signal * frame["v0"].to_numpy() + rng.normal(size=len(frame))
     if rng.random() < 0.4 and len(frame) >= 15 * types:

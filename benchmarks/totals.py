@@ -44,7 +44,7 @@ def main() -> None:
         random = np.random.default_rng(0)
         alarms = totals = subtotals = 0
         for _ in range(tables):
-            values = make(random, (random.choice([30, 100, 500]), random.choice([1, 2, 3, 5, 10, 30])))
+            values = make(random, (int(random.choice([30, 100, 500])), int(random.choice([1, 2, 3, 5, 10, 30]))))
             alarms += bool(found(values))
             table, rows = with_totals(values, 1)
             totals += found(table) == rows

@@ -7,6 +7,7 @@ fits. The tests hold these functions to scikit-learn's values. An undefined scor
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ensemble_core.arrays import Array, Outputs
 
@@ -84,9 +85,9 @@ def confusion(y: Array, labels: Array, classes: int, weights: Array | None = Non
     return np.bincount(y.astype(np.intp) * classes + labels, weights, classes**2).reshape(classes, classes)
 
 
-def ratio(top: Array | float, bottom: Array | float) -> Array:
+def ratio(top: ArrayLike, bottom: ArrayLike) -> Array:
     """top / bottom, and NaN where bottom is 0."""
-    return np.asarray(top / np.where(np.asarray(bottom) == 0, np.nan, bottom))
+    return np.asarray(np.divide(top, np.where(np.asarray(bottom) == 0, np.nan, bottom)))
 
 
 def defined_mean(values: Array, axis: int | None = None) -> Array:

@@ -29,7 +29,7 @@ class Bands:
     """Each is the least value of the next band."""
 
     @classmethod
-    def of(cls, column: pd.Series, ranges: int, most_labels: int) -> "Bands":
+    def of(cls, column: pd.Series, ranges: int, most_labels: int) -> Bands:
         """Up to so many `ranges` of about equal counts. Numbers with few values are taken as labels."""
         values = column.dropna()
         sample = values.sample(_SAMPLE_ROWS, random_state=0) if len(values) > _SAMPLE_ROWS else values
@@ -41,7 +41,7 @@ class Bands:
         return cls((*map(cell_text, labels), OTHER, BLANK), labels=labels)
 
     @classmethod
-    def of_ranges(cls, values: pd.Series, shares: Array) -> "Bands":
+    def of_ranges(cls, values: pd.Series, shares: Array) -> Bands:
         """Cut at these quantiles of numbers or dates, none of them blank."""
         ranked = np.sort(values.to_numpy())
         edges = ranked[(shares * len(ranked)).astype(np.intp)]
@@ -55,7 +55,7 @@ class Bands:
         if self.edges is None or included[:-1].all():
             return tuple(name for name, marked in zip(self.names, included, strict=True) if marked)
         changes = np.flatnonzero(np.diff(included[:-1], prepend=False, append=False))
-        ranges = [_range_name(self.edges, first, after - 1) for first, after in changes.reshape(-1, 2)]
+        ranges = [_range_name(self.edges, first, after - 1) for first, after in changes.reshape(-1, 2).tolist()]
         return (*ranges, BLANK) if included[-1] else tuple(ranges)
 
     def codes(self, column: pd.Series) -> Array:
@@ -67,7 +67,7 @@ class Bands:
             places, values = pd.factorize(column, use_na_sentinel=False)
             codes = self.labels.get_indexer(np.asarray(values))[places]
             codes[codes < 0] = len(self.labels)
-        return np.where(column.isna(), len(self.names) - 1, codes)
+        return np.asarray(np.where(column.isna(), len(self.names) - 1, codes))
 
     def counts(self, column: pd.Series) -> Array:
         return np.bincount(self.codes(column), minlength=len(self.names))

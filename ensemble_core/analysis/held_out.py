@@ -19,7 +19,7 @@ class HeldOut:
     y: Array
     outputs: Outputs
 
-    def take(self, places: Array) -> "HeldOut":
+    def take(self, places: Array) -> HeldOut:
         return HeldOut(self.rows[places], self.folds[places], self.y[places], self.outputs[places])
 
 

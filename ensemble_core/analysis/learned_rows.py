@@ -28,7 +28,7 @@ def learned_rows(task: Task, file: pd.DataFrame) -> Array:
         matches = np.isin(new, old) & ~learned
         by_chance = _twin_rate(old, units)
         sure = by_chance < _RARE_REPEATS and len(columns) == len(shared)
-        if sure or _too_many(matches.sum(), (~learned).sum(), by_chance, len(old)):
+        if sure or _too_many(int(matches.sum()), int((~learned).sum()), by_chance, len(old)):
             learned |= matches
         elif not learned.any():
             learned = _whole_study(old, new)

@@ -93,7 +93,7 @@ class Payoff:
     """How many rows are each expected to bring more than they cost."""
 
     @classmethod
-    def of(cls, hits: Array, chances: Array, values: Array, evidence: Array, stakes: Stakes | None) -> "Payoff":
+    def of(cls, hits: Array, chances: Array, values: Array, evidence: Array, stakes: Stakes | None) -> Payoff:
         """For rows in the list's order. `hits` are what each counts towards the class."""
         found = np.append(0, np.cumsum(hits))
         evidence = np.append(1, evidence)

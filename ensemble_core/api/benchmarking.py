@@ -1,5 +1,7 @@
 """Many tables in one comparison, from Python."""
 
+from __future__ import annotations  # so that inspect.signature works without the names that are imported for types
+
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -66,7 +68,7 @@ class Benchmark:
         """By name, why each of the other tables has none."""
         return dict(self.collection.failed)
 
-    def ranked_by(self, metric: str | None) -> "Benchmark":
+    def ranked_by(self, metric: str | None) -> Benchmark:
         """The same fits, ranked by this metric on the tables that can have it. None gives each table its own."""
         return replace(self, collection=self.collection.ranked_by(metric))
 
@@ -99,7 +101,7 @@ class Benchmark:
 
         return applicable(self.collection)
 
-    def view(self, id: str) -> "Chart":
+    def view(self, id: str) -> Chart:
         """One of `views()`, with its `title`, `reading`, Plotly `figure` and `table`. It runs any fits it needs."""
         from ensemble_core.views.many_tables.catalog import open_view
         from ensemble_core.views.standalone import on_white

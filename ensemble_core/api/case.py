@@ -1,5 +1,7 @@
 """One case's answer, as a Python program uses it."""
 
+from __future__ import annotations  # so that inspect.signature works without the names that are imported for types
+
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +34,7 @@ class Case:
     _found: WhatIf = field(repr=False)
 
     @classmethod
-    def of(cls, found: WhatIf, schema: Schema) -> "Case":
+    def of(cls, found: WhatIf, schema: Schema) -> Case:
         columns = found.columns
         labels = schema.labels.tolist()
         return cls(
@@ -51,7 +53,7 @@ class Case:
         """What `ensemble-lab what-if --json` prints."""
         return describe_case(self._found)
 
-    def charts(self) -> "dict[str, Chart]":
+    def charts(self) -> dict[str, Chart]:
         """Under "reasons" and, unless every column is free text, "curves"."""
         from ensemble_core.views.predict.case import curves_chart, reasons_chart
         from ensemble_core.views.standalone import on_white

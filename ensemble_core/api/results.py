@@ -1,10 +1,12 @@
 """A finished study, as a Python program uses it."""
 
+from __future__ import annotations  # so that inspect.signature works without the names that are imported for types
+
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import EllipsisType
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -46,7 +48,6 @@ if TYPE_CHECKING:
     from ensemble_core.model.estimator import Classifier, Regressor
     from ensemble_core.views.view import Chart
 
-T = TypeVar("T")
 _WORTH_A_PROCESS_SECONDS = 3.0
 """A shorter fit takes less time than starting a process for it. A longer one must be open to Ctrl-C."""
 _STEPS_OF_ONE_FIT = 2
@@ -97,7 +98,7 @@ class Results:
         *,
         cutoff: float | EllipsisType | None = ...,
         costs: tuple[float, float] | EllipsisType | None = ...,
-    ) -> "Results":
+    ) -> Results:
         """These results with a decision, which predictions and exports follow and `save` keeps.
 
         Whatever is not given stays as it was, and None withdraws a choice. `costs` are those of a false alarm
@@ -121,7 +122,7 @@ class Results:
         """What `ensemble-lab compare --json` prints."""
         return describe_study(self.study, self._metric(metric))
 
-    def with_importance(self, method: str | None = None) -> "Results":
+    def with_importance(self, method: str | None = None) -> Results:
         """These results with the method's drivers measured, for the report, the charts and a saved study."""
         chosen = method_to_use(self.study, method)
         more = replace(self, study=self._fitted(importance_fits(self.study, chosen)))
@@ -289,7 +290,7 @@ class Results:
         study = self._decided(method, cutoff=cutoff)
         return held_out_table(study, method_to_use(study))
 
-    def estimator(self, method: str | None = None, *, cutoff: float | None = None) -> "Classifier | Regressor":
+    def estimator(self, method: str | None = None, *, cutoff: float | None = None) -> Classifier | Regressor:
         """The fitted model as a scikit-learn estimator, whose parameters include the method's settings."""
         from ensemble_core.model.estimator import fitted_estimator
 
@@ -301,7 +302,7 @@ class Results:
 
         return applicable(self.study)
 
-    def view(self, id: str, **options: Any) -> "Chart":
+    def view(self, id: str, **options: Any) -> Chart:
         """One chart, with its `title`, `reading`, Plotly `figure` and `table`. It runs any fits that it needs.
 
         Args:
@@ -321,7 +322,7 @@ class Results:
 
     def charts(
         self, method: str | None = None, metric: str | None = None, *, cutoff: float | None = None
-    ) -> "dict[str, Chart]":
+    ) -> dict[str, Chart]:
         """The report's charts by name, each with its `title`, `reading`, Plotly `figure` and `table`."""
         from ensemble_core.export.contents import charts_of
         from ensemble_core.views.standalone import on_white
@@ -352,7 +353,7 @@ class Results:
 
         write_atomically(path, workbook(self._decided(method, metric, cutoff)))
 
-    def paper(self, metric: str | None = None) -> "Paper":
+    def paper(self, metric: str | None = None) -> Paper:
         """Output for a paper: tables as `latex` and as `html` for Word, `fold_scores`, and a `methods` paragraph."""
         from ensemble_core.export.paper import paper_of_study
 
@@ -370,7 +371,7 @@ class Results:
 
         write_atomically(path, pack_study(self.study))
 
-    def _result(self, work: Calls[T]) -> T:
+    def _result[T](self, work: Calls[T]) -> T:
         """On this computer, since a cluster's model may not load here."""
         here = self.workers == 0 or work.seconds < _WORTH_A_PROCESS_SECONDS
         count = 1 if work.progress(1).total <= _STEPS_OF_ONE_FIT else self.workers

@@ -1,5 +1,7 @@
 """Several studies from Python: the library, the same set-up on a new file, and two studies side by side."""
 
+from __future__ import annotations  # so that inspect.signature works without the names that are imported for types
+
 import warnings
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -133,7 +135,7 @@ class SideBySide:
         """
         return self._found.table
 
-    def charts(self) -> "dict[str, Chart]":
+    def charts(self) -> dict[str, Chart]:
         """The "scores" and, if the folds pair up, the "gain": each with a `reading`, `figure` and `table`."""
         from ensemble_core.views.standalone import on_white
         from ensemble_core.views.two_studies import charts_of

@@ -44,7 +44,7 @@ def _entry(path: Path, name: str) -> bytes:
     try:
         with zipfile.ZipFile(path) as archive, archive.open(name) as entry:
             return entry.read(2**16)
-    except (zipfile.BadZipFile, KeyError, RuntimeError):
+    except zipfile.BadZipFile, KeyError, RuntimeError:
         return b""
 
 
@@ -60,7 +60,7 @@ def _is_predictions(path: Path) -> bool:
     with path.open(encoding="utf-8-sig", newline="") as file:
         try:
             return "prediction" in next(csv.reader(file), ())
-        except (csv.Error, UnicodeDecodeError):
+        except csv.Error, UnicodeDecodeError:
             return False
 
 

@@ -41,9 +41,7 @@ class ColumnStats:
     """With `edges`, the limits that `wild.pull_in` works to."""
 
     @classmethod
-    def of(
-        cls, values: Array, levels: Array, believed: Array | None = None, times: Array | None = None
-    ) -> "ColumnStats":
+    def of(cls, values: Array, levels: Array, believed: Array | None = None, times: Array | None = None) -> ColumnStats:
         """No cell of a `believed` row counts as wild. `times` order the rows, if they are not in order already."""
         ranks = Ranks.of(values)
         missing = np.isnan(values)
@@ -60,14 +58,14 @@ class ColumnStats:
         return cls(levels, np.asarray(missing.any(axis=0)), median, spread, mean, deviation, edges, fences)
 
     @classmethod
-    def ready(cls, count: int) -> "ColumnStats":
+    def ready(cls, count: int) -> ColumnStats:
         """For numbers that need no imputing, scaling or clipping."""
         zeros = np.zeros(count)
         ones = np.ones(count)
         unlimited = np.full((count, 2), np.inf)
         return cls(zeros.astype(np.intp), zeros.astype(bool), zeros, ones, zeros, ones, unlimited, unlimited)
 
-    def select(self, columns: Array) -> "ColumnStats":
+    def select(self, columns: Array) -> ColumnStats:
         return ColumnStats(*(getattr(self, field.name)[columns] for field in fields(self)))
 
 
@@ -113,10 +111,10 @@ class Features:
         """How many leading columns of `scaled` are numbers; the rest are indicators."""
         return int(np.count_nonzero(self.columns.levels == 0))
 
-    def take(self, rows: Array) -> "Features":
+    def take(self, rows: Array) -> Features:
         return Features(self.values[rows], self.columns)
 
-    def select(self, columns: Array) -> "Features":
+    def select(self, columns: Array) -> Features:
         return Features(self.values[:, columns], self.columns.select(columns))
 
     def _filled_numbers(self) -> tuple[Array, ColumnStats]:

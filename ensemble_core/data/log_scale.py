@@ -20,7 +20,7 @@ class LogScale:
     ceiling: float
 
     @classmethod
-    def of(cls, y: Array) -> "LogScale":
+    def of(cls, y: Array) -> LogScale:
         positive = y[y > 0]
         if not len(positive):
             return cls(1.0, 1.0)

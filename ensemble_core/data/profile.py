@@ -167,9 +167,9 @@ def _expected(counts: Array) -> Array:
 def _as_numbers(cells: pd.api.extensions.ExtensionArray) -> Array:
     """Labels as their codes and dates as their moments, with NaN for a gap."""
     if isinstance(cells, pd.Categorical):
-        return np.where(cells.codes < 0, np.nan, cells.codes)
+        return np.asarray(np.where(cells.codes < 0, np.nan, cells.codes))
     if cells.dtype.kind == "M":
-        return np.where(cells.isna(), np.nan, cells.astype("int64"))
+        return np.asarray(np.where(cells.isna(), np.nan, cells.astype("int64")))
     return np.asarray(cells, float)
 
 

@@ -18,7 +18,7 @@ class TableSize(NamedTuple):
     classes: int
 
     @classmethod
-    def of(cls, rows: float, levels: Sequence[int], texts: int, classes: int) -> "TableSize":
+    def of(cls, rows: float, levels: Sequence[int], texts: int, classes: int) -> TableSize:
         """`levels` are as in `Rows`: one for each feature, and 0 for a number or for one of the `texts`."""
         outputs = output_count(classes)
         averaged = sum(count > MOST_INDICATORS for count in levels)
@@ -26,7 +26,7 @@ class TableSize(NamedTuple):
         indicators = sum(count - 1 for count in levels if 2 < count <= MOST_INDICATORS)
         return cls(rows, columns, indicators, classes)
 
-    def with_rows(self, rows: float) -> "TableSize":
+    def with_rows(self, rows: float) -> TableSize:
         return self._replace(rows=rows)
 
 

@@ -171,7 +171,7 @@ class Splits:
 
         return tuple(share for share in SHARES if fewest(share) >= (2 if share == 2 else FEWEST_CURVE_ROWS))
 
-    def bare(self) -> "Splits":
+    def bare(self) -> Splits:
         """A copy to send to a worker: the folds, without what can be derived from them."""
         return replace(self, assigned=dict(self.assigned), _memo={})
 

@@ -36,7 +36,7 @@ class Rows:
     """For each text column, what its codes stand for."""
     log_target: bool = False
 
-    def take(self, rows: Array) -> "Rows":
+    def take(self, rows: Array) -> Rows:
         return replace(self, raw=self.raw[rows], y=self.y[rows], units=self.units[rows])
 
     @property
@@ -56,7 +56,7 @@ class Rows:
         weights = 1 / np.bincount(self.y)[self.y]
         return np.asarray(weights / weights.mean())
 
-    def prepare(self, seed: int) -> "Training":
+    def prepare(self, seed: int) -> Training:
         """Learn how to encode the columns from these rows, and tame a wild target."""
         rows = self if self.classes else replace(self, y=tame_target(self.y, self.raw, self._is_number))
         encoder, x = rows._learn_encoding()
@@ -134,11 +134,11 @@ class Training:
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.random_state)
 
-    def member(self, rng: np.random.Generator, weights: Array | None = None) -> "Training":
+    def member(self, rng: np.random.Generator, weights: Array | None = None) -> Training:
         """The same rows with a seed of their own, and other weights if given."""
         return replace(self, seed=int(rng.integers(2**31)), weights=self.weights if weights is None else weights)
 
-    def take(self, rows: Array) -> "Training":
+    def take(self, rows: Array) -> Training:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, source=self.source.take(rows), x=self.x.take(rows), weights=weights)
 
@@ -153,15 +153,15 @@ class Training:
         """The features of other rows of the same task."""
         return self.encoder.encode(raw, self.source.texts)
 
-    def with_features(self, x: Features) -> "Training":
+    def with_features(self, x: Features) -> Training:
         """The same rows, described by other columns."""
         source = replace(self.source, raw=x.values, levels=x.columns.levels, texts={})
         return replace(self, source=source, x=x, encoder=Encoder({}, x.columns))
 
-    def select(self, columns: Array) -> "Training":
+    def select(self, columns: Array) -> Training:
         return self.with_features(self.x.select(columns))
 
-    def retarget(self, y: Array, classes: int) -> "Training":
+    def retarget(self, y: Array, classes: int) -> Training:
         """The same rows with another target, to be learned as it is."""
         return replace(self, source=replace(self.source, y=y, classes=classes, log_target=False))
 
@@ -171,11 +171,11 @@ class Training:
         folds = assign_folds(rows.units, rows.strata, count, rows.ordered, (self.random_state,))
         return [hold_out(folds, fold, rows.ordered) for fold in np.unique(folds[folds >= 0])]
 
-    def inner_folds(self, count: int = INNER_FOLDS) -> Iterator[tuple["Training", Features, Array]]:
+    def inner_folds(self, count: int = INNER_FOLDS) -> Iterator[tuple[Training, Features, Array]]:
         """For each inner fold: the other rows, prepared afresh; its own features; and its positions."""
         return (self.inner_fold(train, test) for train, test in self.inner_splits(count))
 
-    def inner_fold(self, train: Array, test: Array) -> tuple["Training", Features, Array]:
+    def inner_fold(self, train: Array, test: Array) -> tuple[Training, Features, Array]:
         """One of `inner_folds`, from its split."""
         inner = self.source.take(train).prepare(self.seed)
         if self.weights is not None and inner.weights is None:

@@ -48,7 +48,7 @@ class Ranks:
     """The position of each column's largest number."""
 
     @classmethod
-    def of(cls, values: Array) -> "Ranks":
+    def of(cls, values: Array) -> Ranks:
         ordered = np.sort(values[:: 1 + len(values) // _ROWS_TO_SORT], axis=0)
         return cls(ordered, np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0))
 
@@ -82,7 +82,7 @@ class Tails:
     """How many times longer the tail became while its cells became ten times rarer."""
 
     @classmethod
-    def of(cls, ranks: Ranks, wild_share: float = _WILD_SHARE) -> "Tails":
+    def of(cls, ranks: Ranks, wild_share: float = _WILD_SHARE) -> Tails:
         median = ranks.median
         cells = np.column_stack([(ranks.ordered < median).sum(axis=0), (ranks.ordered > median).sum(axis=0)])
         aside = np.minimum(max(_WILD_CELLS, int(wild_share * len(ranks.ordered))), cells // 5)
@@ -175,7 +175,7 @@ def tame_target(y: Array, raw: Array, is_number: Array) -> Array:
     if not wild.any():
         return y
     wild &= ~far_rows(raw[:, is_number])
-    return np.clip(y, y[~wild].min(), y[~wild].max())
+    return np.asarray(np.clip(y, y[~wild].min(), y[~wild].max()))
 
 
 def _gap(distances: Array) -> float:

@@ -53,7 +53,7 @@ class Collection:
             raise InputError(f"There is no table {name!r}. The tables are: {', '.join(self.studies)}.")
         return self.studies[name]
 
-    def ranked_by(self, metric: str | None) -> "Collection":
+    def ranked_by(self, metric: str | None) -> Collection:
         """The collection with this metric as each study's decision, where it can be. None gives each its own."""
         name = metric.strip().lower() if metric else None
         if name and name not in self.metrics:

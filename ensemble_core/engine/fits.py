@@ -74,7 +74,7 @@ class Fit(NamedTuple):
 
         return sorted(parts, key=remoteness)[:wanted]
 
-    def needs(self, splits: Splits) -> list["Fit"]:
+    def needs(self, splits: Splits) -> list[Fit]:
         """The fits that it reads: a combiner's bases, or the inner fits that tell a learner when to stop."""
         if self.combines_stored:
             return [Fit(base, part) for part in (self.part, *self.inner_parts(splits)) for base in self.method.bases]

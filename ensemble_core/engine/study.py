@@ -77,7 +77,7 @@ class Study:
     """The user's name for it, if any. See `title`."""
     decision: Decision = Decision()
     """Change it with `decide`."""
-    _undecided: "Study | None" = field(default=None, init=False, repr=False)
+    _undecided: Study | None = field(default=None, init=False, repr=False)
 
     @cached_property
     def key(self) -> str:
@@ -127,11 +127,11 @@ class Study:
         return self.metric(self.decision.metric)
 
     @property
-    def undecided(self) -> "Study":
+    def undecided(self) -> Study:
         """The study before any call of `decide`: the key for whatever is computed without the decision."""
         return self._undecided or self
 
-    def decide(self, **changes: Any) -> "Study":
+    def decide(self, **changes: Any) -> Study:
         """The study with these fields of its decision changed, after checking them. None withdraws a choice."""
         decision = replace(self.decision, **changes)
         if decision.method is not None:
@@ -148,7 +148,7 @@ class Study:
         object.__setattr__(decided, "_undecided", self.undecided)
         return decided
 
-    def with_decision_of(self, earlier: "Study") -> "Study":
+    def with_decision_of(self, earlier: Study) -> Study:
         """The study with as much of an earlier one's decision as still applies."""
         if _question(earlier.task) != _question(self.task):
             return self

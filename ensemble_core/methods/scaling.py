@@ -16,7 +16,7 @@ class TargetScale:
     spread: float = 1.0
 
     @classmethod
-    def of(cls, training: Training, robust: bool = False) -> "TargetScale":
+    def of(cls, training: Training, robust: bool = False) -> TargetScale:
         """The mean and standard deviation of the rows that count or, if `robust`, their median and quartile range."""
         if training.classes:
             return cls()
@@ -33,4 +33,4 @@ class TargetScale:
 
     def undo(self, values: Array) -> Array:
         """From the standard scale to the target's units."""
-        return values * self.spread + self.centre
+        return np.asarray(values * self.spread + self.centre)

@@ -93,7 +93,7 @@ class Spec:
     name: str
     label: str
     summary: str
-    fit: Callable[["Method", Training], Model] = field(compare=False)
+    fit: Callable[[Method, Training], Model] = field(compare=False)
     settings: tuple[Setting, ...] = ()
     role: Role = "learner"
     idea: Idea = "single"
@@ -113,11 +113,11 @@ class Spec:
     """Whether it is also fitted on smaller shares of the rows."""
     curves_on_request: bool = False
     """Those fits would double a run, so they wait until a view asks for them."""
-    path: Callable[["Method", Training], Path] | None = field(default=None, compare=False)
+    path: Callable[[Method, Training], Path] | None = field(default=None, compare=False)
     """For a learner that stops early: its models from simple to flexible. See `stopping`."""
-    learn: Callable[["Method", OutOfFold, Training], FittedCombiner] | None = field(default=None, compare=False)
+    learn: Callable[[Method, OutOfFold, Training], FittedCombiner] | None = field(default=None, compare=False)
     """For a combiner that needs only enough out-of-fold rows, not all of them: how it learns from them."""
-    seconds: Callable[["Method", float, int, int], float] | None = field(default=None, compare=False)
+    seconds: Callable[[Method, float, int, int], float] | None = field(default=None, compare=False)
     """In place of `cost`, for a method that adapts its effort: one fit's seconds for these rows, columns, classes."""
     extra: str = ""
     """The optional library that it needs. That is also the name of the extra that installs it."""
@@ -140,7 +140,7 @@ class Method:
     """A spec with its bases and its settings. Two methods are equal when they would fit the same."""
 
     spec: Spec
-    bases: tuple["Method", ...] = ()
+    bases: tuple[Method, ...] = ()
     chosen: tuple[tuple[str, Value], ...] = ()
     """The settings that differ from their defaults, sorted."""
     alias: str = ""
@@ -176,7 +176,7 @@ class Method:
         return self.title or self.spec.label
 
     @property
-    def base(self) -> "Method":
+    def base(self) -> Method:
         return self.bases[0]
 
     @property
@@ -189,7 +189,7 @@ class Method:
         """The value of one of the `offered` settings."""
         return self.settings[name] if name in self.settings else self.base.value(name)
 
-    def set(self, /, **values: Value) -> "Method":
+    def set(self, /, **values: Value) -> Method:
         method = self
         for name, value in values.items():
             setting = next((s for s in self.offered if s.name == name), None)

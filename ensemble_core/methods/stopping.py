@@ -132,7 +132,7 @@ class Stop:
     """The sharpness of its probabilities, or the factor on an amount that was learned on a log scale."""
 
     @classmethod
-    def of(cls, found: InnerOutputs, training: Training) -> "Stop":
+    def of(cls, found: InnerOutputs, training: Training) -> Stop:
         if not len(found.rows):
             return cls(_STEP_WITHOUT_FOLDS, 1.0)
         return cls(float(found.steps.mean()), _correction(found.outputs, found.rows, training))

@@ -43,17 +43,17 @@ class Cases:
     x: Array
     texts: Mapping[int, Texts]
 
-    def take(self, rows: Array) -> "Cases":
+    def take(self, rows: Array) -> Cases:
         """These rows, with only their own texts."""
         x = self.x[rows]
         texts = {}
         for place, known in self.texts.items():
             written = ~np.isnan(x[:, place])
             codes, x[written, place] = np.unique(x[written, place].astype(np.intp), return_inverse=True)
-            texts[place] = Texts([known.strings[code] for code in codes])
+            texts[place] = Texts([known.strings[code] for code in codes.tolist()])
         return Cases(x, texts)
 
-    def after(self, texts: Mapping[int, Texts]) -> "Cases":
+    def after(self, texts: Mapping[int, Texts]) -> Cases:
         """The same rows, coded so that they can be mixed with rows that have these texts."""
         x = self.x.copy()
         for place, earlier in texts.items():

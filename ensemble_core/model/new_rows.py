@@ -39,7 +39,7 @@ class Schema:
     positive: int | None
 
     @classmethod
-    def of(cls, task: Task, labels: tuple[Any, ...] = ()) -> "Schema":
+    def of(cls, task: Task, labels: tuple[Any, ...] = ()) -> Schema:
         """`labels` are the classes as a data frame had them."""
         no_rows = task.table.frame.iloc[:0].copy()
         columns = tuple(replace(column, spellings=()) for column in task.table.columns)
@@ -86,7 +86,7 @@ class NewRows:
     def nbytes(self) -> int:
         return self.x.nbytes + sum(int(frame.memory_usage(deep=True).sum()) for frame in (self.table.frame, self.cells))
 
-    def take(self, rows: Array) -> "NewRows":
+    def take(self, rows: Array) -> NewRows:
         """Only these rows, in this order."""
         table = replace(self.table, frame=self.table.frame.iloc[rows].reset_index(drop=True))
         return replace(self, table=table, cells=self.cells.iloc[rows].reset_index(drop=True), x=self.x[rows])

@@ -33,7 +33,7 @@ class Predictions:
     def table(self) -> pd.DataFrame:
         return side_by_side(self.answers, self.new.cells)
 
-    def take(self, rows: Array) -> "Predictions":
+    def take(self, rows: Array) -> Predictions:
         """Only these rows, in this order."""
         return replace(self, new=self.new.take(rows), answers=self.answers.iloc[rows].reset_index(drop=True))
 

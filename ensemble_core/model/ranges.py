@@ -54,7 +54,7 @@ class Misses:
     never_negative: bool
 
     @classmethod
-    def of(cls, task: Task, places: Array, folds: Array, predictions: Array) -> "Misses":
+    def of(cls, task: Task, places: Array, folds: Array, predictions: Array) -> Misses:
         """For these held-out `places` in the task, or a sample of them."""
         columns = np.flatnonzero([not feature.text for feature in task.features])
         most = int(np.clip(_MOST_CELLS // (len(columns) + 1), _FEWEST_ROWS, _MOST_ROWS))
@@ -78,7 +78,7 @@ class _Forest:
     trees: tuple[Tree, ...]
 
     @classmethod
-    def learn(cls, rows: Rows) -> "_Forest":
+    def learn(cls, rows: Rows) -> _Forest:
         training = rows.prepare(seed=0)
         rng = training.rng()
         drawn = min(len(training), _ROWS_FOR_A_TREE)

@@ -49,7 +49,7 @@ class Request:
         cost: float | None,
         success: float | None,
         reasons: int | None,
-    ) -> "Request":
+    ) -> Request:
         check_coverage(coverage)
         _check_count("rows on the list", top)
         _check_count("reasons", reasons)

@@ -43,7 +43,7 @@ class _Span:
     ceiling: float
 
     @classmethod
-    def of(cls, place: int, feature: Feature, values: Array) -> "_Span":
+    def of(cls, place: int, feature: Feature, values: Array) -> _Span:
         ranked = np.sort(values[~np.isnan(values)])
         least = ranked[0]
         greatest = ranked[-1]
@@ -75,7 +75,7 @@ class _Pair:
     """With `floor`, the limits of the second less `slope` times the first."""
 
     @classmethod
-    def of(cls, x: Array, first: int, second: int, slope: float) -> "_Pair":
+    def of(cls, x: Array, first: int, second: int, slope: float) -> _Pair:
         off = x[:, second] - slope * x[:, first]
         rounding = np.sqrt(np.finfo(float).eps) * np.nanmax(np.abs(x[:, second]))
         margin = _PAIR_MARGIN * (np.nanmax(off) - np.nanmin(off)) + rounding
@@ -92,7 +92,7 @@ class Studied:
     had_blanks: Array
 
     @classmethod
-    def of(cls, task: Task) -> "Studied":
+    def of(cls, task: Task) -> Studied:
         blanks = np.isnan(task.x)
         spans = [
             _Span.of(place, feature, task.x[:, place])

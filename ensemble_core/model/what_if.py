@@ -135,7 +135,7 @@ def trying(
         answers = model.probabilities(outputs)[:, output] if task.classes else outputs[:, 0]
         ends = None if task.classes else model.range(x, outputs, coverage)
         curves = []
-        for (column, values), rows in zip(grids.items(), map(slice, starts, starts[1:]), strict=True):
+        for (column, values), rows in zip(grids.items(), map(slice, starts[:-1], starts[1:], strict=True), strict=True):
             limits = ends and (ends[0][rows], ends[1][rows])
             curves.append(Curve(column, values, answers[rows], limits, _as_drawn(features[column], own[column])))
         by_column = pd.Series(pushes[: len(explainer.columns), output], explainer.columns)

@@ -1,18 +1,17 @@
 """Work beside a study whose result a page shows, such as the reasons for a file's rows."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from ensemble_core.engine.running.calls import Calls
 from ensemble_core.errors import InputError
 from ensemble_core.server.workspace import Workspace
 
-T = TypeVar("T")
 BRIEF_SECONDS = 0.6
 """Work that ends this soon is waited for, since a progress bar would only delay the answer."""
 
 
-class Aside(Generic[T]):
+class Aside[T]:
     """The latest piece of one kind of work. It goes through the pool, so it has progress, Stop and the budget."""
 
     def __init__(self, space: Workspace) -> None:

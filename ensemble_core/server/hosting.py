@@ -54,7 +54,7 @@ class Hosting:
     total_bytes: int = _UNLIMITED
 
     @classmethod
-    def from_environment(cls) -> "Hosting":
+    def from_environment(cls) -> Hosting:
         scheduler = os.environ.get("ENSEMBLE_LAB_SCHEDULER")
         if not is_hosted():
             return cls(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from ensemble_core.data.samples import Sample
 from ensemble_core.data.task import Task
@@ -17,8 +17,6 @@ from ensemble_core.errors import InputError
 from ensemble_core.server import opening
 from ensemble_core.server.server import Server
 from ensemble_core.server.setup import Setup
-
-T = TypeVar("T")
 
 CLASSIC = ("tree", "bagging:tree", "adaboost:tree", "random_forest")
 """The four of Breiman's papers. Few methods need few tables, and each ensemble has its learner beside it."""
@@ -74,7 +72,7 @@ class ManyTables:
         same_tasks = same_tables and all(task.digest == shown.studies[name].task.digest for name, task in tasks.items())
         return not same_tasks or self.design != shown.design
 
-    def remember(self, collection: Collection, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember[T](self, collection: Collection, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives, worked out once for this key while the results stay as they are."""
         if self._memo[0] is not collection:
             self._memo = (collection, {})

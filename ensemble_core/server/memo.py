@@ -1,12 +1,11 @@
 """What has been computed from a study, kept for as long as the study is."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ensemble_core.engine.study import Study
 
-T = TypeVar("T")
 _MOST_REMEMBERED = 500
 """For each study. Most are small: the usual views take about 160, and each further metric 30."""
 _UNKNOWN: Any = object()
@@ -18,7 +17,7 @@ class Memo:
     def __init__(self) -> None:
         self._by_study = WeakKeyDictionary[Study, dict[Hashable, Any]]()
 
-    def remember(self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember[T](self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gave the first time that it was asked under this key, whatever the decision."""
         values = self._by_study.setdefault(study.undecided, {})
         value: T = values.get(key, _UNKNOWN)

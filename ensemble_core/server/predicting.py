@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ensemble_core.arrays import Outputs
 from ensemble_core.engine.running.calls import Calls
@@ -17,7 +17,6 @@ from ensemble_core.model.training import AFFORDABLE_SECONDS, final_fit, model_ke
 from ensemble_core.server.setup import Setup
 from ensemble_core.server.workspace import Workspace
 
-T = TypeVar("T")
 _FORECAST_MARGIN = 3
 """A fit can take this many times its forecast, and must still end within a hosted server's limit."""
 _BRIEF_SECONDS = 0.4
@@ -163,7 +162,7 @@ class NewFile:
         work = self._scoring
         return work.result() if work and work.values and self._asked == model_key(study, method) else None
 
-    def remember(self, name: str, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember[T](self, name: str, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives for these rows. Under each name, only the value for the latest key is kept."""
         if name not in self._remembered or self._remembered[name][0] != key:
             self._remembered[name] = key, compute()

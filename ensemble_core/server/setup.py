@@ -41,7 +41,7 @@ class Setup:
     """For a set-up that was carried over from another file: a study of this table that holds the decision."""
 
     @classmethod
-    def of(cls, study: Study) -> "Setup":
+    def of(cls, study: Study) -> Setup:
         """The choices that a study was made with."""
         task = study.task
         return cls(
@@ -72,7 +72,7 @@ class Setup:
         """The ids of chosen methods that cannot predict this target."""
         return tuple(id for id in self.chosen_design.methods if id not in self.design.methods)
 
-    def with_table(self, table: Table) -> "Setup":
+    def with_table(self, table: Table) -> Setup:
         """The same choices, as far as they go, about a table that has just been read."""
         renames = carrying.renames_between(self.table, table) if self.table else {}
         chosen = carrying.renamed_options(self.chosen_options or TaskOptions(suggest_target(table)), renames)
@@ -83,7 +83,7 @@ class Setup:
         changed = replace(self, reading=reading, table=table, chosen_options=chosen, options=options)
         return replace(changed, remarks=(*self.remarks, *lost))._with_task()
 
-    def with_options(self, **changes: Any) -> "Setup":
+    def with_options(self, **changes: Any) -> Setup:
         """With these fields of `TaskOptions` changed. A column that is left out stays so while it is absent."""
         assert self.table and self.options and self.chosen_options
         options, lost = carrying.with_existing_classes(replace(self.options, **changes), self.table)
@@ -91,7 +91,7 @@ class Setup:
         chosen = replace(options, drop=(*options.drop, *absent))
         return replace(self, chosen_options=chosen, options=options, remarks=tuple(lost))._with_task()
 
-    def with_design(self, **changes: Any) -> "Setup":
+    def with_design(self, **changes: Any) -> Setup:
         """With these fields of `Design` changed. The methods and settings that were set aside stay there."""
         chosen = replace(self.chosen_design, **changes)
         if "methods" in changes:
@@ -109,7 +109,7 @@ class Setup:
         aside = expand(preset, regression=False) if preset else self.unsuited
         return tuple(dict.fromkeys((*methods, *aside)))
 
-    def _with_task(self) -> "Setup":
+    def _with_task(self) -> Setup:
         assert self.table and self.options
         try:
             task = make_task(self.table, self.options)

@@ -5,7 +5,7 @@ import time
 import weakref
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ensemble_core.data.samples import Sample
 from ensemble_core.engine.collection import Fits
@@ -27,8 +27,6 @@ from ensemble_core.server.runs import Runs
 from ensemble_core.server.server import Server
 from ensemble_core.server.setup import Setup
 from ensemble_core.wording import listed
-
-T = TypeVar("T")
 
 
 class Workspace:
@@ -93,11 +91,11 @@ class Workspace:
         tables = self._tables
         return sum(part.nbytes for part in (*tables, self.refused, self.many) if part) + self.shelf.nbytes(tables)
 
-    def remember(self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember[T](self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gives, worked out once for this study and key."""
         return self._current.memo.remember(study, key, compute)
 
-    def computed(self, function: Callable[..., T], study: Study, *args: Hashable) -> T:
+    def computed[T](self, function: Callable[..., T], study: Study, *args: Hashable) -> T:
         """`function(study, *args)`, worked out once."""
         return self.remember(study, (function, args), lambda: function(study, *args))
 

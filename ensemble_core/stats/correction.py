@@ -28,7 +28,7 @@ class CalibrationCurve:
     true: Array
 
     @classmethod
-    def learn(cls, said: Array, happened: Array) -> "CalibrationCurve":
+    def learn(cls, said: Array, happened: Array) -> CalibrationCurve:
         """Centred isotonic regression: a line through the middle of each step, so that rows keep their order.
 
         Steps hold at least √n rows, and each end gets half a row against it, so that none promises certainty.
@@ -63,7 +63,7 @@ class Correction:
     curves: tuple[CalibrationCurve, ...] = ()
 
     @classmethod
-    def learn(cls, y: Array, outputs: Outputs, shared: bool) -> "Correction":
+    def learn(cls, y: Array, outputs: Outputs, shared: bool) -> Correction:
         said = _log_odds(outputs)
         classes = outputs.shape[1]
         happened = y[:, None] == np.arange(classes)
@@ -84,7 +84,7 @@ class Correction:
 
 def stated(outputs: Outputs, correction: Correction) -> Outputs:
     """Probabilities as they are shown and exported. A cut-off is held against these very digits."""
-    return np.round(correction(outputs).astype(float), DECIMALS)
+    return np.asarray(np.round(correction(outputs).astype(float), DECIMALS))
 
 
 def decide(outputs: Outputs, correction: Correction, positive: int | None, cutoff: float | None) -> Array:

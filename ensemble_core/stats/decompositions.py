@@ -36,7 +36,7 @@ class Wood:
     def error(self) -> float:
         return self.bias + self.variance - self.diversity
 
-    def corrected(self, trials: int) -> "Wood":
+    def corrected(self, trials: int) -> Wood:
         """For squared loss: the mean of a few trials still varies, and that part would pass for bias."""
         missed = self.variance / (trials - 1)
         return Wood(self.bias - missed, self.variance + missed, self.diversity)

@@ -32,7 +32,7 @@ class Estimate:
     error: Array
     freedom: Array
 
-    def __getitem__(self, place: int | tuple[int, ...]) -> "Estimate":
+    def __getitem__(self, place: int | tuple[int, ...]) -> Estimate:
         return Estimate(self.mean[place], self.error[place], self.freedom[place])
 
     def interval(self, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Interval:
@@ -49,7 +49,7 @@ class Estimate:
     def p(self) -> Array:
         """Two-sided, against a mean of 0. Without any spread it is 1 if the mean is 0, and otherwise undefined."""
         p = 2 * special.stdtr(self.freedom, -np.abs(ratio(self.mean, self.error)))
-        return np.where((self.error == 0) & (self.mean == 0), 1.0, p)
+        return np.asarray(np.where((self.error == 0) & (self.mean == 0), 1.0, p))
 
 
 def _squares(values: Array) -> tuple[Array, Array]:

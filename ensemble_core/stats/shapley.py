@@ -26,7 +26,7 @@ class Walks:
     """[walk, turn]: whose turn it is."""
 
     @classmethod
-    def draw(cls, background: Array, answers: Outputs, players: Array, rng: np.random.Generator) -> "Walks":
+    def draw(cls, background: Array, answers: Outputs, players: Array, rng: np.random.Generator) -> Walks:
         """Two from each background row, in opposite orders: that is exact where players interact only in pairs."""
         orders = rng.permuted(np.tile(np.arange(players.max() + 1), (len(background), 1)), axis=1)
         return cls(players, np.tile(background, (2, 1)), np.tile(answers, (2, 1)), np.vstack([orders, orders[:, ::-1]]))

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable, Hashable
 from functools import partial
 from html import escape
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -15,8 +15,6 @@ from ensemble_core.errors import InputError
 from ensemble_core.server.workspace import Workspace
 from ensemble_core.ui.internals import FAILED_UPLOAD_STYLE, forget_upload, is_from_another_fragment
 from ensemble_core.ui.text import callout
-
-T = TypeVar("T")
 
 
 def workspace() -> Workspace:
@@ -171,6 +169,6 @@ def editing(key: str, change: Callable[[dict[int, dict[str, Any]]], object]) -> 
     return {"key": current, "on_change": _callback(key, deliver)}
 
 
-def computed(function: Callable[..., T], study: Study, *args: Hashable) -> T:
+def computed[T](function: Callable[..., T], study: Study, *args: Hashable) -> T:
     """`function(study, *args)`, worked out once for each state of the study."""
     return workspace().computed(function, study, *args)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Sequence
 from functools import lru_cache, partial
 from html import escape
-from typing import TypeVar, cast
+from typing import cast
 
 import streamlit as st
 
@@ -17,7 +17,6 @@ from ensemble_core.views import still
 from ensemble_core.views.catalog import PAGES
 from ensemble_core.views.view import NeedsMethod, Unavailable, View
 
-Kind = TypeVar("Kind", bound=View)
 _MORE = "More…"
 _COMING = "This chart will appear when the run is done."
 _MOST_EXAMPLES = 16
@@ -55,7 +54,7 @@ def show_tab(page: str, tab: str, study: Study | None, drawn: Collection[str] = 
     return shown
 
 
-def as_chosen(kind: type[Kind], space: Workspace, study: Study | None) -> Kind:
+def as_chosen[Kind: View](kind: type[Kind], space: Workspace, study: Study | None) -> Kind:
     """The view with the options that this visitor has picked."""
     given = {name: space.kept.get(option.key) for name, option in kind.options().items() if not option.decides}
     if study is None:

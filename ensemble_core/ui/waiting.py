@@ -1,7 +1,6 @@
 """For what a page can show only once work in the pool has ended."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import streamlit as st
 
@@ -14,10 +13,8 @@ from ensemble_core.server.predicting import kept_model
 from ensemble_core.ui import state
 from ensemble_core.ui.text import callout, note
 
-T = TypeVar("T")
 
-
-def awaited(result: Callable[[], T | None], meanwhile: str) -> T | None:
+def awaited[T](result: Callable[[], T | None], meanwhile: str) -> T | None:
     """What `result` gives. While that is None the page says `meanwhile`, and if it failed, why."""
     space = state.workspace()
     was_busy = space.busy

@@ -107,7 +107,7 @@ class _Box(NamedTuple):
     top: float
     bottom: float
 
-    def meets(self, other: "_Box") -> bool:
+    def meets(self, other: _Box) -> bool:
         """At some width from a phone's to a slide's."""
         if self.top >= other.bottom or other.top >= self.bottom:
             return False

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.metrics import defined_mean
 from ensemble_core.views.options import OneOf, one_method
 from ensemble_core.views.view import View
-
-Terms = TypeVar("Terms", bound=Any)
 
 COUNTS_CLASSES = "The vote counts the members' classes; a method that averages probabilities can differ from it."
 _SIZES = (1, 3, 5, 9, 15, 25, 51, 151, 501)
@@ -23,7 +21,7 @@ def growing_sizes(members: int) -> list[int]:
     return [*(size for size in _SIZES if size < members), members]
 
 
-def mean_over_folds(folds: Sequence[Terms]) -> Terms:
+def mean_over_folds[Terms: Any](folds: Sequence[Terms]) -> Terms:
     """Field by field, of dataclasses of numbers. A fold in which a field is undefined does not count for it."""
     means = defined_mean(np.array([astuple(fold) for fold in folds]), 0)
     return type(folds[0])(*means.tolist())  # type: ignore[no-any-return]

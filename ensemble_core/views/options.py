@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from ensemble_core.analysis import scores
 from ensemble_core.analysis.payoff import value_columns
@@ -16,7 +16,6 @@ from ensemble_core.metrics import Metric
 from ensemble_core.model.choice import recommended_method
 from ensemble_core.views.view import NeedsMethod, Option, Unavailable, View
 
-T = TypeVar("T")
 Methods = tuple[Method, ...]
 
 
@@ -35,7 +34,7 @@ def _number(name: str, given: Any) -> float:
 
 
 @dataclass(eq=False)
-class OneOf(Option[T]):
+class OneOf[T](Option[T]):
     """One thing, by its id."""
 
     choices: Callable[[Any], Mapping[Any, T]]

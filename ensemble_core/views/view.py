@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -18,7 +18,6 @@ from ensemble_core.methods.spec import Method
 from ensemble_core.views import style
 from ensemble_core.wording import count, listed
 
-T = TypeVar("T")
 Remember = Callable[[Hashable, Callable[[], Any]], Any]
 """Given a key and a function, what the function gave the first time that it was asked under that key."""
 LeftOut = Mapping[str, Iterable[Method]]
@@ -84,7 +83,7 @@ def sentences(*texts: str) -> str:
 
 
 @dataclass(eq=False)
-class Option(ABC, Generic[T]):
+class Option[T](ABC):
     """An attribute of a view that can be chosen. It is given as an id or a number, and read as what that names."""
 
     label: str
@@ -107,28 +106,28 @@ class Option(ABC, Generic[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, view: "View", owner: type) -> T:
+    def __get__(self, view: View, owner: type) -> T:
         return self.value(view, view.chosen(self))
 
     @abstractmethod
-    def default(self, view: "View") -> Hashable: ...
+    def default(self, view: View) -> Hashable: ...
 
     @abstractmethod
-    def parse(self, view: "View", given: Any) -> Hashable:
+    def parse(self, view: View, given: Any) -> Hashable:
         """What was given, checked. Raises InputError."""
 
-    def recall(self, view: "View", earlier: Any) -> Hashable:
+    def recall(self, view: View, earlier: Any) -> Hashable:
         """What was picked earlier, as far as it still applies."""
         try:
             return self.parse(view, earlier)
         except InputError:
             return self.default(view)
 
-    def value(self, view: "View", chosen: Any) -> T:
+    def value(self, view: View, chosen: Any) -> T:
         """What the view reads."""
         return chosen  # type: ignore[no-any-return]
 
-    def check(self, chosen: Any) -> None:
+    def check(self, chosen: Any) -> None:  # noqa: B027
         """Raise Unavailable if a control can show this choice, but a view cannot be made of it."""
 
 
@@ -236,7 +235,7 @@ class View(ABC):
             self._chosen[option.name] = option.default(self) if given is None else read(self, given)
         return self._chosen[option.name]
 
-    def computed(self, function: Callable[..., T], *args: Hashable) -> T:
+    def computed[T](self, function: Callable[..., T], *args: Hashable) -> T:
         """`function(study, *args)`, worked out once for all views and all decisions."""
         value: T = self._remember((function, args), lambda: function(self.study.undecided, *args))
         return value

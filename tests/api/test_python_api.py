@@ -39,6 +39,12 @@ def test_method_comes_before_metric_everywhere():
         assert order == sorted(order, key=("method", "metric", "cutoff").index)
 
 
+@pytest.mark.parametrize("name", ["Benchmark", "Library", "Results", "SideBySide"])
+def test_an_editor_can_show_every_methods_signature(name):
+    for _, function in inspect.getmembers(getattr(ensemble_core, name), inspect.isfunction):
+        assert inspect.signature(function).parameters
+
+
 def test_the_metric_ranks_every_later_answer():
     results = small(FRAME, metric="log_loss")
     assert results.leaderboard().columns[1] == results.summary()["metric"] == "log_loss"

@@ -148,7 +148,7 @@ def test_the_names_of_learning_curves_stand_outside_both_lines():
 def test_learning_curves_that_cross_at_the_end_keep_their_own_names():
     rows, training, unseen = (40, 80, 160), (0.99, 0.98, 0.95), (0.8, 0.9, 0.96)
     scores = ([Interval(score, score, score) for score in line] for line in (training, unseen))
-    texts = _learning_lines(methods_of("knn")["knn"], list(map(LearningPoint, rows, *scores)))[-1]
+    texts = _learning_lines(methods_of("knn")["knn"], list(map(LearningPoint, rows, *scores, strict=True)))[-1]
     sides = {text: position.split()[0] for text, position in zip(texts.text, texts.textposition, strict=True)}
     assert sides == {"On unseen rows": "bottom", "On rows it has seen": "top", "<b>0.960</b>": "top", "0.950": "bottom"}
 

@@ -49,7 +49,7 @@ class Pair:
         record = {"wins": self.wins, "ties": self.ties, "losses": self.losses}
         return {"a": self.a.id, "b": self.b.id, **record, "p": self.p, "adjusted_p": self.adjusted_p}
 
-    def reversed(self) -> "Pair":
+    def reversed(self) -> Pair:
         return Pair(self.b, self.a, self.losses, self.ties, self.wins, self.p, self.adjusted_p, not self.favours_a)
 
 
@@ -161,7 +161,7 @@ def advantage(first: float, second: float, metric: Metric) -> float:
 
 def _pairs(methods: Sequence[Method], grid: Array, metrics: Sequence[Metric]) -> tuple[Pair, ...]:
     places = list(combinations(range(len(methods)), 2))
-    gaps = [np.array(list(map(advantage, grid[:, a], grid[:, b], metrics))) for a, b in places]
+    gaps = [np.array(list(map(advantage, grid[:, a], grid[:, b], metrics, strict=True))) for a, b in places]
     p = np.array(list(map(wilcoxon_p, gaps)))
     return tuple(
         Pair(

@@ -94,7 +94,7 @@ def _compare(task: Task, rows: Array, points: Array, groups: Array, folds: Array
 
     shuffled = best_score(assign_folds(np.arange(len(rows)), _strata(task, rows), _FOLDS, False, (0,)), False)
     apart = best_score(folds, ordered=not scored.all())
-    guessing = _score(np.tile(targets[scored].mean(axis=0), (scored.sum(), 1)), targets[scored], balanced)
+    guessing = _score(np.tile(targets[scored].mean(axis=0), (int(scored.sum()), 1)), targets[scored], balanced)
     loss = (shuffled - max(apart, guessing)) / (1 - guessing)
     is_drastic = 1 - apart >= _FACTOR * (1 - shuffled) or shuffled - guessing >= _FACTOR * (apart - guessing)
     if loss < (_LEAST_LOSS if is_drastic else bar):

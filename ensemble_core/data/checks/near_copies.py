@@ -258,7 +258,7 @@ def _clusters(points: Array, radius: float) -> Array:
             gaps = listed[apart + step] - listed[apart]
             close = apart[np.einsum("ij,ij->i", gaps, gaps) <= radius**2]
             links.append((labels[close], labels[close + step]))
-        before = clusters.max() + 1
+        before = int(clusters.max()) + 1
         clusters = linked(before, *np.hstack(links))[clusters]
         if before - clusters.max() - 1 <= _NEXT_TO_NOTHING * (count - before):
             break

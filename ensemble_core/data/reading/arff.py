@@ -96,6 +96,6 @@ def _sparse(line: str, zeros: list[str], number: int) -> list[str]:
         try:
             position, value = entry.split(maxsplit=1)
             row[int(position)] = _unquote(value)
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise InputError(f"Line {number} names a column that the ARFF file lacks. Correct it.") from None
     return row

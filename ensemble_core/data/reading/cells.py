@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ensemble_core.arrays import Array
 
-Cells: TypeAlias = Any
+type Cells = Any
 """A `pyarrow.Array`, which has no type hints."""
 
 PADDING = " \t\n\r\v\f\0\x1a\x85\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"

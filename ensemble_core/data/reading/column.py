@@ -311,7 +311,7 @@ class ColumnReader:
             self.keeps_case = self.hints.known.keeps_case
             old = found.to_pylist()
             new = labels.match_labels(old, self.hints.known_labels.tolist(), not self.keeps_case)
-            changed = np.array([*map(str.__ne__, old, new), False])
+            changed = np.array([*map(str.__ne__, old, new, strict=True), False])
             self.changes["Matched another spelling to a known label"] = int(changed[codes].sum())
             return self.label_sets.categorical(*labels.relabel(new, codes))
         found, codes, self.keeps_case, notices = settle_case(self.name, found, codes, self.sheet.reading.merge_case)

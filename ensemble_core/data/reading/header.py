@@ -166,9 +166,9 @@ def _find_names(grid: Grid, header_row: int | None, expected: Expected | None) -
 
     head = used[:HEAD_ROWS]
     if expected and header_row is None:
-        for row in head[: np.argmax(grid.filled[head]) + 10]:
+        for row in head[: np.argmax(grid.filled[head]) + 10].tolist():
             if expected.is_header(grid.row(row)):
-                return Top(int(row), 1)
+                return Top(row, 1)
     rows = grid.rows(head, slice(_HEAD_COLUMNS))
     last = len(grid.columns) - 2  # where a target tends to be; the one after it holds the excess
     if last >= _HEAD_COLUMNS:

@@ -1,7 +1,6 @@
 """Labels that differ only in letter case: slips like red among Red, or labels of their own like AA and Aa."""
 
 from collections import defaultdict
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,7 +11,7 @@ from ensemble_core.data.reading.labels import SHORT_LABEL, relabel
 from ensemble_core.notices import Notice, Remedy
 from ensemble_core.wording import count, listed, quote, quoted
 
-Spellings: TypeAlias = dict[str, int]
+type Spellings = dict[str, int]
 """The spellings of one label, with their counts, the commonest first."""
 
 _USUAL_PER_SLIP = 4

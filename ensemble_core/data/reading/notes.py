@@ -68,7 +68,7 @@ def _footer(grid: Grid, body: Array, lead: _Lead, width: int) -> list[int]:
     """Sparse last rows are a footer if the first of them is worded as a note, or follows a blank row."""
     footer: list[int] = []
     pending = []
-    for row in np.flatnonzero(body)[:0:-1][:_FOOTER_ROWS]:
+    for row in np.flatnonzero(body)[:0:-1][:_FOOTER_ROWS].tolist():
         cells = grid.row(row)
         place, opening = next((place, cell) for place, cell in enumerate(cells) if cell)
         if not is_word(opening) or grid.recurring(place, np.array([row]), body):

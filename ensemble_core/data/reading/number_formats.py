@@ -21,7 +21,7 @@ def column_formats(data: bytes, sheet: str) -> dict[int, NumberFormat]:
             formats = _style_formats(archive)
             styles = _column_styles(archive, _sheet_path(archive, sheet))
             return {column: formats[style] for column, style in styles.items() if formats[style]}
-    except (zipfile.BadZipFile, LookupError, ValueError, ElementTree.ParseError):
+    except zipfile.BadZipFile, LookupError, ValueError, ElementTree.ParseError:
         return {}
 
 

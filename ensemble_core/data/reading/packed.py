@@ -37,7 +37,7 @@ def unpack(data: bytes) -> bytes:
                     return read_unpacked(file)
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, RuntimeError, ValueError):
+    except zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, RuntimeError, ValueError:
         raise InputError(
             "The file is a damaged workbook or archive, or has a password. Save or unpack the table again."
         ) from None

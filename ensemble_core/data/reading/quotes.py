@@ -75,7 +75,7 @@ class _UsualRows:
             return False
         known = [row for row in self.head if len(row) == len(opening) and row not in whole]
         columns = list(zip(opening, *known, strict=True))
-        fitting = [row for row in whole if sum(map(_misfits, row, columns)) < len(row) / 3]
+        fitting = [row for row in whole if sum(map(_misfits, row, columns, strict=True)) < len(row) / 3]
         return bool(known) and len(fitting) > len(rows) / 2
 
 

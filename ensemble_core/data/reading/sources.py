@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -20,7 +19,7 @@ from ensemble_core.data.reading.workbook import read_workbook
 from ensemble_core.data.table import ReadOptions
 from ensemble_core.errors import InputError
 
-Source: TypeAlias = bytes | str | Path | pd.DataFrame
+type Source = bytes | str | Path | pd.DataFrame
 
 _WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {

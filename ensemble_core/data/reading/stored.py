@@ -34,7 +34,7 @@ def _to_arrow(values: pd.Series) -> Cells:
             cells = pa.array(values, from_pandas=True)
             if not isinstance(getattr(cells.type, "value_type", None), pa.BaseExtensionType):
                 return cells
-        except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        except pa.ArrowException, OverflowError, TypeError, ValueError:
             pass  # values of several types, or of one that Arrow lacks, are read from their spelling
     gone = values.isna().to_numpy()
     return from_strings([None if missing else spell(v) for v, missing in zip(values, gone, strict=True)])
@@ -50,7 +50,7 @@ def read_parquet(data: bytes, options: ReadOptions) -> Sheet:
         table = file.read()
         table.validate(full=True)
         names = table.column_names
-    except (pa.ArrowException, OSError, UnicodeError):
+    except pa.ArrowException, OSError, UnicodeError:
         raise InputError("The Parquet file is damaged or incomplete. Export it again.") from None
     kept = [place for place, name in enumerate(names) if not name.startswith("__index_level_")]
     return _sheet("parquet", [names[place] for place in kept], [_column(table, place) for place in kept], options)

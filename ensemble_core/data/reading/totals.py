@@ -112,7 +112,7 @@ class _Sums:
         if row - start > 1:
             each = [_bits(self.columns[place], start, row, errors[place]) for place in np.flatnonzero(adds_up)]
             bits += np.unique(np.round(each, 3)).sum()  # columns in proportion say the same thing, and count once
-        bits -= np.log2(np.count_nonzero(cells) / max(adds_up.sum(), 1) or 1)  # any column might have added up
+        bits -= np.log2(np.count_nonzero(cells) / max(int(adds_up.sum()), 1) or 1)  # any column might have added up
         if start > 0:
             bits -= np.log2(row - start) + 1  # any of the rows above might have been the first
         if usual is None:

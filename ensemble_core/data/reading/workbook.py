@@ -39,7 +39,7 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) 
         top, left = page.start or (0, 0)
         values = page.to_python()
         notices += _fill_merged(values, page.merged_cell_ranges or [], top, left)
-    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
+    except InputError, KeyboardInterrupt, SystemExit, MemoryError:
         raise
     except PasswordError:
         raise InputError("The workbook has a password. Save a copy without one, and open that.") from None

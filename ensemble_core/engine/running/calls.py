@@ -7,12 +7,10 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ensemble_core.engine.running.work import Failure, Progress, Work
 from ensemble_core.errors import InputError
-
-T = TypeVar("T")
 
 
 class Returned(NamedTuple):
@@ -34,7 +32,7 @@ class Call:
         return Returned(self.function(shared, *self.arguments))
 
 
-class Calls(Work[Call], Generic[T]):
+class Calls[T](Work[Call]):
     """Calls that share one object, and what `gather` makes of their values. One failure ends them all."""
 
     def __init__(

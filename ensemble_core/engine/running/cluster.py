@@ -26,7 +26,7 @@ def cluster_workers(address: str) -> list[Worker]:
         raise InputError('A scheduler needs Dask. In the project folder, run: pip install ".[dask]"') from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, ImportError):
+    except OSError, ValueError, ImportError:
         raise InputError(
             f"No Dask scheduler answers at {address}. Check the address, and that it is running."
         ) from None

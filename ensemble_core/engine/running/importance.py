@@ -42,7 +42,7 @@ class ModelOnRows:
     raw: Array
     sources: Array
 
-    def first(self, rows: int) -> "ModelOnRows":
+    def first(self, rows: int) -> ModelOnRows:
         return ModelOnRows(self.predict, self.raw[:rows], self.sources)
 
     def unchanged(self) -> Outputs:

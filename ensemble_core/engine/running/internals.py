@@ -46,7 +46,7 @@ def scipy_stats_deferred() -> Iterator[None]:
 
 
 class _DeferredModule(ModuleType):
-    def __getattr__(self, name: str) -> "_Deferred":
+    def __getattr__(self, name: str) -> _Deferred:
         if name.startswith("__"):
             raise AttributeError(name)
         return _Deferred(self.__name__, name)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from ensemble_core.engine.running.calls import Calls
 from ensemble_core.engine.running.protocol import Worker, WorkerLost
@@ -15,8 +15,6 @@ from ensemble_core.engine.running.work import Failure, Progress, Work
 from ensemble_core.engine.study import Study
 from ensemble_core.errors import InputError
 
-T = TypeVar("T")
-W = TypeVar("W", bound=Work[Any])
 Watch = Callable[[Progress], None]
 _WATCH_SECONDS = 0.2
 
@@ -61,7 +59,7 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def submit(self, run: W) -> W:
+    def submit[W: Work[Any]](self, run: W) -> W:
         with self._changed:
             self._runs.append(run)
             self._changed.notify_all()
@@ -86,7 +84,7 @@ class Pool:
             run.stop()
         return run.study()
 
-    def result(self, calls: Calls[T], watch: Watch | None = None) -> T:
+    def result[T](self, calls: Calls[T], watch: Watch | None = None) -> T:
         """What the calls come to. `watch` is told how they are going."""
         self.wait(calls, watch)
         return calls.result()
@@ -147,7 +145,7 @@ class Pool:
         started = time.monotonic()
         try:
             run.deliver(jobs, worker.run(run.shared_by(jobs), jobs, partial(self._check, worker, run)))
-        except (WorkerLost, _Stopped):
+        except WorkerLost, _Stopped:
             run.take_back(jobs)
         except _OverBudget as error:
             if len(jobs) > 1:

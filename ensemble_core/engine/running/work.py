@@ -6,9 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
-
-Key = TypeVar("Key", bound=Hashable)
+from typing import Any, NamedTuple
 
 _DEATHS_ALLOWED = 2
 """The first may have had another cause, and so may the second, if it ran beside a job that took the memory."""
@@ -34,7 +32,7 @@ class Progress:
     """What `done` and `total` count."""
 
 
-class Work(ABC, Generic[Key]):
+class Work[Key: Hashable](ABC):
     """Safe to use from any thread. A pool takes jobs from it and hands back their outcomes."""
 
     def __init__(self, shared: Any, needs: dict[Key, list[Key]]) -> None:

@@ -54,12 +54,12 @@ class SavedMethod:
     name: str
     settings: dict[str, Value]
     """All of them, since a default can change."""
-    bases: tuple["SavedMethod", ...]
+    bases: tuple[SavedMethod, ...]
     alias: str
     title: str
 
     @classmethod
-    def of(cls, method: Method) -> "SavedMethod":
+    def of(cls, method: Method) -> SavedMethod:
         return cls(method.spec.name, method.settings, tuple(map(cls.of, method.bases)), method.alias, method.title)
 
     def restore(self) -> Method:

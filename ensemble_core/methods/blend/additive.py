@@ -11,7 +11,6 @@ from ensemble_core.data.features import ColumnStats, Features
 from ensemble_core.data.training import Training
 from ensemble_core.methods.adapter import adapt
 from ensemble_core.methods.blend.inputs import at_most, in_blocks, sample_size, squashed
-from ensemble_core.methods.learners.standard import set_penalty
 from ensemble_core.methods.model import Model
 from ensemble_core.methods.path import Path
 from ensemble_core.methods.spec import Method, Setting, Spec
@@ -33,7 +32,7 @@ class _Ramps:
     widths: Array
 
     @classmethod
-    def of(cls, x: Features, pieces: int) -> "_Ramps":
+    def of(cls, x: Features, pieces: int) -> _Ramps:
         knots = np.quantile(squashed(x)[:, : x.numbers], np.linspace(0, 1, pieces + 1), axis=0)
         widths = np.diff(knots, axis=0)
         usable = widths > 0
@@ -80,7 +79,8 @@ class _Penalties(Path):
         return LogisticRegression(warm_start=True, tol=1e-3) if self._training.classes else Ridge()
 
     def _fit(self, estimator: Any, step: float) -> Model:
-        return adapt(set_penalty(estimator, _FIRST_PENALTY * _PENALTY_RATIO**step), self._training)
+        estimator.alpha = _FIRST_PENALTY * _PENALTY_RATIO**step
+        return adapt(estimator, self._training)
 
 
 def _seconds(method: Method, rows: float, columns: int, classes: int) -> float:

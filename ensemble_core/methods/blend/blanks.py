@@ -24,7 +24,7 @@ class BlankDoubt:
     class_shares: Array
 
     @classmethod
-    def of(cls, training: Training) -> "BlankDoubt":
+    def of(cls, training: Training) -> BlankDoubt:
         gaps = np.isnan(training.x.values).sum(axis=0)
         counts = np.bincount(training.y, training.row_weights, training.classes)
         return cls(gaps < _GAPS_TO_LEARN_FROM, counts / counts.sum())

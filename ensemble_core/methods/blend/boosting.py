@@ -55,7 +55,7 @@ class Effort:
     bins: int
 
     @classmethod
-    def of(cls, method: Method, rows: float, columns: int, classes: int) -> "Effort":
+    def of(cls, method: Method, rows: float, columns: int, classes: int) -> Effort:
         rows = max(rows, 1)
         column_share = float(np.clip(_COLUMNS_PER_TREE / columns, _LEAST_COLUMN_SHARE, 1))
         cells = (rows + _ROWS_WORTH_A_TREE) * columns * column_share * (classes if classes > 2 else 1)

@@ -31,7 +31,7 @@ class HalfRanks:
     """For each number column, some of its values and their ranks."""
 
     @classmethod
-    def of(cls, matrix: Array, numbers: int) -> "HalfRanks":
+    def of(cls, matrix: Array, numbers: int) -> HalfRanks:
         shares = np.linspace(0, 1, _RANK_KNOTS)
         knots = []
         for quantiles in np.quantile(matrix[:, :numbers], shares, axis=0).T:

@@ -43,7 +43,7 @@ class Pooled(FittedCombiner):
     blank_doubt: BlankDoubt | None = None
 
     @classmethod
-    def from_facts(cls, facts: Mapping[str, Array]) -> "Pooled":
+    def from_facts(cls, facts: Mapping[str, Array]) -> Pooled:
         return cls(facts["blend_weights"], facts["floors"], facts["member_sharpness"], float(facts["sharpness"][0]))
 
     def facts(self) -> dict[str, Array]:
@@ -71,7 +71,7 @@ class Pooled(FittedCombiner):
             np.log(sharpen(outputs, self.member_sharpness[member], self.floors[member]) + LEAST_PROBABILITY)
         )
 
-    def without(self, member: int) -> "Pooled":
+    def without(self, member: int) -> Pooled:
         """The others in the same proportions, or alike if that member had all the weight."""
         others = np.arange(len(self.weights)) != member
         weights = np.where(others, self.weights if self.weights[others].any() else 1.0, 0.0)

@@ -113,7 +113,7 @@ def _borda(outputs: Array, out_of_fold: OutOfFold, settings: RuleSettings) -> Ou
     for other in by_class:
         points += by_class > other
         points += by_class >= other
-    return normalise((points - 1).sum(axis=1).T)
+    return normalise(np.transpose((points - 1).sum(axis=1)))
 
 
 def _shares(combined: Array) -> Outputs:

@@ -87,8 +87,9 @@ def _fit_output_codes(method: Method, training: Training) -> Model:
     rng = training.rng()
     seen = np.bincount(training.y, minlength=training.classes) > 0
     codes = np.zeros((method["members"], training.classes), np.intp)
+    present = int(seen.sum())
     for code in codes:
-        code[seen] = rng.permutation(seen.sum()) < rng.integers(max(1, seen.sum() // 3), seen.sum() // 2 + 1)
+        code[seen] = rng.permutation(present) < rng.integers(max(1, present // 3), present // 2 + 1)
     fit = member_fitter(method.base)
     members = [fit(training.member(rng).retarget(code[training.y], 2)) for code in codes]
     return CodeBook(members, codes, seen)

@@ -29,7 +29,7 @@ class Rotation:
     """[group, place, axis]: all of each group's principal components."""
 
     @classmethod
-    def learn(cls, training: Training, group_size: int, rng: np.random.Generator) -> "Rotation":
+    def learn(cls, training: Training, group_size: int, rng: np.random.Generator) -> Rotation:
         matrix = training.x.scaled
         groups = _group_columns(matrix.shape[1], group_size, rng)
         rows = rng.permutation(np.flatnonzero(training.row_weights))[:_MOST_SAMPLE_ROWS]

@@ -88,7 +88,7 @@ class Baskets:
     """The weight of each class."""
 
     @classmethod
-    def of(cls, training: Training) -> "Baskets":
+    def of(cls, training: Training) -> Baskets:
         """A long table is sampled, and a wide one keeps the items of its most informative columns."""
         rows, weights = weighted_rows(training, _MOST_ROWS)
         x = training.x.take(rows)
@@ -124,7 +124,7 @@ class Rules:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def take(self, which: Array | slice) -> "Rules":
+    def take(self, which: Array | slice) -> Rules:
         return Rules(*(getattr(self, field.name)[which] for field in fields(self)))
 
 

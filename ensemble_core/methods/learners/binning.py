@@ -32,7 +32,7 @@ class Bins:
         codes = np.where(x.columns.levels[self.columns] > 0, values, _count_below(self.cuts, values))
         return np.where(np.isnan(values), self.sizes - 1, codes).astype(np.int16)
 
-    def first(self, count: int) -> "Bins":
+    def first(self, count: int) -> Bins:
         return Bins(self.columns[:count], self.cuts[:count], self.sizes[:count])
 
 

@@ -38,7 +38,7 @@ def category_tests(level: Level, codes: Array, least: float) -> Tests:
     known = ~np.isnan(codes)
     shape = (len(codes), len(level.totals))
     branches = np.where(known, codes, 0).astype(np.intp)
-    width = branches.max() + 1
+    width = int(branches.max()) + 1
     weights = np.where(known, level.weights, 0.0)
     tests = np.arange(len(codes))[:, None] * shape[1] + level.nodes
     sizes = tally(tests * width + branches, weights, *shape, width)

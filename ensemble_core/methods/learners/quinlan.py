@@ -32,10 +32,10 @@ class Pieces(NamedTuple):
     shares: Array
 
     @classmethod
-    def whole(cls, rows: Array) -> "Pieces":
+    def whole(cls, rows: Array) -> Pieces:
         return cls(rows, np.zeros(len(rows), np.intp), np.ones(len(rows)))
 
-    def take(self, which: Array) -> "Pieces":
+    def take(self, which: Array) -> Pieces:
         return Pieces(self.rows[which], self.nodes[which], self.shares[which])
 
 
@@ -65,7 +65,7 @@ class Tier:
             which, branch = np.nonzero(self.shares[pieces.nodes[divides]])
             rows, nodes, shares = pieces.take(divides).take(which)
             parts = rows, children[nodes, branch], shares * self.shares[nodes, branch]
-            onward = Pieces(*map(np.append, onward, parts))
+            onward = Pieces(*map(np.append, onward, parts, strict=True))
         return onward, pieces.take(~goes)
 
 
@@ -163,7 +163,7 @@ def gain_ratio(tests: Tests) -> Array:
     useful = tests.gain > ROUNDING
     average = np.where(useful, tests.gain, 0).sum(axis=0) / np.maximum(useful.sum(axis=0), 1)
     ratio = tests.gain / np.maximum(tests.split_info, 1e-12)
-    return np.where(useful & (tests.gain >= average - ROUNDING), ratio, -np.inf)
+    return np.asarray(np.where(useful & (tests.gain >= average - ROUNDING), ratio, -np.inf))
 
 
 def pessimistic_errors(counts: Array, confidence: float) -> Array:

@@ -37,17 +37,8 @@ def _fit_linear(method: Method, training: Training) -> Model:
         return adapt(Ridge(alpha=method["penalty"]), training)
     weights = training.x.scaled.shape[1] * output_count(training.classes)
     small = weights <= _MOST_NEWTON_WEIGHTS and len(training) * weights**2 <= _MOST_NEWTON_PRODUCTS
-    estimator = LogisticRegression(solver="newton-cholesky" if small else "lbfgs", max_iter=500)
-    return adapt(set_penalty(estimator, method["penalty"]), training)
-
-
-def set_penalty(estimator: Any, penalty: float) -> Any:
-    """The linear estimator with this penalty. scikit-learn 1.10 replaces logistic regression's C with its inverse."""
-    if hasattr(estimator, "alpha"):
-        estimator.alpha = penalty
-    else:
-        estimator.C = 1 / penalty
-    return estimator
+    solver = "newton-cholesky" if small else "lbfgs"
+    return adapt(LogisticRegression(alpha=method["penalty"], solver=solver, max_iter=500), training)
 
 
 def _fit_knn(method: Method, training: Training) -> Model:

@@ -41,7 +41,7 @@ class Nodes:
     depth: int
 
     @classmethod
-    def of(cls, left: Array, right: Array, column: Array, threshold: Array, depth: int) -> "Nodes":
+    def of(cls, left: Array, right: Array, column: Array, threshold: Array, depth: int) -> Nodes:
         """From a library's arrays, in which a leaf's children are negative."""
         children = np.empty((len(left), 2), np.int32)
         children[:, 0] = left
@@ -89,7 +89,7 @@ class Tree(Model):
     """Leaves of one class share an answer, which makes a deep tree of 26 classes ten times smaller."""
 
     @classmethod
-    def of(cls, nodes: Nodes, values: Array, classes: int) -> "Tree":
+    def of(cls, nodes: Nodes, values: Array, classes: int) -> Tree:
         """From each node's mean, or its weight of each class."""
         if not classes or values.size < _VALUES_WORTH_SHARING:
             return cls(nodes, normalise(values) if classes else values, np.arange(len(values), dtype=np.int32))
@@ -100,7 +100,7 @@ class Tree(Model):
         return cls(nodes, np.concatenate([np.eye(classes), normalise(values[mixed])]), answer)
 
     @classmethod
-    def learn(cls, nodes: Nodes, training: Training) -> "Tree":
+    def learn(cls, nodes: Nodes, training: Training) -> Tree:
         return cls.of(nodes, nodes.values(training), training.classes)
 
     def predict(self, x: Features) -> Outputs:

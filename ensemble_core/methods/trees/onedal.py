@@ -104,7 +104,7 @@ class PlainForest(Model):
     scale: TargetScale
 
     @classmethod
-    def of(cls, forest: Forest) -> "PlainForest":
+    def of(cls, forest: Forest) -> PlainForest:
         trees = [Tree.of(_nodes(state), state.value_ar[:, 0], forest.classes) for state in forest.states()]
         return cls(trees, forest.classes, forest.scale)
 

@@ -51,7 +51,7 @@ def _rarest_class(view: View) -> str | None:
     return min(counts, key=counts.__getitem__, default=None)
 
 
-def _veto_remark(view: "Rules") -> str:
+def _veto_remark(view: Rules) -> str:
     """With two classes, a veto moves only the line between them."""
     if view.metric.name == "roc_auc" and len(view.study.task.classes) == 2:
         return (

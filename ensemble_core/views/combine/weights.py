@@ -31,7 +31,7 @@ def _weighing(view: View) -> dict[str, Combiner]:
     return {each.name: each for each in reversed(combiners(view.study)) if not isinstance(each, Rule) or each.weigh}
 
 
-def _stacker_or_greedy(view: "Weights") -> str:
+def _stacker_or_greedy(view: Weights) -> str:
     """Stacking if the study has its weights already. Greedy selection needs no fit of its own."""
     if len(view.members) < 2:
         return GREEDY.name

@@ -1,7 +1,7 @@
 """A view whose question is about a collection, and what such views share."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -13,7 +13,6 @@ from ensemble_core.views import marks, style
 from ensemble_core.views.style import plain
 from ensemble_core.views.view import Remember, Unavailable, View
 
-T = TypeVar("T")
 Shares = Mapping[Method, Mapping[str, float]]
 """By method, and then by table. NaN where undefined."""
 
@@ -44,7 +43,7 @@ class CollectionView(View):
         if len(self.standings.methods) < 2:
             raise Unavailable("This needs two or more methods with a score on the same tables.")
 
-    def computed(self, function: Callable[..., T], *args: Hashable) -> T:
+    def computed[T](self, function: Callable[..., T], *args: Hashable) -> T:
         """`function(collection, *args)`, worked out once for all views."""
         value: T = self._remember((function, args), lambda: function(self.collection, *args))
         return value
@@ -53,7 +52,7 @@ class CollectionView(View):
     def standings(self) -> Standings:
         return self.computed(standings)
 
-    def by_method(self, measure: Callable[..., Sequence[T]], method_of: Callable[[T], Method]) -> dict[Method, Any]:
+    def by_method[T](self, measure: Callable[..., Sequence[T]], method_of: Callable[[T], Method]) -> dict[Method, Any]:
         """What `measure` finds in each ranked table's study: by method in the design's order, and then by table."""
         found: dict[str, dict[str, T]] = {id: {} for id in self.collection.methods}
         for name in self.standings.tables:

@@ -123,7 +123,7 @@ def _columns(view: View) -> dict[str, str]:
     return {column.name: column.name for column in view.study.task.table.columns}
 
 
-def _weakest_column(view: "Segments") -> str:
+def _weakest_column(view: Segments) -> str:
     return view.search.weakest[0].column if view.search.weakest else view.study.task.used[0]
 
 

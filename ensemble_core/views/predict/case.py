@@ -109,7 +109,7 @@ def _traces(curve: Curve, found: WhatIf) -> list[go.Scatter]:
     places = _places(curve)
     hover = [plain(f"{curve.label(point)}: {found.shown(answer)}") for point, answer in enumerate(curve.answers)]
     line = go.Scatter(x=places, y=curve.answers, hovertext=hover, hoverinfo="text", showlegend=False)
-    ranges = list(map(Interval, curve.answers, *curve.range)) if curve.range else []
+    ranges = list(map(Interval, curve.answers, *curve.range, strict=True)) if curve.range else []
     if _has_labels(curve):
         whiskers = style.whiskers(ranges, style.faint(style.BLUE, 0.4)) if ranges else None
         traces = [line.update(mode="markers", marker={"color": style.BLUE, "size": 10}, error_y=whiskers)]
