@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+type Array = NDArray[Any]
 
-Outputs = NDArray[Any]
+type Outputs = NDArray[Any]
 """[row, output]: class probabilities in the task's class order, or one predicted number."""
 
 

@@ -99,7 +99,7 @@ def area_under_roc(is_member: Array, scores: Array) -> float:
     """The chance that a member outscores a row that is none, ties counting half. NaN without both kinds."""
     inside, outside = np.sort(scores[is_member]), np.sort(scores[~is_member])
     if not len(inside) or not len(outside):
-        return np.nan
+        return float("nan")
     beaten = outside.searchsorted(inside, "left").sum() + outside.searchsorted(inside, "right").sum()
     return float(beaten / (2 * len(inside) * len(outside)))
 

@@ -79,7 +79,7 @@ def _worst_error(study: Study, method: Method, metric: Metric) -> float:
     losses = slice_scores(study, [method], metric)[0]
     losses = np.maximum(losses[~np.isnan(losses)], 0)
     if not len(losses):
-        return np.nan
+        return float("nan")
     scores, jackknife = fold_scores(study, [method], metric)
     return upper_limit(losses, float(estimate(scores[0], overlap(study), jackknife[0], study.design.repeats).error))
 

@@ -84,7 +84,7 @@ class NewRows:
 
     @cached_property
     def nbytes(self) -> int:
-        return self.x.nbytes + sum(int(frame.memory_usage(deep=True).sum()) for frame in (self.table.frame, self.cells))
+        return int(self.x.nbytes + sum(frame.memory_usage(deep=True).sum() for frame in (self.table.frame, self.cells)))
 
     def take(self, rows: Array) -> NewRows:
         """Only these rows, in this order."""

@@ -111,7 +111,7 @@ class Ranges:
     @property
     def nbytes(self) -> int:
         """Nearly: the trees are small."""
-        return self.ratios.nbytes
+        return int(self.ratios.nbytes)
 
     @property
     def most_coverage(self) -> float:

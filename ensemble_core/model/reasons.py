@@ -33,7 +33,7 @@ class Pushes:
 
     @property
     def nbytes(self) -> int:
-        return self.players.nbytes + self.sizes.nbytes
+        return int(self.players.nbytes + self.sizes.nbytes)
 
 
 @dataclass(frozen=True, eq=False)

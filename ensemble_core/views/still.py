@@ -87,7 +87,7 @@ def tick_text(value: float, digits: int = 3) -> str:
             return f"{value / size:.{digits}g}{suffix}"
     if 0 < abs(value) < TINY:
         return f"{value:.{digits}g}"
-    return np.format_float_positional(value, digits + 1, fractional=False, trim="-")
+    return str(np.format_float_positional(value, digits + 1, fractional=False, trim="-"))
 
 
 def _bars(traces: list[Trace], across: Scale, up: Scale, thickness: float) -> Iterator[str]:

@@ -105,7 +105,7 @@ def _causes(x: Array, y: Array) -> list[int]:
         for column in found:
             if 0 <= column + step < len(sibling) and sibling[column + step] and column + step not in found:
                 found.append(column + step)
-    return found
+    return list(found)
 
 
 def _lookup(x: Array, y: Array) -> list[int]:

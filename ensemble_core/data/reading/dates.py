@@ -106,7 +106,7 @@ def _day(year: int, month: int, day: int) -> float:
     try:
         return date(year, month, day).toordinal() - _EPOCH
     except ValueError:
-        return np.nan
+        return float("nan")
 
 
 def _days(text: str, last_year: int = LAST_YEAR) -> tuple[float, float]:

@@ -31,7 +31,7 @@ class PreparedRows(NamedTuple):
 
     @property
     def cells(self) -> int:
-        return self.training.x.values.size + self.x.values.size
+        return int(self.training.x.values.size + self.x.values.size)
 
 
 class _Recent(threading.local):

@@ -91,4 +91,4 @@ def _file(place: int) -> str:
 
 def _memory(study: Study) -> int:
     table = int(study.task.table.frame.memory_usage(deep=True).sum())
-    return table + study.task.x.nbytes + sum(result.nbytes for result in study.results.values())
+    return int(table + study.task.x.nbytes + sum(result.nbytes for result in study.results.values()))
